@@ -1,0 +1,38 @@
+const js = require('@eslint/js');
+const { defineConfig } = require('eslint/config');
+const ts = require('typescript-eslint');
+
+module.exports = defineConfig(
+    { ignores: ['dist', 'coverage', '.data'] },
+    js.configs.recommended,
+    {
+        files: ['**/*.js', '**/*.cjs'],
+        languageOptions: {
+            sourceType: 'commonjs',
+            globals: { process: 'readonly', __dirname: 'readonly', Buffer: 'readonly', console: 'readonly' },
+        },
+    },
+    {
+        files: ['src/**/*.ts'],
+        extends: [ts.configs.strictTypeChecked],
+        languageOptions: { parserOptions: { projectService: true } },
+        rules: {
+            '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+            '@typescript-eslint/explicit-member-accessibility': 'error',
+            '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+            '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+        },
+    },
+    {
+        files: ['src/**/*.ts'],
+        ignores: ['src/orchesty/**'],
+        rules: {
+            'no-restricted-imports': [
+                'error',
+                { patterns: [{ group: ['@orchesty/*'], message: 'Only src/orchesty imports the SDK.' }] },
+            ],
+        },
+    },
+    { files: ['**/*.ts'], ignores: ['src/**'], extends: [ts.configs.recommended] },
+    { files: ['test/**/*.ts'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
+);

@@ -1,0 +1,1 @@
+module.exports = { preset: 'ts-jest', roots: ['<rootDir>/test/ci'], testTimeout: 600_000 };

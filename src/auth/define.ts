@@ -1,0 +1,91 @@
+import type { z } from 'zod';
+import type { Log } from '../base/log';
+import type { Secrets } from '../base/secrets';
+import type { Settings } from '../base/settings';
+import type { Site } from '../config/site';
+import type { HttpRequest, HttpResponse, Send } from '../http/types';
+import type { Scope } from '../language/scope';
+import type { Value, ValueRecord } from '../language/value';
+import type { Entries } from '../store/types';
+
+/** One user's installation of an application. */
+export interface Install {
+    readonly application: string;
+    readonly user: string;
+    /** What `$(settings.name)` reads. */
+    readonly settings: ValueRecord;
+    /** Adds this user's credentials to a request, for effects that name no authenticator of their own. */
+    readonly authenticate: Authenticate | undefined;
+}
+
+/** Whom a request is made for. As a scope it gives `settings`, `CaseId`, `UserId` and `User`. */
+export interface Caller extends Scope {
+    readonly install: Install | undefined;
+    /** Sends through the shared sender, with no credentials added. */
+    readonly send: Send;
+}
+
+/** Adds credentials and passes the request to `next`: once, or twice when a token had to be renewed. */
+export type Authenticate = (request: HttpRequest, caller: Caller, next: Send) => Promise<HttpResponse>;
+
+/** Credentials could not be had, so the effect's own request was not sent, or was refused unread. */
+export class CredentialsError extends Error {
+    public override readonly name = 'CredentialsError';
+
+    /** `transient` is true when the same attempt may work later, and the message is then repeated. */
+    public constructor(
+        message: string,
+        public readonly transient: boolean,
+    ) {
+        super(message);
+    }
+}
+
+/** What the host gives to every extension. */
+export interface Services {
+    readonly settings: Settings;
+    readonly secrets: Secrets;
+    readonly log: Log;
+    readonly entries: Entries;
+    /** Registers work for shutdown or reload, such as closing a pool. */
+    onClose(close: () => void | Promise<void>): void;
+}
+
+/** How an effect that runs inside another ended. */
+export interface InnerResult {
+    readonly outcome: 'ok' | 'fail' | 'timeout';
+    readonly status: number;
+    readonly value: Value;
+    /** The whole reply, where a token's `expires_in` stands. */
+    readonly body: Value;
+    readonly reason: string | undefined;
+    /** Whether the default rules would repeat it. */
+    readonly transient: boolean;
+}
+
+export interface AuthenticatorContext extends Services {
+    /** Its name in the configuration. */
+    readonly name: string;
+    /** Its place in the configuration, for reporting mistakes. */
+    readonly site: Site;
+    /** Compiles an effect given inline or by id. It runs as a plain call: no ledger, repeats or pipelines. */
+    effect(definition: Value, site: Site): (caller: Caller, input?: ValueRecord) => Promise<InnerResult>;
+    /** Another authenticator by name. A mistake is reported at `site`. */
+    authenticator(name: string, site: Site): Authenticate | undefined;
+}
+
+export interface AuthenticatorSpec<Schema extends z.ZodType = z.ZodType> {
+    /** What `type` says in the configuration. */
+    readonly type: string;
+    readonly description: string;
+    /** The schema of the keys beside `type`. */
+    readonly arguments: Schema;
+    create(options: z.output<Schema>, context: AuthenticatorContext): Authenticate;
+}
+
+export type AuthenticatorDefinition = AuthenticatorSpec & { readonly extension: 'authenticator' };
+
+/** Declares a way to add credentials to HTTP requests. `create` runs once, at load. */
+export function defineAuthenticator<Schema extends z.ZodType>(spec: AuthenticatorSpec<Schema>): AuthenticatorDefinition {
+    return { ...spec, extension: 'authenticator' };
+}

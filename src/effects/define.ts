@@ -1,0 +1,72 @@
+import type { z } from 'zod';
+import type { Authenticate, Caller, Services } from '../auth/define';
+import type { Site } from '../config/site';
+import type { Value, ValueRecord } from '../language/value';
+import type { Reply } from './reply';
+
+/** A before effect only reads. An after effect changes something, and goes through the ledger. */
+export type Phase = 'before' | 'after' | 'wait';
+
+/** One message at one effect. As a scope it gives the parameters and the special names. */
+export interface Call extends Caller {
+    /** The message's body. */
+    readonly input: Value;
+    readonly caseId: string;
+    /** One value for this message at this node, across repeats, redeliveries and restarts. */
+    readonly idempotencyKey: string;
+    /** Set by paging: the next page's absolute URL, which replaces the configured one. */
+    readonly nextUrl: string | undefined;
+}
+
+/**
+ * Does the work. To say that nothing was sent, throw an `EffectError` or return a `failedReply('unsent', …)`.
+ * Any other throw from an after effect counts as uncertain.
+ */
+export type Perform = (call: Call) => Promise<Reply> | Reply;
+
+export interface Operation {
+    readonly perform: Perform;
+    /**
+     * What `perform` would do, for dry runs and offline tests, which then never call `perform`.
+     * Not needed when `usesOnlySend` is set.
+     */
+    readonly preview?: (call: Call) => ValueRecord;
+    /** True when it reaches the world only through `call.send`, or not at all, so it may run offline. */
+    readonly usesOnlySend?: boolean;
+    /** True when the reply's value is the whole next message, whatever `into` or an activity would do. */
+    readonly yieldsMessage?: boolean;
+}
+
+export interface EffectContext extends Services {
+    /** The id of the effect being compiled. */
+    readonly id: string;
+    /** The place of its `arguments`, for reporting mistakes and resolving file paths. */
+    readonly site: Site;
+    readonly parameters: readonly { readonly name: string; readonly mandatory: boolean }[];
+    /** From `implementation.authentication`. */
+    readonly authenticate: Authenticate | undefined;
+    /** Hosts that a message may choose: `api.example`, `*.example`, `127.0.0.1:9000`. */
+    readonly allowedHosts: readonly string[];
+    /** The header that carries `call.idempotencyKey`. */
+    readonly idempotencyHeader: string | undefined;
+}
+
+export interface CoreEffectSpec<Schema extends z.ZodType = z.ZodType> {
+    /** What `implementation.id` says in the configuration. */
+    readonly id: string;
+    readonly description: string;
+    readonly phase: Phase;
+    readonly arguments: Schema;
+    /** False when no status is worth a repeat unless a stanza asks for one. */
+    readonly repeats?: boolean;
+    /** True when it takes `implementation.authentication`. */
+    readonly authenticates?: boolean;
+    create(options: z.output<Schema>, context: EffectContext): Perform | Operation;
+}
+
+export type CoreEffectDefinition = CoreEffectSpec & { readonly extension: 'core effect' };
+
+/** Declares a kind of effect that configuration can build on. `create` runs once for each effect, at load. */
+export function defineCoreEffect<Schema extends z.ZodType>(spec: CoreEffectSpec<Schema>): CoreEffectDefinition {
+    return { ...spec, extension: 'core effect' };
+}

@@ -1,0 +1,33 @@
+import type { TransportStage } from '../http/types';
+import { Payload } from '../language/payload';
+import type { Value } from '../language/value';
+
+export interface Failure {
+    /** `credentials`: no token could be had. No stanza matches it, since it is not the effect's own reply. */
+    readonly stage: TransportStage | 'credentials';
+    /** A sentence for the operator. */
+    readonly reason: string;
+}
+
+/** What every core effect yields: an HTTP-like status and a body. */
+export interface Reply {
+    readonly status: number;
+    readonly body: Payload;
+    /** Names are lower case. */
+    readonly headers?: Readonly<Record<string, string | string[]>>;
+    /** Set when the status is ours (408 or 502) because the other side gave no usable answer. */
+    readonly failure?: Failure;
+    /** Sentences that join the message's `effect-notes`. */
+    readonly notes?: readonly string[];
+    /** Replaces "The reply had status 400." in what the operator reads. */
+    readonly reason?: string;
+}
+
+export function reply(status: number, body: Value = null): Reply {
+    return { status, body: Payload.of(body) };
+}
+
+/** A local timeout has status 408, and any other failure to get an answer 502. */
+export function failedReply(stage: Failure['stage'], reason: string, status = 502): Reply {
+    return { status, body: Payload.ofText(''), failure: { stage, reason } };
+}

@@ -1,0 +1,59 @@
+/** A client certificate, and what the server must prove. One object stands for one connection pool. */
+export interface TlsOptions {
+    readonly pfx?: Buffer;
+    readonly passphrase?: string;
+    readonly cert?: string;
+    readonly key?: string;
+    readonly ca?: string;
+    /** The SHA-1 or SHA-256 of the server's own certificate in lower-case hex; it replaces the chain check. */
+    readonly thumbprint?: string;
+}
+
+export interface HttpRequest {
+    readonly method: string;
+    /** `https://host:port`, normalised as `URL.origin` gives it. */
+    readonly origin: string;
+    /** Path and query, already encoded; sent as written. */
+    readonly path: string;
+    /** Names are lower case. */
+    readonly headers: Readonly<Record<string, string>>;
+    readonly body?: string | Buffer;
+    /** For the whole exchange: connecting, redirects and reading the body. */
+    readonly timeoutMs: number;
+    readonly tls?: TlsOptions;
+    /** Unpack a body that comes without `Content-Encoding`, such as a `.gz` download. */
+    readonly decompress?: 'gzip' | 'deflate' | 'br';
+}
+
+export interface HttpResponse {
+    readonly status: number;
+    readonly statusText: string;
+    /** Names are lower case; only `set-cookie` is a list. */
+    readonly headers: Readonly<Record<string, string | string[]>>;
+    /** After decompression. */
+    readonly body: Buffer;
+}
+
+/** Resolves for every status, and rejects with a `TransportError` when there is no usable reply. */
+export type Send = (request: HttpRequest) => Promise<HttpResponse>;
+
+/**
+ * - `unsent`: no byte of the request left, so sending again is safe.
+ * - `unanswered`: it left, or may have, and no whole reply came.
+ * - `unreadable`: a reply came, but is too large, cannot be unpacked, or redirects too often.
+ */
+export type TransportStage = 'unsent' | 'unanswered' | 'unreadable';
+
+/** Its message names the origin and the cause, and never a query string or a credential. */
+export class TransportError extends Error {
+    public override readonly name = 'TransportError';
+
+    public constructor(
+        public readonly stage: TransportStage,
+        public readonly timedOut: boolean,
+        message: string,
+        options?: ErrorOptions,
+    ) {
+        super(message, options);
+    }
+}

@@ -1,0 +1,64 @@
+import { DEFAULT_NESTING, NestingError, parseJson, toText } from './json';
+import { Binary, type Value } from './value';
+
+const STARTS_A_STRUCTURE = /^\uFEFF?\s*[[{]/;
+
+/** A reply's body or a parameter's value: text and structure at once, each made on first use and only once. */
+export class Payload {
+    private parsed: Value | undefined;
+
+    private constructor(
+        private source: string | undefined,
+        private given: Value | undefined,
+        /** Whether the sender declared the text as JSON. */
+        public readonly declaredJson: boolean,
+        private readonly nesting: number,
+    ) {}
+
+    public static ofText(text: string, declaredJson = false, nesting = DEFAULT_NESTING): Payload {
+        return new Payload(text, undefined, declaredJson, nesting);
+    }
+
+    /** A string counts as text, which may hold JSON. `text` is the original, when the value was parsed from one. */
+    public static of(value: Value, text?: string): Payload {
+        if (typeof value === 'string' && text === undefined) return Payload.ofText(value);
+        const payload = new Payload(text, value, false, DEFAULT_NESTING);
+        payload.parsed = value;
+        return payload;
+    }
+
+    /** The text as it arrived; binary data is base64. */
+    public text(): string {
+        return (this.source ??= toText(this.given));
+    }
+
+    public bytes(): Buffer {
+        return this.given instanceof Binary ? this.given.bytes : Buffer.from(this.text());
+    }
+
+    /** The text read as JSON, where an empty text is null. Throws when it is anything else. */
+    public json(): Value {
+        if (this.parsed === undefined) {
+            const text = this.text();
+            this.parsed = text.length < 100 && text.trim() === '' ? null : parseJson(text, this.nesting);
+        }
+        return this.parsed;
+    }
+
+    /** The structure when the text is a JSON object or list, or is declared as JSON and is; otherwise the text. */
+    public value(): Value {
+        if (this.given === undefined) this.given = this.interpret();
+        return this.given;
+    }
+
+    private interpret(): Value {
+        const text = this.text();
+        if (!this.declaredJson && !STARTS_A_STRUCTURE.test(text)) return text;
+        try {
+            return this.json();
+        } catch (error) {
+            if (error instanceof NestingError) throw error;
+            return text;
+        }
+    }
+}

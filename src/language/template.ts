@@ -1,0 +1,155 @@
+import { SourceError } from '../base/errors';
+import { suggest } from '../base/suggest';
+import { compileExpression } from './expression';
+import { toText } from './json';
+import type { Names, Reader, Scope } from './scope';
+import { getField, type Value } from './value';
+
+export interface Placeholder {
+    /** As written, `$(cvr)`: safe to show in an error. */
+    readonly source: string;
+    /** Who decides the value. Only `configuration` and `settings` may choose a host or a file. */
+    readonly origin: 'configuration' | 'settings' | 'message';
+    /** The declared name that it reads; undefined for `env:`, `file:` and expressions. */
+    readonly name: string | undefined;
+    /** The value of `$(env:…)` or `$(file:…)`, when it was there at load. */
+    readonly fixed: string | undefined;
+    readonly read: Reader;
+}
+
+export type TemplatePart = string | Placeholder;
+
+/** Finds `$(env:…)` and `$(file:…)`. A function stands for a value that is not there, and throws on use. */
+export type ConfiguredValues = (kind: 'env' | 'file', argument: string, offset: number) => string | (() => never);
+
+/** Text with `$(name)` placeholders. Each destination escapes `parts` in its own way; `render` escapes nothing. */
+export class Template {
+    /** The text, when no part of it depends on a message. */
+    public readonly constant: string | undefined;
+    /** The placeholder, when it is the whole template. */
+    public readonly whole: Placeholder | undefined;
+
+    public constructor(
+        public readonly source: string,
+        public readonly parts: readonly TemplatePart[],
+    ) {
+        const texts = parts.map((part) => (typeof part === 'string' ? part : part.fixed));
+        this.constant = texts.includes(undefined) ? undefined : texts.join('');
+        this.whole = parts.length === 1 && typeof parts[0] === 'object' ? parts[0] : undefined;
+    }
+
+    public get placeholders(): Placeholder[] {
+        return this.parts.filter((part) => typeof part === 'object');
+    }
+
+    public render(scope: Scope): string {
+        if (this.constant !== undefined) return this.constant;
+        let text = '';
+        for (const part of this.parts) text += typeof part === 'string' ? part : toText(part.read(scope));
+        return text;
+    }
+
+    /** Typed, or missing, when the placeholder is the whole template; otherwise the text. */
+    public value(scope: Scope): Value | undefined {
+        return this.whole === undefined ? this.render(scope) : this.whole.read(scope);
+    }
+}
+
+/** Throws an `AggregateError` of `SourceError`s, one for each bad placeholder. */
+export function compileTemplate(source: string, names: Names, configured: ConfiguredValues): Template {
+    const parts: TemplatePart[] = [];
+    const mistakes: SourceError[] = [];
+    let text = '';
+    let copied = 0;
+    for (let start = source.indexOf('$('); start >= 0; start = source.indexOf('$(', copied)) {
+        if (start > copied && source[start - 1] === '$') {
+            text += `${source.slice(copied, start)}(`;
+            copied = start + 2;
+            continue;
+        }
+        const end = closingParenthesis(source, start + 2);
+        if (end < 0) {
+            mistakes.push(new SourceError('"$(" is never closed. Add ")", or write "$$(" for the text "$(".', start));
+            break;
+        }
+        text += source.slice(copied, start);
+        if (text !== '') parts.push(text);
+        [text, copied] = ['', end + 1];
+        try {
+            parts.push(compilePlaceholder(source.slice(start, end + 1), start, names, configured));
+        } catch (error) {
+            if (!(error instanceof SourceError)) throw error;
+            mistakes.push(new SourceError(error.message, start + error.offset));
+        }
+    }
+    if (mistakes.length > 0) throw new AggregateError(mistakes);
+    text += source.slice(copied);
+    if (text !== '') parts.push(text);
+    return new Template(source, parts);
+}
+
+function closingParenthesis(source: string, from: number): number {
+    const isExpression = source[from] === '=';
+    let depth = 0;
+    let quote: string | undefined;
+    for (let index = from; index < source.length; index++) {
+        const character = source[index];
+        if (quote !== undefined) {
+            if (character === '\\') index++;
+            else if (character === quote) quote = undefined;
+        } else if (isExpression && (character === '"' || character === "'")) quote = character;
+        else if (character === '(') depth++;
+        else if (character === ')' && depth-- === 0) return index;
+    }
+    return -1;
+}
+
+function compilePlaceholder(source: string, offset: number, names: Names, configured: ConfiguredValues): Placeholder {
+    const inner = source.slice(2, -1);
+    if (inner.startsWith('=')) {
+        try {
+            const read = compileExpression(inner.slice(1), names);
+            return { source, origin: 'message', name: undefined, fixed: undefined, read };
+        } catch (error) {
+            throw error instanceof SourceError ? new SourceError(error.message, error.offset + 3) : error;
+        }
+    }
+    const reference = inner.trim();
+    const [prefix, kind] = /^(env|file):/i.exec(reference) ?? [];
+    if (prefix !== undefined) {
+        const argument = reference.slice(prefix.length).trim();
+        const found = configured(kind?.toLowerCase() === 'env' ? 'env' : 'file', argument, offset);
+        const [fixed, read] = typeof found === 'string' ? [found, (): string => found] : [undefined, found];
+        return { source, origin: 'configuration', name: undefined, fixed, read };
+    }
+    const { name, steps } = resolveReference(reference, source, names);
+    const read: Reader =
+        steps.length === 0 ? (scope) => scope.get(name) : (scope) => steps.reduce(getField, scope.get(name));
+    const origin = name === 'settings' && names.fieldsOf?.(name) !== undefined ? 'settings' : 'message';
+    return { source, origin, name, fixed: undefined, read };
+}
+
+const STEP = /\.([^.[\]]+)|\[(-?\d+)\]|\['([^']*)'\]|\["([^"]*)"\]/y;
+
+function resolveReference(reference: string, source: string, names: Names): { name: string; steps: (string | number)[] } {
+    if (reference === '') throw new SourceError('"$()" names nothing. Write "$$(" for the text "$(".');
+    // A declared name may itself hold dots or brackets, as `page[size]` does.
+    const declared = names.resolve(reference);
+    const head = declared !== undefined && names.list().includes(declared) ? reference : (/^[^.[]*/.exec(reference)?.[0] ?? '');
+    const name = names.resolve(head);
+    if (name === undefined || head === '') {
+        throw new SourceError(`Unknown parameter "${head}" in ${source}.${suggest(head, names.list())}`);
+    }
+    const steps: (string | number)[] = [];
+    for (STEP.lastIndex = head.length; STEP.lastIndex < reference.length; ) {
+        const step = STEP.exec(reference);
+        if (step === null) throw new SourceError(`${source} is not a path like $(order.lines[0].name).`);
+        steps.push(step[2] === undefined ? (step[1] ?? step[3] ?? step[4] ?? '') : Number(step[2]));
+    }
+    const fields = names.fieldsOf?.(name) ?? [];
+    const [field] = steps;
+    if (field !== undefined && fields.length > 0 && !fields.includes(String(field))) {
+        throw new SourceError(`Unknown field "${field}" in ${source}.${suggest(String(field), fields)}`);
+    }
+    return { name, steps };
+}

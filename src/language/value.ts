@@ -1,0 +1,118 @@
+/** A single value that JSON has no type for. In JSON it is its text, unless the subclass says otherwise. */
+export abstract class Scalar {
+    /** How an error message names the type: "a date". */
+    public abstract readonly kind: string;
+
+    public abstract toString(): string;
+
+    public toJSON(): string {
+        return this.toString();
+    }
+}
+
+/** Set while `stringifyJson` runs, so that an exact number can leave a mark where its digits belong. */
+export const exactNumberMarks = { prefix: '', used: false };
+
+/** A JSON number that a double would not give back digit for digit: `9007199254740993`, `10.50`. */
+export class ExactNumber extends Scalar {
+    public readonly kind = 'a number';
+
+    /** `digits` is a valid JSON number. Prefer `numberFrom`, which gives a plain number where that is exact. */
+    public constructor(public readonly digits: string) {
+        super();
+    }
+
+    public toString(): string {
+        return this.digits;
+    }
+
+    public override valueOf(): number {
+        return Number(this.digits);
+    }
+
+    public override toJSON(): string {
+        exactNumberMarks.used = true;
+        return exactNumberMarks.prefix + this.digits;
+    }
+}
+
+/** Bytes. As text and in JSON they are base64. */
+export class Binary extends Scalar {
+    public readonly kind = 'binary data';
+
+    public constructor(public readonly bytes: Buffer) {
+        super();
+    }
+
+    public toString(): string {
+        return this.bytes.toString('base64');
+    }
+}
+
+/** Text that `encode-as-json-string` has quoted. A JSON destination takes `plain`, so nothing is escaped twice. */
+export class JsonString extends Scalar {
+    public readonly kind = 'text';
+
+    public constructor(public readonly plain: string) {
+        super();
+    }
+
+    public toString(): string {
+        return JSON.stringify(this.plain);
+    }
+
+    public override toJSON(): string {
+        return this.plain;
+    }
+}
+
+/** Every value that a message, reply or expression holds. A missing value is `undefined`, which is not `null`. */
+export type Value = null | boolean | number | string | Scalar | Value[] | ValueRecord;
+
+export interface ValueRecord {
+    [field: string]: Value;
+}
+
+export function isRecord(value: unknown): value is ValueRecord {
+    return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Scalar);
+}
+
+export function isNumeric(value: unknown): value is number | ExactNumber {
+    return typeof value === 'number' || value instanceof ExactNumber;
+}
+
+export function isAbsent(value: unknown): value is null | undefined {
+    return value === undefined || value === null;
+}
+
+/** An own field of an object or an item of a list; never anything inherited. */
+export function getField(value: Value | undefined, field: string | number): Value | undefined {
+    if (Array.isArray(value)) return typeof field === 'number' ? value.at(field) : undefined;
+    return isRecord(value) && Object.hasOwn(value, field) ? value[field] : undefined;
+}
+
+/** Plain assignment would treat a field called `__proto__` as the object's prototype. */
+export function setField<Item>(record: Record<string, Item>, field: string, value: Item): void {
+    if (field !== '__proto__') record[field] = value;
+    else Object.defineProperty(record, field, { value, enumerable: true, writable: true, configurable: true });
+}
+
+const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
+
+/** The number that `digits` spells in JSON's notation, with every digit kept; undefined for other text. */
+export function numberFrom(digits: string): number | ExactNumber | undefined {
+    if (!JSON_NUMBER.test(digits)) return undefined;
+    const number = Number(digits);
+    const isPlain = String(number) === digits && Math.abs(number) <= Number.MAX_SAFE_INTEGER;
+    return isPlain ? number : new ExactNumber(digits);
+}
+
+/** How an error message names a value's type. */
+export function kindOf(value: unknown): string {
+    if (value === undefined) return 'nothing';
+    if (value === null) return 'null';
+    if (value instanceof Scalar) return value.kind;
+    if (Array.isArray(value)) return 'a list';
+    if (typeof value === 'string') return 'text';
+    return typeof value === 'object' ? 'an object' : `a ${typeof value}`;
+}
