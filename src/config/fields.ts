@@ -10,6 +10,7 @@ export interface FieldCompiler {
     expression(source: string): Reader;
     path(source: string): (value: Value) => Value | undefined;
     secret(source: string): Template;
+    setting(source: string): string;
 }
 
 export interface CompiledField {
@@ -40,6 +41,11 @@ export function template(): z.ZodType<Template> {
 /** A template that holds a credential: its literal text is masked wherever it might be shown. */
 export function secret(): z.ZodType<Template> {
     return field('text', (raw, place) => place.secret(raw as string));
+}
+
+/** Text that is needed at load: it may hold `$(env:…)` and `$(file:…)`, but nothing from a message. */
+export function setting(): z.ZodType<string> {
+    return field('text', (raw, place) => place.setting(raw as string));
 }
 
 /** Any JSON structure whose strings are templates. A whole placeholder keeps its type. */

@@ -1,0 +1,147 @@
+import type { z } from 'zod';
+import { closest, suggest } from '../base/suggest';
+import { isRecord, kindOf, numberFrom, setField, type Value, type ValueRecord } from '../language/value';
+import type { Within } from './document';
+import { compiledFieldOf, type FieldCompiler } from './fields';
+
+export interface Place extends FieldCompiler {
+    readonly label: string;
+    at(step: string | number): Place;
+    error(message: string, within?: Within): void;
+}
+
+type Schema = z.core.$ZodType;
+
+/**
+ * Brings what the user wrote to the form that `schema` expects: keys and choices in any case, numbers and
+ * booleans as text, null for absent, one item for a list. It reports unknown keys and compiles marked fields.
+ */
+export function normalise(schema: Schema, raw: Value | undefined, place: Place): unknown {
+    if (raw === undefined) return undefined;
+    const { def } = (schema as z.core.$ZodTypes)._zod;
+    if (def.type === 'nullable' && raw === null) return null;
+    if ('innerType' in def) return normalise(def.innerType, raw, place);
+    if (def.type === 'pipe') return normalise(def.in, raw, place);
+    if (def.type === 'lazy') return normalise(def.getter(), raw, place);
+    if (raw === null) return def.type === 'unknown' || def.type === 'any' ? null : undefined;
+
+    switch (def.type) {
+        case 'object':
+            return isRecord(raw) ? normaliseObject(def, raw, place) : raw;
+        case 'record': {
+            if (!isRecord(raw)) return raw;
+            const entries = Object.entries(raw).map(([key, item]) => [key, normalise(def.valueType, item, place.at(key))]);
+            return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+        }
+        case 'array':
+            if (!Array.isArray(raw)) return [normalise(def.element, raw, place)];
+            return raw.map((item, index) => normalise(def.element, item, place.at(index)));
+        case 'union': {
+            const option = def.options.find((candidate) => fits(candidate, raw)) ?? def.options[0];
+            return option === undefined ? raw : normalise(option, raw, place);
+        }
+        case 'string':
+            return scalarText(raw) ?? raw;
+        case 'number': {
+            const number = numberFrom(settingText(raw, place) ?? '');
+            return number === undefined ? raw : Number(number);
+        }
+        case 'boolean':
+            return BOOLEANS.get(settingText(raw, place)?.toLowerCase()) ?? raw;
+        case 'enum':
+            return choose(Object.values(def.entries), raw) ?? raw;
+        case 'literal':
+            return choose(def.values, raw) ?? raw;
+        default:
+            return compileField(schema, raw, place);
+    }
+}
+
+const BOOLEANS = new Map<string | undefined, boolean>([
+    ['true', true],
+    ['yes', true],
+    ['false', false],
+    ['no', false],
+]);
+
+function scalarText(raw: Value): string | undefined {
+    // eslint-disable-next-line @typescript-eslint/no-base-to-string -- the guard leaves only scalars
+    return Array.isArray(raw) || isRecord(raw) ? undefined : String(raw);
+}
+
+function settingText(raw: Value, place: Place): string | undefined {
+    const text = scalarText(raw);
+    return (text?.includes('$(') ? place.setting(text) : text)?.trim();
+}
+
+function choose(values: readonly unknown[], raw: Value): unknown {
+    const wanted = scalarText(raw)?.trim().toLowerCase();
+    return values.find((value) => String(value).toLowerCase() === wanted);
+}
+
+function compileField(schema: Schema, raw: Value, place: Place): unknown {
+    const field = compiledFieldOf(schema);
+    if (field === undefined) return raw;
+    if (field.takes === 'any') return field.compile(raw, place);
+    const text = scalarText(raw);
+    if (text === undefined) place.error(`${place.label} must be text, not ${kindOf(raw)}.`);
+    return field.compile(text ?? '', place);
+}
+
+/** Whether a union's option is the one that a value of this shape means. */
+function fits(schema: Schema, raw: Value): boolean {
+    const { def } = (schema as z.core.$ZodTypes)._zod;
+    if ('innerType' in def) return fits(def.innerType, raw);
+    const text = scalarText(raw);
+    switch (def.type) {
+        case 'pipe':
+            return fits(def.in, raw);
+        case 'union':
+            return def.options.some((option) => fits(option, raw));
+        case 'object':
+        case 'record':
+            return isRecord(raw);
+        case 'array':
+            return Array.isArray(raw);
+        case 'number':
+            return numberFrom(text ?? '') !== undefined;
+        case 'boolean':
+            return BOOLEANS.has(text?.toLowerCase());
+        case 'enum':
+            return choose(Object.values(def.entries), raw) !== undefined;
+        case 'literal':
+            return choose(def.values, raw) !== undefined;
+        default:
+            return text !== undefined || (def.type !== 'string' && compiledFieldOf(schema)?.takes !== 'text');
+    }
+}
+
+function normaliseObject(def: z.core.$ZodObjectDef, raw: ValueRecord, place: Place): Record<string, unknown> {
+    const { shape, catchall } = def;
+    const result: Record<string, unknown> = {};
+    for (const [written, item] of Object.entries(raw)) {
+        let key = Object.hasOwn(shape, written) ? written : findKey(shape, written);
+        if (key === undefined && catchall !== undefined && catchall._zod.def.type !== 'never') {
+            setField(result, written, normalise(catchall, item, place.at(written)));
+            continue;
+        }
+        if (key === undefined) {
+            place.at(written).error(`Unknown key "${written}".${suggest(written, Object.keys(shape))}`, 'key');
+            // Reading it as the key that was meant spares the user a second report about the same slip.
+            key = closest(written, Object.keys(shape));
+            if (key === undefined || findKey(raw, key) !== undefined) continue;
+        } else if (Object.hasOwn(result, key)) {
+            place.at(written).error(`"${written}" is given twice; keys ignore case.`, 'key');
+        }
+        const field = shape[key];
+        const value = field && normalise(field, item, place.at(written));
+        if (value !== undefined) result[key] = value;
+    }
+    return result;
+}
+
+/** The key of `record` that is `wanted` but for case. */
+export function findKey(record: object, wanted: string): string | undefined {
+    const lowerCase = wanted.toLowerCase();
+    return Object.keys(record).find((key) => key.toLowerCase() === lowerCase);
+}

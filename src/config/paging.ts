@@ -1,0 +1,25 @@
+import { z } from 'zod';
+import { anyValue } from './fields';
+
+const selector = (what: string): z.ZodOptional<z.ZodString> =>
+    z.string().optional().describe(`${what} A path into the reply, "header:Name", or "=" and an expression.`);
+
+export const pagingSchema = z.strictObject({
+    type: z.enum(['page', 'offset', 'cursor', 'nextUrl', 'link', 'lastId']).describe('How the next page is asked for.'),
+    start: anyValue().optional().describe('The first position. Default: page 1, offset 0, and no cursor.'),
+    size: z.int().min(1).optional().describe('Items in a full page, as $(size). A shorter page is the last.'),
+    next: selector('Where the next cursor or URL stands; for lastId, the path of the id in an item.'),
+    total: selector('Where the number of all items stands.'),
+    totalPages: selector('Where the number of all pages stands.'),
+    more: selector('Where a flag stands that is true while pages remain.'),
+    last: selector('Where a flag stands that is true on the last page.'),
+});
+
+export const watermarkSchema = z.strictObject({
+    field: z.string().optional().describe('The path in an item whose greatest value is kept. Default: the time the run began.'),
+    initial: anyValue().optional().describe('$(watermark) on the first run. Default: missing.'),
+    key: z.string().optional().describe('A template that tells streams apart. Default: the values of the parameters.'),
+});
+
+export type PagingDefinition = z.output<typeof pagingSchema>;
+export type WatermarkDefinition = z.output<typeof watermarkSchema>;

@@ -1,0 +1,144 @@
+import { dirname, resolve } from 'node:path';
+import type { z } from 'zod';
+import { EffectError, messageOf, SourceError } from '../base/errors';
+import type { Secrets } from '../base/secrets';
+import type { Environment } from '../base/settings';
+import { compileExpression } from '../language/expression';
+import { compilePath } from '../language/path';
+import { EMPTY_SCOPE, type Names, NO_NAMES, type Reader } from '../language/scope';
+import { compileStructure, type StructurePath } from '../language/structure';
+import { compileTemplate, type ConfiguredValues, Template } from '../language/template';
+import type { Value } from '../language/value';
+import type { Document, Within } from './document';
+import type { Place } from './normalise';
+import type { Problem } from './problems';
+import { readTextFile } from './text-file';
+import { validate } from './validate';
+
+/** What all the places of one load share. */
+export interface Loading {
+    readonly environment: Environment;
+    readonly secrets: Secrets;
+    readonly problems: Problem[];
+}
+
+/**
+ * A place in a configuration file, and the names that templates there may use. Its compilers never throw:
+ * they report the mistake with its line and column and give a harmless stand-in, so one load finds every mistake.
+ */
+export class Site implements Place {
+    public constructor(
+        private readonly document: Document,
+        private readonly loading: Loading,
+        private readonly steps: StructurePath = [],
+        public readonly names: Names = NO_NAMES,
+    ) {}
+
+    /** How a message names this place: `"timeout"`, `Item 2 of "outputs"`. */
+    public get label(): string {
+        const last = this.steps.at(-1);
+        if (typeof last === 'number') return `Item ${last + 1} of "${this.steps.at(-2) ?? ''}"`;
+        return last === undefined ? 'The file' : `"${last}"`;
+    }
+
+    public get place(): { file: string; line: number; column: number } {
+        return { file: this.document.file, ...this.document.locate(this.steps, 'key') };
+    }
+
+    public at(...steps: StructurePath): Site {
+        return new Site(this.document, this.loading, [...this.steps, ...steps], this.names);
+    }
+
+    public withNames(names: Names): Site {
+        return new Site(this.document, this.loading, this.steps, names);
+    }
+
+    public error(message: string, within?: Within): void {
+        this.report('error', message, within);
+    }
+
+    public warn(message: string, within?: Within): void {
+        this.report('warning', message, within);
+    }
+
+    /** A path in the configuration is relative to its file. */
+    public resolvePath(path: string): string {
+        return resolve(dirname(this.document.file), path);
+    }
+
+    public read<Schema extends z.ZodType>(schema: Schema, raw: Value | undefined): z.output<Schema> | undefined {
+        return validate(schema, raw, this);
+    }
+
+    /** Runs `compile`, and reports here whatever it throws. */
+    public attempt<Compiled>(compile: () => Compiled): Compiled | undefined {
+        try {
+            return compile();
+        } catch (thrown) {
+            for (const error of thrown instanceof AggregateError ? (thrown.errors as unknown[]) : [thrown]) {
+                this.error(messageOf(error), error instanceof SourceError ? error.offset : undefined);
+            }
+            return undefined;
+        }
+    }
+
+    public template(source: string): Template {
+        const compiled = this.attempt(() => compileTemplate(source, this.names, this.configured));
+        return compiled ?? new Template(source, [{ source, origin: 'configuration', name: undefined, fixed: undefined, read: () => '' }]);
+    }
+
+    public secret(source: string): Template {
+        const template = this.template(source);
+        if (template.constant !== undefined) this.loading.secrets.add(template.constant);
+        return template;
+    }
+
+    public setting(source: string): string {
+        const template = this.withNames(NO_NAMES).template(source);
+        return this.attempt(() => template.render(EMPTY_SCOPE)) ?? '';
+    }
+
+    public structure(shape: Value): Reader {
+        return compileStructure(shape, (source, path) => this.at(...path).template(source));
+    }
+
+    public expression(source: string): Reader {
+        return this.attempt(() => compileExpression(source, this.names)) ?? ((): Value => null);
+    }
+
+    public path(source: string): (value: Value) => Value | undefined {
+        return this.attempt(() => compilePath(source)) ?? ((): Value => null);
+    }
+
+    private get configured(): ConfiguredValues {
+        return (kind, argument, offset) => {
+            const [name = '', fallback] = kind === 'env' ? argument.split(/:-(.*)/s) : [argument];
+            if (name === '') throw new SourceError(`"$(${kind}:)" names nothing.`);
+            try {
+                const value = kind === 'env' ? this.loading.environment[name] : this.readFile(name);
+                // A blank line in .env must not pass for a credential.
+                if (value === undefined || value === '') {
+                    if (fallback !== undefined) return fallback;
+                    throw new Error(kind === 'env' ? `The environment variable ${name} is not set.` : `${name} is empty.`);
+                }
+                this.loading.secrets.add(value, `$(${kind}:${name})`);
+                return value;
+            } catch (error) {
+                this.warn(`${messageOf(error)} Whatever needs it will fail.`, offset);
+                return () => {
+                    throw new EffectError('configuration', messageOf(error));
+                };
+            }
+        };
+    }
+
+    private readFile(path: string): string {
+        return readTextFile(this.resolvePath(path)).replace(/\r?\n$/, '');
+    }
+
+    private report(severity: Problem['severity'], message: string, within: Within): void {
+        const { file } = this.document;
+        const position = this.document.locate(this.steps, within);
+        this.loading.problems.push({ severity, file, ...position, message: this.loading.secrets.mask(message) });
+    }
+}

@@ -1,0 +1,87 @@
+import type { z } from 'zod';
+import { choices } from '../base/suggest';
+import { kindOf, type Value } from '../language/value';
+import { normalise, type Place } from './normalise';
+
+type Issue = z.core.$ZodIssue;
+type Container = Record<PropertyKey, unknown>;
+
+const EXPECTED: Readonly<Record<string, string>> = {
+    string: 'text',
+    int: 'a whole number',
+    boolean: 'true or false',
+    array: 'a list',
+    object: 'an object',
+    record: 'an object',
+};
+
+const MOST_REPAIRS = 4;
+
+/**
+ * Reads `raw` by `schema` and reports every mistake. A bad value is then left out, so that the caller can go on
+ * to find the mistakes in the rest; the result is undefined only when too little remains.
+ */
+export function validate<Schema extends z.ZodType>(schema: Schema, raw: Value | undefined, place: Place): z.output<Schema> | undefined {
+    const input = normalise(schema, raw ?? {}, place);
+    for (let round = 0; round < MOST_REPAIRS; round++) {
+        const result = schema.safeParse(input);
+        if (result.success) return result.data;
+        const issues = result.error.issues.flatMap(innermost);
+        if (round === 0) for (const issue of issues) report(issue, input, place);
+        for (const { path } of issues.toReversed()) leaveOut(input, path);
+    }
+    return undefined;
+}
+
+/** Of a union's options, only the one whose type was right has anything to say. */
+function innermost(issue: Issue): Issue[] {
+    if (issue.code !== 'invalid_union') return [issue];
+    const telling = issue.errors.find((issues) => issues.some((inner) => inner.path.length > 0 || inner.code !== 'invalid_type'));
+    return (telling ?? issue.errors[0] ?? [{ ...issue, code: 'custom' }]).flatMap((inner) =>
+        innermost({ ...inner, path: [...issue.path, ...inner.path] }),
+    );
+}
+
+function valueAt(input: unknown, path: readonly PropertyKey[]): unknown {
+    return path.reduce((value, step) => (value as Container | null | undefined)?.[step], input);
+}
+
+function leaveOut(input: unknown, path: readonly PropertyKey[]): void {
+    const last = path.at(-1);
+    if (last === undefined) return;
+    const parent = valueAt(input, path.slice(0, -1));
+    if (Array.isArray(parent)) parent.splice(Number(last), 1);
+    else if (valueAt(input, path) === undefined) leaveOut(input, path.slice(0, -1));
+    else Reflect.deleteProperty(parent as Container, last);
+}
+
+function report(issue: Issue, input: unknown, root: Place): void {
+    const place = issue.path.reduce((parent, step) => parent.at(typeof step === 'number' ? step : String(step)), root);
+    const value = valueAt(input, issue.path);
+    if (value === undefined) place.error(`${place.label} is missing.`);
+    else if (issue.code === 'custom') place.error(issue.message, 'key');
+    else place.error(`${place.label} ${explain(issue, value)}.`);
+}
+
+function explain(issue: Issue, value: unknown): string {
+    const isShown = (typeof value === 'string' && value.length <= 40) || typeof value === 'number';
+    const given = isShown ? JSON.stringify(value) : kindOf(value);
+    switch (issue.code) {
+        case 'invalid_type':
+            return `must be ${EXPECTED[issue.expected] ?? `a ${issue.expected}`}, not ${given}`;
+        case 'invalid_value':
+            return `must be ${choices(issue.values.map(String))}, not ${given}`;
+        case 'too_small':
+            if (issue.origin !== 'number' && issue.minimum === 1) return 'must not be empty';
+            return `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}${unitOf(issue.origin)}`;
+        case 'too_big':
+            return `must be ${issue.inclusive ? 'at most' : 'less than'} ${issue.maximum}${unitOf(issue.origin)}`;
+        default:
+            return `is not valid: ${issue.message.replace(/\.$/, '')}`;
+    }
+}
+
+function unitOf(origin: string): string {
+    if (origin === 'string') return ' characters long';
+    return origin === 'array' ? ' items long' : '';
+}
