@@ -1,0 +1,93 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync, readlinkSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { systemCodeOf } from '../../base/errors';
+import { NOW } from '../../store/driver';
+import type { Database } from '../../store/types';
+
+const BEATS_PER_LEASE = 5;
+
+const BEAT = `INSERT INTO effects_owners (id, machine, pid, seen_at) VALUES ($1, $2, $3, ${NOW})
+    ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`;
+const FIND = `SELECT machine, pid, ${NOW} - seen_at AS silence FROM effects_owners WHERE id = $1`;
+
+/** Equal for processes that can see each other's ids. Only Linux tells. */
+function identifyMachine(): string | undefined {
+    try {
+        const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
+        return `${hostname()} ${boot} ${readlinkSync('/proc/self/ns/pid')}`;
+    } catch {
+        return undefined;
+    }
+}
+
+function hasExited(pid: number): boolean {
+    try {
+        // Signal 0 only asks whether the process exists.
+        process.kill(pid, 0);
+        return false;
+    } catch (error) {
+        return systemCodeOf(error) === 'ESRCH';
+    }
+}
+
+/** This process's sign of life in the store, and its judgement of the others'. */
+export class Lease {
+    public readonly owner = randomBytes(9).toString('base64url');
+    private readonly machine = identifyMachine() ?? this.owner;
+    private readonly beatMs: number;
+    private timer: NodeJS.Timeout | undefined;
+    private renewing: Promise<void> | undefined;
+    private lastBeat = -Infinity;
+    private steadySince = Infinity;
+
+    public constructor(
+        private readonly database: Database,
+        private readonly leaseMs: number,
+        private readonly afterBeat: () => Promise<void>,
+    ) {
+        this.beatMs = leaseMs / BEATS_PER_LEASE;
+    }
+
+    /** Comes before a claim, which would otherwise look like that of a dead owner. */
+    public hold(): Promise<void> | undefined {
+        if (this.isFresh()) return undefined;
+        this.timer ??= setInterval(() => {
+            // Calls report an outage themselves, and the next beat tries again.
+            this.beat()
+                .then(this.afterBeat)
+                .catch(() => undefined);
+        }, this.beatMs).unref();
+        return (this.renewing ??= this.beat().finally(() => (this.renewing = undefined)));
+    }
+
+    /** After an outage of the store every owner looks silent. Each gets two beats to report before it is judged. */
+    private mayJudge(): boolean {
+        return this.isFresh() && this.lastBeat - this.steadySince >= 1.5 * this.beatMs;
+    }
+
+    public async isDead(owner: string): Promise<boolean> {
+        const [found] = await this.database.read<{ machine: string; pid: number; silence: number }>(FIND, [owner]);
+        if (found === undefined || (found.machine === this.machine && hasExited(found.pid))) return true;
+        return found.silence > this.leaseMs && this.mayJudge();
+    }
+
+    /** Others need not wait for the lease to run out. */
+    public async end(): Promise<void> {
+        if (this.timer === undefined) return;
+        clearInterval(this.timer);
+        if (this.lastBeat === -Infinity) return;
+        await this.afterBeat();
+        await this.database.write('DELETE FROM effects_owners WHERE id = $1', [this.owner]);
+    }
+
+    private isFresh(): boolean {
+        return performance.now() - this.lastBeat < 2.5 * this.beatMs;
+    }
+
+    private async beat(): Promise<void> {
+        await this.database.write(BEAT, [this.owner, this.machine, process.pid]);
+        if (!this.isFresh()) this.steadySince = performance.now();
+        this.lastBeat = performance.now();
+    }
+}

@@ -1,0 +1,41 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { EffectError } from '../base/errors';
+import type { Location } from './driver';
+
+function malformed(cause: string): EffectError {
+    const forms = '"sqlite:PATH" or "postgres://USER:PASSWORD@HOST:PORT/DATABASE"';
+    return new EffectError('configuration', `EFFECTS_STORE ${cause}. Write it as ${forms}.`);
+}
+
+function sqliteLocation(path: string): Location {
+    if (path === '') throw malformed('names no file');
+    const file = path === ':memory:' ? undefined : resolve(path);
+    return {
+        name: file ?? 'in memory',
+        mayExist: () => file !== undefined && existsSync(file),
+        connect: async () => (await import('./sqlite.js')).connectSqlite(file),
+    };
+}
+
+function postgresLocation(text: string): Location {
+    // A Unix socket is named in the query, as in postgres://user@/name?host=/run/postgresql.
+    const withHost = text.replace(/@\/(?=[^@]*$)/, '@localhost/');
+    const url = URL.canParse(withHost) ? new URL(withHost) : undefined;
+    // An unescaped "/" or "#" in a password moves the rest of it into parts that messages show.
+    if (url === undefined || url.pathname.includes('@') || url.hash !== '' || /^\?[^=]*@/.test(url.search)) {
+        throw malformed('is not a valid URL; characters such as / ? # in a password must be percent-encoded');
+    }
+    return {
+        name: `postgres://${url.host}${url.pathname}`,
+        mayExist: () => true,
+        connect: async () => (await import('./postgres.js')).connectPostgres(text),
+    };
+}
+
+/** Its errors never repeat the URL, which may hold a password. */
+export function parseLocation(url: string): Location {
+    if (/^sqlite:/i.test(url)) return sqliteLocation(url.replace(/^sqlite:(\/\/)?/i, ''));
+    if (/^postgres(ql)?:\/\//i.test(url)) return postgresLocation(url);
+    throw malformed('is neither SQLite nor PostgreSQL');
+}

@@ -1,0 +1,51 @@
+import { EffectError } from '../base/errors';
+import type { Driver, Query } from './driver';
+import { WAITS_SCHEMA } from './waits-schema';
+
+export const VERSION_TABLE = 'effects_schema';
+
+/** Migration N is item N - 1. A released one never changes: add another. */
+const MIGRATIONS: readonly (readonly string[])[] = [
+    [
+        `CREATE TABLE effects_entries (
+            key TEXT NOT NULL PRIMARY KEY, version BIGINT NOT NULL, expires_at BIGINT, value TEXT NOT NULL
+        )`,
+        'CREATE INDEX effects_entries_expiry ON effects_entries (expires_at) WHERE expires_at IS NOT NULL',
+        'CREATE TABLE effects_locks (key TEXT NOT NULL PRIMARY KEY, holder TEXT NOT NULL, expires_at BIGINT NOT NULL)',
+        `CREATE TABLE effects_owners (
+            id TEXT NOT NULL PRIMARY KEY, machine TEXT NOT NULL, pid BIGINT NOT NULL, seen_at BIGINT NOT NULL
+        )`,
+        // The long texts come last, since SQLite reads a row from its start.
+        `CREATE TABLE effects_ledger (
+            key TEXT NOT NULL PRIMARY KEY, state TEXT NOT NULL, changed_at BIGINT NOT NULL,
+            owner TEXT, attempt BIGINT, resendable INTEGER NOT NULL,
+            node TEXT NOT NULL, case_id TEXT NOT NULL, reason TEXT, body TEXT, reply TEXT
+        )`,
+        'CREATE INDEX effects_ledger_state ON effects_ledger (state, changed_at)',
+        ...WAITS_SCHEMA,
+    ],
+];
+
+async function appliedCount(query: Query, storeName: string): Promise<number> {
+    const [row] = await query(`SELECT MAX(version) AS version FROM ${VERSION_TABLE}`, []);
+    const version = Number(row?.version ?? 0);
+    if (version <= MIGRATIONS.length) return version;
+    throw new EffectError(
+        'configuration',
+        `The store ${storeName} was written by a newer version of orchesty-effects (its format is ${version}, and ` +
+            `this version reads up to ${MIGRATIONS.length}). Upgrade, or point EFFECTS_STORE at another store.`,
+    );
+}
+
+export async function migrate(driver: Driver, storeName: string): Promise<void> {
+    const isCreated = await driver.hasTable(VERSION_TABLE);
+    if (isCreated && (await appliedCount(driver.read, storeName)) === MIGRATIONS.length) return;
+    await driver.exclusively(async (query) => {
+        await query(`CREATE TABLE IF NOT EXISTS ${VERSION_TABLE} (version INTEGER NOT NULL PRIMARY KEY)`, []);
+        let version = await appliedCount(query, storeName);
+        for (const statements of MIGRATIONS.slice(version)) {
+            for (const sql of statements) await query(sql, []);
+            await query(`INSERT INTO ${VERSION_TABLE} (version) VALUES ($1)`, [++version]);
+        }
+    });
+}

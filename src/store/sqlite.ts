@@ -1,0 +1,105 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type Sqlite from 'better-sqlite3';
+import { type Driver, NOW, type Query, type Row } from './driver';
+import { GroupCommit, isLocked, LOCK_RETRY_MS, LOCK_WAIT_MS } from './group-commit';
+import { openFile } from './sqlite-file';
+import type { SqlValue, Statement } from './types';
+
+const CLOCK = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
+const LITERAL_OR_PLACEHOLDER = /'[^']*'|\$(\d+)/g;
+
+interface Prepared {
+    readonly statement: Sqlite.Statement<SqlValue[], Row>;
+    /** Which value each `?` takes. */
+    readonly order: readonly number[];
+}
+
+async function whenUnlocked<Result>(work: () => Result): Promise<Result> {
+    for (const end = performance.now() + LOCK_WAIT_MS; ; await sleep(LOCK_RETRY_MS)) {
+        try {
+            return work();
+        } catch (error) {
+            if (!isLocked(error) || performance.now() > end) throw error;
+        }
+    }
+}
+
+class SqliteDriver implements Driver {
+    private readonly prepared = new Map<string, Prepared>();
+    private readonly writes: GroupCommit;
+
+    public constructor(private readonly connection: Sqlite.Database) {
+        this.writes = new GroupCommit(connection);
+    }
+
+    public readonly read: Query = (sql, values) => whenUnlocked(() => this.run(sql, values));
+
+    public readonly write: Query = (sql, values) => this.writes.add(() => this.run(sql, values));
+
+    public writeAll(statements: readonly Statement[]): Promise<boolean> {
+        return this.writes.add(() => {
+            let isComplete = false;
+            this.run('SAVEPOINT step');
+            try {
+                isComplete = statements.every(({ sql, values }) => this.changes(sql, values) > 0);
+                return isComplete;
+            } finally {
+                if (this.connection.inTransaction) {
+                    if (!isComplete) this.run('ROLLBACK TO step');
+                    this.run('RELEASE step');
+                }
+            }
+        });
+    }
+
+    public async hasTable(name: string): Promise<boolean> {
+        return (await this.read('SELECT 1 FROM sqlite_schema WHERE name = $1', [name])).length > 0;
+    }
+
+    public async exclusively(work: (query: Query) => Promise<void>): Promise<void> {
+        await this.read('BEGIN IMMEDIATE', []);
+        try {
+            await work(this.read);
+            this.run('COMMIT');
+        } finally {
+            if (this.connection.inTransaction) this.run('ROLLBACK');
+        }
+    }
+
+    public close(): Promise<void> {
+        this.writes.flush();
+        this.connection.close();
+        return Promise.resolve();
+    }
+
+    private run(sql: string, values: readonly SqlValue[] = []): Row[] {
+        const { statement, order } = this.prepare(sql);
+        if (statement.reader) return statement.all(...order.map((index) => values[index] as SqlValue));
+        this.changes(sql, values);
+        return [];
+    }
+
+    private changes(sql: string, values: readonly SqlValue[]): number {
+        const { statement, order } = this.prepare(sql);
+        return statement.run(...order.map((index) => values[index] as SqlValue)).changes;
+    }
+
+    private prepare(sql: string): Prepared {
+        let prepared = this.prepared.get(sql);
+        if (prepared === undefined) {
+            const order: number[] = [];
+            const text = sql.replaceAll(NOW, CLOCK).replace(LITERAL_OR_PLACEHOLDER, (match, position?: string) => {
+                if (position === undefined) return match;
+                order.push(Number(position) - 1);
+                return '?';
+            });
+            prepared = { statement: this.connection.prepare<SqlValue[], Row>(text), order };
+            this.prepared.set(sql, prepared);
+        }
+        return prepared;
+    }
+}
+
+export async function connectSqlite(file: string | undefined): Promise<Driver> {
+    return new SqliteDriver(await whenUnlocked(() => openFile(file)));
+}

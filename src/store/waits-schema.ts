@@ -1,0 +1,1 @@
+export const WAITS_SCHEMA: string[] = [];
