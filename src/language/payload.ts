@@ -1,7 +1,9 @@
 import { DEFAULT_NESTING, NestingError, parseJson, toText } from './json';
 import { Binary, type Value } from './value';
 
-const STARTS_A_STRUCTURE = /^\uFEFF?\s*[[{]/;
+// In both, `\s` takes in a byte order mark.
+const STARTS_A_STRUCTURE = /^\s*[[{]/;
+const BLANK = /^\s*$/;
 
 /** A reply's body or a parameter's value: text and structure at once, each made on first use and only once. */
 export class Payload {
@@ -40,7 +42,7 @@ export class Payload {
     public json(): Value {
         if (this.parsed === undefined) {
             const text = this.text();
-            this.parsed = text.length < 100 && text.trim() === '' ? null : parseJson(text, this.nesting);
+            this.parsed = BLANK.test(text) ? null : parseJson(text, this.nesting);
         }
         return this.parsed;
     }

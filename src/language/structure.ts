@@ -1,13 +1,13 @@
 import { toText } from './json';
 import type { Reader } from './scope';
 import type { Template } from './template';
-import { isRecord, setField, type Value, type ValueRecord } from './value';
+import { isAbsent, isRecord, setField, type Value, type ValueRecord } from './value';
 
 export type StructurePath = readonly (string | number)[];
 
 /**
  * A JSON structure whose strings and keys are templates. A whole placeholder keeps its type,
- * and a missing one drops its key or its item.
+ * and a missing one drops its key or its item. So does a key that is missing or null.
  */
 export function compileStructure(
     shape: Value,
@@ -31,7 +31,8 @@ export function compileStructure(
         const record: ValueRecord = {};
         for (const { key, read } of fields) {
             const value = read(scope);
-            if (value !== undefined) setField(record, key.constant ?? toText(key.value(scope)), value);
+            const name = key.constant ?? key.value(scope);
+            if (value !== undefined && !isAbsent(name)) setField(record, toText(name), value);
         }
         return record;
     };

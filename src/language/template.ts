@@ -3,7 +3,7 @@ import { suggest } from '../base/suggest';
 import { compileExpression } from './expression';
 import { toText } from './json';
 import type { Names, Reader, Scope } from './scope';
-import { getField, type Value } from './value';
+import { getMember, type Value } from './value';
 
 export interface Placeholder {
     /** As written, `$(cvr)`: safe to show in an error. */
@@ -124,7 +124,7 @@ function compilePlaceholder(source: string, offset: number, names: Names, config
     }
     const { name, steps } = resolveReference(reference, source, names);
     const read: Reader =
-        steps.length === 0 ? (scope) => scope.get(name) : (scope) => steps.reduce(getField, scope.get(name));
+        steps.length === 0 ? (scope) => scope.get(name) : (scope) => steps.reduce(getMember, scope.get(name));
     const origin = name === 'settings' && names.fieldsOf?.(name) !== undefined ? 'settings' : 'message';
     return { source, origin, name, fixed: undefined, read };
 }

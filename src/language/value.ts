@@ -91,6 +91,13 @@ export function getField(value: Value | undefined, field: string | number): Valu
     return isRecord(value) && Object.hasOwn(value, field) ? value[field] : undefined;
 }
 
+/** One step of a path that a user wrote: as `getField`, and a list also has `.0` and `.length`. */
+export function getMember(value: Value | undefined, key: string | number): Value | undefined {
+    if (typeof key === 'number' || !Array.isArray(value)) return getField(value, key);
+    if (key === 'length') return value.length;
+    return /^\d+$/.test(key) ? value[Number(key)] : undefined;
+}
+
 /** Plain assignment would treat a field called `__proto__` as the object's prototype. */
 export function setField<Item>(record: Record<string, Item>, field: string, value: Item): void {
     if (field !== '__proto__') record[field] = value;

@@ -1,0 +1,78 @@
+import type * as Luxon from 'luxon';
+import { spend } from '../budget';
+import { lazyLibrary } from '../lazy';
+import { DateTime } from './date-time';
+import { MINUTE } from './duration';
+import { fail } from './failure';
+
+export type Zone = Luxon.Zone;
+
+const luxon = lazyLibrary<typeof Luxon>('luxon');
+
+/** Asking `Intl` about a zone takes as long as some hundred other steps. */
+const INTL_COST = 5000;
+const HTTP_FORMAT = 'http';
+
+let spellings: Map<string, string> | undefined;
+
+/** An IANA name, `UTC` or an offset. Never the machine's own zone, so every worker computes the same. */
+export function zoneNamed(name: string): Zone | undefined {
+    const { FixedOffsetZone, IANAZone } = luxon();
+    const fixed = FixedOffsetZone.parseSpecifier(/^[+-]/.test(name) ? `UTC${name}` : name) as Zone | null;
+    if (fixed !== null) return fixed;
+    // Luxon keeps each name that it sees for good, so it gets only real zones, each in one spelling.
+    const key = name.toLowerCase();
+    spellings ??= new Map();
+    if (!spellings.has(key)) {
+        try {
+            spellings.set(key, new Intl.DateTimeFormat('en-US', { timeZone: name }).resolvedOptions().timeZone);
+        } catch {
+            return undefined;
+        }
+    }
+    return IANAZone.create(spellings.get(key) ?? name);
+}
+
+/** What a clock in the zone shows, as if that were UTC. */
+export function toWallClock(time: number, zone: Zone | undefined): number {
+    if (zone === undefined) return time;
+    spend(INTL_COST);
+    return time + zone.offset(time) * MINUTE;
+}
+
+export function fromWallClock(wallClock: number, zone: Zone | undefined): number {
+    if (zone === undefined) return wallClock;
+    spend(INTL_COST);
+    const shown = luxon().DateTime.fromMillis(wallClock, { zone: 'utc' });
+    return shown.setZone(zone, { keepLocalTime: true }).toMillis();
+}
+
+/** Other libraries' `YYYY` and `DD` mean something else here, and would quietly give the wrong text. */
+export function checkFormat(format: string): string {
+    if (format.length > 200) fail('A date format is limited to 200 characters.');
+    if (format !== HTTP_FORMAT && /[YDTt%]/.test(format.replace(/'[^']*'/g, ''))) {
+        fail("A date format is written like yyyy-MM-dd'T'HH:mm:ss, with other letters in single quotes.");
+    }
+    return format;
+}
+
+export function formatDate({ time }: DateTime, format: string, zone: Zone | undefined): string {
+    if (format === HTTP_FORMAT) return new Date(time).toUTCString();
+    spend(INTL_COST);
+    return luxon()
+        .DateTime.fromMillis(time, { zone: zone ?? 'utc', locale: 'en-US' })
+        .toFormat(format);
+}
+
+export function parseFormatted(text: string, format: string, zone: Zone | undefined): DateTime | undefined {
+    spend(INTL_COST);
+    const options = { zone: zone ?? 'utc', locale: 'en-US' };
+    try {
+        const { DateTime: Parsed } = luxon();
+        const date = format === HTTP_FORMAT ? Parsed.fromHTTP(text, options) : Parsed.fromFormat(text, format, options);
+        return date.isValid ? new DateTime(date.toMillis()) : undefined;
+    } catch {
+        // Luxon throws for a format that contradicts itself, such as one with both `HH` and `a`.
+        return undefined;
+    }
+}

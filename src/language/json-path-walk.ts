@@ -1,0 +1,94 @@
+import type * as JsonPathPlus from 'jsonpath-plus';
+import { ITEM, limited, spend, spendOnKeeping } from './budget';
+import type { Selector, Step } from './json-path-parser';
+import { lazyLibrary } from './lazy';
+import { getField, getMember, isRecord, type Value, type ValueRecord } from './value';
+
+export type Selection = (value: Value) => Value | undefined;
+
+type Container = Value[] | ValueRecord;
+type Select = (container: Container, root: Value) => Value[];
+
+/** The fields and indexes of a path that can match only one place; undefined for any other path. */
+export function definiteKeys(steps: readonly Step[]): (string | number)[] | undefined {
+    const keys = steps.map(({ descends, selectors: [first, second] }) =>
+        !descends && second === undefined && first?.type === 'member' ? first.key : undefined,
+    );
+    return keys.every((key) => key !== undefined) ? keys : undefined;
+}
+
+export function compileSteps(steps: readonly Step[]): Selection {
+    const keys = definiteKeys(steps);
+    if (keys !== undefined) {
+        return (root) => {
+            let value: Value | undefined = root;
+            for (const key of keys) value = getMember(value, key);
+            return value;
+        };
+    }
+    const stages = steps.map(compileStep);
+    const mayRepeat = steps.some((step) => step.descends || step.selectors.length > 1);
+    return limited((root: Value) => {
+        const found = stages.reduce((nodes, stage) => stage(nodes, root), [root]);
+        return mayRepeat ? spendOnKeeping(found) : found;
+    });
+}
+
+function compileStep({ descends, selectors }: Step): (nodes: Value[], root: Value) => Value[] {
+    const selects = selectors.map((selector) => compileSelector(selector, descends));
+    return (nodes, root) => {
+        const found: Value[] = [];
+        const visit = (node: Value): void => {
+            spend(ITEM);
+            if (!Array.isArray(node) && !isRecord(node)) return;
+            for (const select of selects) {
+                const matches = select(node, root);
+                spend(ITEM * (matches.length + 1));
+                for (const match of matches) found.push(match);
+            }
+            if (descends) Object.values(node).forEach(visit);
+        };
+        nodes.forEach(visit);
+        return found;
+    };
+}
+
+function compileSelector(selector: Selector, descends: boolean): Select {
+    switch (selector.type) {
+        case 'member': {
+            // `..length` looks for fields of that name, not for the size of every list.
+            const read = descends ? getField : getMember;
+            return (container) => {
+                const value = read(container, selector.key);
+                return value === undefined ? [] : [value];
+            };
+        }
+        case 'wildcard':
+            return (container) => query('$.*', container);
+        case 'filter':
+            return (container, root) => query('$[?(test)]', container, (item) => selector.test(item, root));
+        case 'slice': {
+            const path = `$[${selector.start}:${selector.end ?? ''}:${selector.step}]`;
+            // The library reads an end of 0 as no end.
+            return (container) => (selector.end === 0 ? [] : query(path, container));
+        }
+    }
+}
+
+interface Sandbox {
+    readonly test: (item: Value) => boolean;
+    readonly _$_v: Value;
+}
+
+const library = lazyLibrary<typeof JsonPathPlus>('jsonpath-plus');
+const runFilter = (_: string, sandbox: object): boolean => (sandbox as Sandbox).test((sandbox as Sandbox)._$_v);
+
+/**
+ * jsonpath-plus gets one step on one container, in a spelling of ours. Given a whole path it would walk into
+ * a `Scalar`, index into text, miss negative indexes and take some field names for operators.
+ */
+function query(path: string, json: Container, test?: Sandbox['test']): Value[] {
+    // Its types ask for a Map as the sandbox, but its code reads a plain object.
+    const sandbox = { test } as unknown as Map<string, unknown>;
+    return library().JSONPath<Value[]>({ path, json, wrap: true, eval: runFilter, sandbox });
+}

@@ -1,0 +1,78 @@
+import { SourceError } from '../base/errors';
+
+const LONGEST_SOURCE = 20_000;
+const SPACE = /\s*/y;
+const QUOTED = /"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'/sy;
+const ESCAPE = /\\(?:u([\da-fA-F]{4})|([\\"'nrt]))/g;
+const CONTROLS: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t' };
+
+/** A position in an expression or a path. Patterns given to it must be sticky. */
+export class Scanner {
+    public offset = 0;
+
+    public constructor(
+        public readonly source: string,
+        private readonly subject: 'expression' | 'path',
+    ) {
+        if (source.length > LONGEST_SOURCE) {
+            throw new SourceError(`The ${subject} is longer than ${LONGEST_SOURCE} characters.`, LONGEST_SOURCE);
+        }
+    }
+
+    /** Moves to the next character that is not white space, and gives its offset. */
+    public skipSpace(): number {
+        this.takeAdjacent(SPACE);
+        return this.offset;
+    }
+
+    public atEnd(): boolean {
+        return this.skipSpace() === this.source.length;
+    }
+
+    public takeAdjacent(pattern: RegExp): RegExpExecArray | undefined {
+        pattern.lastIndex = this.offset;
+        const match = pattern.exec(this.source) ?? undefined;
+        if (match !== undefined) this.offset = pattern.lastIndex;
+        return match;
+    }
+
+    public take(pattern: RegExp): RegExpExecArray | undefined {
+        this.skipSpace();
+        return this.takeAdjacent(pattern);
+    }
+
+    public peek(pattern: RegExp): RegExpExecArray | undefined {
+        const start = this.skipSpace();
+        const match = this.takeAdjacent(pattern);
+        this.offset = start;
+        return match;
+    }
+
+    public accept(symbol: string): boolean {
+        const found = this.source.startsWith(symbol, this.skipSpace());
+        if (found) this.offset += symbol.length;
+        return found;
+    }
+
+    public expect(symbol: string, wanted = `"${symbol}"`): void {
+        if (!this.accept(symbol)) throw this.unexpected(wanted);
+    }
+
+    /** Text in either kind of quotes. An unknown escape keeps its backslash, so `"\d"` works as a pattern. */
+    public takeText(): string | undefined {
+        const match = this.take(QUOTED);
+        if (match === undefined && this.peek(/["']/y)) {
+            throw new SourceError('This text has no closing quote.', this.offset);
+        }
+        return (match?.[1] ?? match?.[2])?.replace(ESCAPE, (_, code: string | undefined, letter: string) =>
+            code === undefined ? (CONTROLS[letter] ?? letter) : String.fromCharCode(parseInt(code, 16)),
+        );
+    }
+
+    public unexpected(wanted: string): SourceError {
+        const found = this.peek(/[\p{L}\p{N}_]{1,30}|\S/uy)?.[0];
+        const what = found === undefined ? `the ${this.subject} ends here` : `found "${found}"`;
+        const hint = /[“”‘’„]/.test(found ?? '') ? ' Write text in straight quotes.' : '';
+        return new SourceError(`Expected ${wanted}, but ${what}.${hint}`, this.offset);
+    }
+}

@@ -1,0 +1,126 @@
+import type * as FastXml from 'fast-xml-parser';
+import { EffectError, messageOf } from '../base/errors';
+import { DEFAULT_NESTING, NestingError } from './json';
+import { lazyLibrary } from './lazy';
+import { setField, type Value, type ValueRecord } from './value';
+import { NOT_XML } from './xml-build';
+
+export interface XmlOptions {
+    /** Keeps `soap:Body` and the `xmlns` attributes, rather than giving `Body`. */
+    readonly keepPrefixes?: boolean;
+    /** Elements that are a list even when there is only one. */
+    readonly lists?: readonly string[];
+}
+
+/** The library's ordered form: one field for the element, text or CDATA, and `:@` for attributes. */
+type XmlNode = Record<string, unknown>;
+
+const library = lazyLibrary<typeof FastXml>('fast-xml-parser');
+
+// The library refuses or renames elements such as <constructor>, unless their names are disguised.
+const DISGUISE = '<';
+
+const PARSER_OPTIONS: FastXml.X2jOptions = {
+    preserveOrder: true,
+    ignoreAttributes: false,
+    attributeNamePrefix: '@',
+    parseTagValue: false,
+    trimValues: false,
+    processEntities: false,
+    cdataPropName: '#cdata',
+    ignoreDeclaration: true,
+    ignorePiTags: true,
+    jPath: false,
+    maxNestedTags: DEFAULT_NESTING - 1,
+    transformTagName: (name) => (name.startsWith(DISGUISE) ? name : DISGUISE + name),
+};
+
+const ENTITIES = new Map(Object.entries({ amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" }));
+
+function notXml(cause: string): EffectError {
+    return new EffectError('value', `it is not XML (${cause})`);
+}
+
+function decodeEntities(text: string): string {
+    return text.replace(/&(?:#(\d+|x[\da-fA-F]+)|([\w.:-]+));/g, (_, digits: string | undefined, name: string) => {
+        if (digits === undefined) {
+            const character = ENTITIES.get(name);
+            if (character === undefined) throw notXml(`&${name.slice(0, 20)}; is not built in, and no DTD is read`);
+            return character;
+        }
+        const code = Number(`0${digits}`);
+        if (code > 0x10ffff || NOT_XML.test(String.fromCodePoint(code))) throw notXml('it refers to a forbidden character');
+        return String.fromCodePoint(code);
+    });
+}
+
+function nameOf(qualified: string, options: XmlOptions): string {
+    return options.keepPrefixes === true ? qualified : qualified.slice(qualified.indexOf(':') + 1);
+}
+
+function readAttributes(node: XmlNode, options: XmlOptions): ValueRecord {
+    const record: ValueRecord = {};
+    const written = (node[':@'] ?? {}) as Record<string, string>;
+    for (const [field, text] of Object.entries(written)) {
+        if (options.keepPrefixes !== true && /^@xmlns(?::|$)/.test(field)) continue;
+        const short = `@${nameOf(field.slice(1), options)}`;
+        // `type` and `xsi:type` may stand side by side; then the prefix stays.
+        const isTaken = Object.hasOwn(written, short) || Object.hasOwn(record, short);
+        record[isTaken ? field : short] = decodeEntities(text.replace(/[\t\n]/g, ' '));
+    }
+    return record;
+}
+
+function readContent(children: XmlNode[], record: ValueRecord, options: XmlOptions): Value {
+    let text = '';
+    let hasElements = false;
+    for (const child of children) {
+        const tag = Object.keys(child).find((field) => field !== ':@') ?? '';
+        if (tag === '#text') text += decodeEntities(child[tag] as string);
+        else if (tag === '#cdata') text += (child[tag] as [{ '#text': string }])[0]['#text'];
+        else {
+            hasElements = true;
+            const name = nameOf(tag.slice(DISGUISE.length), options);
+            const value = readContent(child[tag] as XmlNode[], readAttributes(child, options), options);
+            const earlier = Object.hasOwn(record, name) ? record[name] : undefined;
+            if (Array.isArray(earlier)) earlier.push(value);
+            else if (earlier !== undefined) setField(record, name, [earlier, value]);
+            else setField(record, name, options.lists?.includes(name) === true ? [value] : value);
+        }
+    }
+    if (!hasElements && Object.keys(record).length === 0) return text;
+    // Between elements, white space is only layout.
+    const kept = hasElements ? text.trim() : text;
+    if (kept !== '') record['#text'] = kept;
+    return record;
+}
+
+function validate(source: string): void {
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- its successor is one more package for the same check
+    const verdict = library().XMLValidator.validate(source);
+    if (verdict === true) return;
+    const { code, line, col } = verdict.err;
+    // The library's own sentence quotes the document, which may hold personal data.
+    const cause = { InvalidTag: 'a broken or unclosed tag', InvalidAttr: 'a broken attribute' }[code] ?? 'a mistake';
+    throw notXml(`${cause} at line ${line}${Number.isInteger(col) ? `, column ${col}` : ''}`);
+}
+
+/**
+ * An object whose one field is the root element. All text stays text; attributes are `@name`, and text beside
+ * them is `#text`. The error's message is a clause: "it is not XML (…)".
+ */
+export function parseXml(text: string, options: XmlOptions = {}): Value {
+    // Also drops a byte order mark, and the blank line that some servers print before the declaration.
+    const source = text.trim();
+    validate(source);
+    let nodes: XmlNode[];
+    try {
+        nodes = new (library().XMLParser)(PARSER_OPTIONS).parse(source) as XmlNode[];
+    } catch (error) {
+        if (messageOf(error).includes('nested tags')) throw new NestingError(DEFAULT_NESTING);
+        throw notXml('it has a broken tag, or a DTD that cannot be read');
+    }
+    const roots = nodes.filter((node) => !('#text' in node));
+    if (roots.length !== 1 || '#cdata' in (roots[0] ?? {})) throw notXml('it must have exactly one root element');
+    return readContent(roots, {}, options);
+}
