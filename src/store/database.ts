@@ -47,7 +47,7 @@ export class LazyDatabase implements Database {
     private async use<Result>(work: (driver: Driver) => Promise<Result>): Promise<Result> {
         if (this.isClosed) throw new EffectError('store', `The store ${this.location.name} is closed.`);
         try {
-            return await work(this.driver ?? (await (this.opening ??= this.open())));
+            return await work(this.driver ?? (await (this.opening ??= this.open().catch(this.forgetOpening))));
         } catch (error) {
             throw this.failure(error);
         }
@@ -60,11 +60,15 @@ export class LazyDatabase implements Database {
             await migrate(driver, this.location.name);
             return (this.driver = driver);
         } catch (error) {
-            this.opening = undefined;
             await driver?.close();
             throw error;
         }
     }
+
+    private readonly forgetOpening = (error: unknown): never => {
+        this.opening = undefined;
+        throw error;
+    };
 
     // The driver's error is not kept as the cause: its other fields may hold a row's values or the connection.
     private failure(error: unknown): EffectError {

@@ -26,5 +26,5 @@ export interface Location {
     readonly name: string;
     /** False when it is certain, without connecting, that nothing is there. */
     mayExist(): boolean;
-    connect(): Promise<Driver>;
+    connect(): Driver | Promise<Driver>;
 }

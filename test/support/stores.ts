@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
+import { Client } from 'pg';
 import { createLog } from '../../src/base/log';
 import { Secrets } from '../../src/base/secrets';
 import { createStore } from '../../src/store';
@@ -13,7 +14,6 @@ export function freshSqliteUrl() {
 /** Runs one statement on the server of TEST_POSTGRES_URL, or on another of its databases. */
 export async function onPostgres(sql: string, url = process.env.TEST_POSTGRES_URL) {
     if (!url) throw new Error('This test needs TEST_POSTGRES_URL.');
-    const { Client } = await import('pg');
     const client = new Client(url);
     await client.connect();
     return (await client.query(sql).finally(() => client.end())).rows;
