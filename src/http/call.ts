@@ -1,0 +1,154 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Dispatcher } from 'undici';
+import type { Limits } from '../base/settings';
+import type { Connection } from './connection';
+import { networkFailure, timeoutFailure } from './failure';
+import { joinChunks } from './inbound';
+import type { Pool } from './pool';
+import { redirectOf } from './redirect';
+import { type HttpRequest, type HttpResponse, TransportError } from './types';
+import { mayBePacked, replyTooLarge, unpack } from './unpack';
+
+/** What a call needs from its transport. */
+export interface CallHost {
+    readonly limits: Limits;
+    poolFor(request: HttpRequest): Pool;
+    ended(): void;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+function joinRepeated(headers: Record<string, string | string[]>): HttpResponse['headers'] {
+    for (const name in headers) {
+        const value = headers[name];
+        if (name === 'set-cookie') headers[name] = [value ?? []].flat();
+        else if (typeof value === 'object') headers[name] = [...new Set(value)].join(', ');
+    }
+    return headers;
+}
+
+/** One request with its redirects, under one deadline. It is undici's handler itself, so it needs no stream. */
+export class Call implements Dispatcher.DispatchHandler {
+    private readonly deadline: NodeJS.Timeout;
+    private pool: Pool | undefined;
+    /** Set while undici's callbacks concern this call. */
+    private connection: Connection | undefined;
+    private starts = 0;
+    private redirects = 0;
+    private status = 0;
+    private statusText = '';
+    private headers: HttpResponse['headers'] = {};
+    private chunks: Buffer[] = [];
+    private size = 0;
+
+    public constructor(
+        private readonly host: CallHost,
+        private request: HttpRequest,
+        private readonly resolve: (response: HttpResponse | Promise<HttpResponse>) => void,
+        private readonly reject: (error: TransportError) => void,
+    ) {
+        this.deadline = setTimeout(Call.expire, Math.min(request.timeoutMs, LONGEST_TIMER_MS), this);
+    }
+
+    private static expire(this: void, call: Call): void {
+        call.fail(timeoutFailure(call.request.origin, call.starts > 0, call.request.timeoutMs));
+    }
+
+    public start(): void {
+        try {
+            this.pool = this.host.poolFor(this.request);
+            this.connection = this.pool.take(this.request.method);
+        } catch (error) {
+            this.fail(networkFailure(this.request.origin, this.starts > 0, error));
+            return;
+        }
+        this.connection.dispatch(this.request, this);
+    }
+
+    /** Called just before the first byte is written, on a connection that is open and verified. */
+    public onRequestStart(controller: Dispatcher.DispatchController): void {
+        // After some disconnects undici would write the request again.
+        if (this.connection === undefined || this.starts > this.redirects) {
+            controller.abort(new Error('the connection was closed'));
+        } else this.starts++;
+    }
+
+    public onResponseStart(_: unknown, status: number, headers: IncomingHttpHeaders, statusText = ''): void {
+        if (status < 200 || this.connection === undefined) return;
+        this.status = status;
+        this.statusText = statusText;
+        this.headers = joinRepeated(headers as Record<string, string | string[]>);
+        const length = this.request.method === 'HEAD' ? 0 : Number(headers['content-length']);
+        if ((status === 204 || status === 304) && length > 0) {
+            // These have no body whatever length they declare, but undici would call them truncated.
+            this.dropConnection();
+            this.conclude();
+        } else this.checkSize(length);
+    }
+
+    public onResponseData(_: unknown, chunk: Buffer): void {
+        if (this.connection === undefined) return;
+        this.chunks.push(chunk);
+        this.size += chunk.length;
+        this.checkSize(this.size);
+    }
+
+    public onResponseEnd(): void {
+        const { connection, headers } = this;
+        if (connection === undefined) return;
+        // undici takes a reset for the end of a body that has no declared length.
+        if (headers['content-length'] === undefined && connection.socket?.errored) {
+            this.onResponseError(undefined, connection.socket.errored);
+            return;
+        }
+        this.connection = undefined;
+        this.pool?.giveBack(connection);
+        this.conclude();
+    }
+
+    public onResponseError(_: unknown, error: Error): void {
+        if (this.connection !== undefined) this.fail(networkFailure(this.request.origin, this.starts > 0, error));
+    }
+
+    private checkSize(bytes: number): void {
+        const { replyBytes } = this.host.limits;
+        if (bytes > replyBytes) this.fail(replyTooLarge(this.request.origin, replyBytes));
+    }
+
+    private conclude(): void {
+        const { request, status, statusText, headers } = this;
+        const { limits } = this.host;
+        const response = { status, statusText, headers, body: joinChunks(this.chunks) };
+        const next = redirectOf(request, response);
+        if (next === undefined) {
+            this.end();
+            this.resolve(mayBePacked(request, response) ? unpack(request, response, limits.replyBytes) : response);
+        } else if (this.redirects++ < limits.redirects) {
+            this.request = next;
+            this.chunks = [];
+            this.size = 0;
+            queueMicrotask(() => this.start());
+        } else {
+            const message = `${request.origin} redirects more than ${limits.redirects} times. MAX_REDIRECTS raises the limit.`;
+            this.fail(new TransportError('unreadable', false, message));
+        }
+    }
+
+    private fail(error: TransportError): void {
+        this.dropConnection();
+        this.end();
+        this.reject(error);
+    }
+
+    private dropConnection(): void {
+        const { connection } = this;
+        this.connection = undefined;
+        // Not at once: undici may be in the middle of its parser or its queue.
+        if (connection !== undefined) queueMicrotask(() => connection.destroy());
+    }
+
+    private end(): void {
+        clearTimeout(this.deadline);
+        this.host.ended();
+    }
+}

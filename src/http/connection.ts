@@ -1,0 +1,57 @@
+import type { Socket } from 'node:net';
+import { Client, type Dispatcher } from 'undici';
+import type { Dialer } from './dialer';
+import type { HttpRequest } from './types';
+
+/** Framing is undici's business; it refuses these, or trusts a wrong length. */
+const FRAMING = new Set(['content-length', 'transfer-encoding', 'keep-alive', 'upgrade', 'expect']);
+
+/** One keep-alive connection. Unlike a bare undici client, it can be cancelled while it is still connecting. */
+export class Connection {
+    public socket: Socket | undefined;
+    public idleSince = 0;
+    private readonly client: Client;
+
+    public constructor(
+        private readonly dialer: Dialer,
+        options: Client.Options,
+        onDisconnect?: () => void,
+    ) {
+        this.client = new Client(dialer.origin, {
+            ...options,
+            connect: ({ servername }, done) => {
+                const track = (socket: Socket): void => void (this.socket = socket);
+                dialer.dial(servername, track).then(
+                    (socket) => done(null, socket),
+                    (error: unknown) => {
+                        this.socket?.destroy();
+                        done(error as Error, null);
+                    },
+                );
+            },
+        });
+        if (onDisconnect !== undefined) this.client.on('disconnect', onDisconnect);
+    }
+
+    /** Only a request marked as `mayResend` is pipelined. */
+    public dispatch(request: Omit<HttpRequest, 'timeoutMs'>, handler: Dispatcher.DispatchHandler, mayResend = false): void {
+        const { method, body } = request;
+        const headers: string[] = [];
+        for (const name in request.headers) {
+            const value = request.headers[name];
+            if (value !== undefined && !FRAMING.has(name)) headers.push(name, value);
+        }
+        if (request.headers['user-agent'] === undefined) headers.push('user-agent', 'orchesty-effects');
+        if (request.headers['accept-encoding'] === undefined) headers.push('accept-encoding', 'gzip, deflate, br');
+        const proxy = this.dialer.forwardProxy;
+        if (proxy !== undefined) headers.push(...Object.entries(proxy.headers).flat());
+        const path = proxy === undefined ? request.path : request.origin + request.path;
+        this.client.dispatch({ method, path, headers, body, idempotent: mayResend, blocking: false }, handler);
+    }
+
+    public destroy(): void {
+        void this.client.destroy();
+        // With an error, so that a dial in progress ends.
+        this.socket?.destroy(new Error('the connection was given up'));
+    }
+}

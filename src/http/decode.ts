@@ -1,0 +1,42 @@
+import type { HttpResponse } from './types';
+
+type ContentType = string | readonly string[] | undefined;
+
+const CHARSET = /;\s*charset\s*=\s*["']?([^\s;,"']+)/i;
+
+/** The type without its parameters, in lower case; empty when there is none. */
+export function mediaTypeOf(contentType: ContentType): string {
+    const text = String(contentType ?? '');
+    const end = text.search(/[;,]/);
+    return (end < 0 ? text : text.slice(0, end)).trim().toLowerCase();
+}
+
+export function isJsonType(contentType: ContentType): boolean {
+    return /[/+]json$/.test(mediaTypeOf(contentType));
+}
+
+export function isXmlType(contentType: ContentType): boolean {
+    return /[/+]xml$/.test(mediaTypeOf(contentType));
+}
+
+/** The body in its declared charset, or UTF-8. As the Encoding Standard has it, a byte-order mark outranks both. */
+export function decodeText({ headers, body }: Pick<HttpResponse, 'headers' | 'body'>): string {
+    if (body[0] === 0xef && body[1] === 0xbb && body[2] === 0xbf) return body.toString('utf8', 3);
+    if (body[0] === 0xff && body[1] === 0xfe) return decodeAs('utf-16le', body);
+    if (body[0] === 0xfe && body[1] === 0xff) return decodeAs('utf-16be', body);
+    const charset = CHARSET.exec(String(headers['content-type']))?.[1];
+    return charset === undefined || charset === 'utf-8' || charset === 'UTF-8'
+        ? body.toString()
+        : decodeAs(charset, body);
+}
+
+function decodeAs(charset: string, body: Buffer): string {
+    try {
+        const decoder = new TextDecoder(charset);
+        // Without `stream`, Node 20 reads windows-1252 as ISO-8859-1 and loses the euro sign and curly quotes.
+        return decoder.decode(body, { stream: true }) + decoder.decode();
+    } catch {
+        // A label such as "binary" declares nothing.
+        return body.toString();
+    }
+}

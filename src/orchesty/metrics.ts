@@ -1,0 +1,57 @@
+import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
+import type { Secrets } from '../base/secrets';
+import type { HttpRequest } from '../http/types';
+
+export type ReportLevel = 'debug' | 'info' | 'warn' | 'error';
+
+const LONGEST_URL = 1024;
+const LONGEST_LINE = 2048;
+
+/** The body of `POST /metrics/connectors`, or undefined outside a node: worker-api insists on a node and a user. */
+export function connectorMetric(
+    { origin, path }: HttpRequest,
+    status: number,
+    startedAt: number,
+    dto: AProcessDto,
+    secrets: Secrets,
+): object | undefined {
+    const nodeId = dto.getHeader('node-id');
+    if (nodeId === undefined) return undefined;
+    const now = new Date();
+    const query = path.indexOf('?');
+    return {
+        fields: {
+            created: now.toISOString(),
+            sent_request_total_duration: now.getTime() - startedAt,
+            response_code: status,
+        },
+        tags: {
+            user_id: dto.getUser() ?? 'orchesty',
+            node_id: nodeId,
+            application_id: dto.getCurrentApp() || undefined,
+            correlation_id: dto.getHeader('correlation-id'),
+            url: secrets.mask(origin + (query < 0 ? path : path.slice(0, query)), LONGEST_URL),
+        },
+    };
+}
+
+/** The body of `POST /logger/logs`, which the admin shows on its log page. */
+export function adminLogLine(level: ReportLevel, message: string, dto: AProcessDto, secrets: Secrets): object {
+    return {
+        previousNodeId: dto.getHeader('previous-node-id'),
+        nodeId: dto.getHeader('node-id'),
+        nodeName: dto.getHeader('node-name'),
+        correlationId: dto.getHeader('correlation-id'),
+        topologyId: dto.getHeader('topology-id'),
+        processId: dto.getHeader('process-id'),
+        parentId: dto.getHeader('parent-id'),
+        sequenceId: dto.getHeader('sequence-id', '0'),
+        userId: dto.getUser(),
+        applications: dto.getHeader('applications'),
+        timestamp: Date.now(),
+        service: 'sdk',
+        levelName: level,
+        message: secrets.mask(message, LONGEST_LINE),
+        isForUi: true,
+    };
+}

@@ -1,0 +1,28 @@
+import OnRepeatException from '@orchesty/nodejs-sdk/dist/lib/Exception/OnRepeatException';
+import { Secrets } from '../base/secrets';
+import { type HttpRequest, TransportError } from '../http/types';
+
+export const LONGEST_RESULT_MESSAGE = 2048;
+
+const READS_ONLY = new Set(['GET', 'HEAD', 'OPTIONS']);
+const CREDENTIAL_NAME = /auth|key|token|secret|cookie|passw|signature/i;
+
+/** A timeout repeats, as in the SDK. So does any other network failure after which that can do no harm. */
+export function repeatIfSafe(error: unknown, method: string, seconds: number, hops: number): unknown {
+    if (!(error instanceof TransportError) || error.stage === 'unreadable') return error;
+    if (!error.timedOut && error.stage === 'unanswered' && !READS_ONLY.has(method)) return error;
+    return Object.assign(new OnRepeatException(seconds, hops, error.message), { cause: error });
+}
+
+/** A hand-written connector registers no secrets, so what its request shows as credentials is masked too. */
+export function maskReplyText(text: string, { headers, path }: HttpRequest, secrets: Secrets): string {
+    const sent = new Secrets();
+    const query = new URLSearchParams(/\?.*/.exec(path)?.[0]);
+    for (const [name, value] of [...Object.entries(headers), ...query]) {
+        if (!CREDENTIAL_NAME.test(name)) continue;
+        sent.add(value);
+        sent.add(value.slice(value.lastIndexOf(' ') + 1));
+        if (value.startsWith('Basic ')) sent.add(Buffer.from(value.slice(6), 'base64').toString().replace(/^[^:]*:/, ''));
+    }
+    return sent.mask(secrets.mask(text, 8 * LONGEST_RESULT_MESSAGE), LONGEST_RESULT_MESSAGE);
+}

@@ -1,0 +1,71 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { messageOf } from '../../base/errors';
+import { BodyTooLargeError, readBody, sendJson } from '../../http/inbound';
+import { missingSdkVariables, requireFromSdk } from '../sdk';
+import type { SenderServices } from '../sender';
+import { LONGEST_RESULT_MESSAGE } from '../sender-failure';
+
+type Middleware = (request: IncomingMessage, response: ServerResponse, next: (error?: unknown) => void) => void;
+type ExpressApp = Middleware & {
+    readonly router: { readonly stack: { readonly name: string; handle: Middleware }[] };
+    disable(setting: string): unknown;
+};
+
+/** The first posts the `monolith` metric. The second corrupts UTF-8, logs everything and crashes on plain text. */
+const FAULTY_MIDDLEWARE = new Set(['metricsHandler', 'bodyParser']);
+/** The SDK's routes that read or write a user's installs. */
+const INSTALL_ROUTE = /^\/(?:webhook\/)?applications\/(?:(?:[^/]+\/)?users\/|limits|authorize\/)/i;
+
+const handedOver = new WeakSet<IncomingMessage>();
+let app: ExpressApp | undefined;
+
+/** Loaded on first use. The SDK's own `listen()` in the same process keeps its middleware. */
+function sdkApp(): ExpressApp {
+    if (app !== undefined) return app;
+    app = (requireFromSdk('./index') as { expressApp: ExpressApp }).expressApp;
+    app.disable('x-powered-by');
+    for (const layer of app.router.stack.filter(({ name }) => FAULTY_MIDDLEWARE.has(name))) {
+        const original = layer.handle;
+        layer.handle = (request, response, next) => (handedOver.has(request) ? next() : original(request, response, next));
+    }
+    return app;
+}
+
+/** The shape in which the admin expects a refusal. */
+export function sendError(response: ServerResponse, status: number, message: string): void {
+    sendJson(response, status, { status: 'Error', message });
+}
+
+/** Answers a failure outside a node, unless an answer is under way. */
+export function sendFailure(response: ServerResponse, error: unknown, { secrets, log }: SenderServices): void {
+    // The parser's message quotes the body.
+    const isSyntax = (error as { name?: unknown } | undefined)?.name === 'SyntaxError';
+    const message = isSyntax ? 'The body is not valid JSON.' : secrets.mask(messageOf(error), LONGEST_RESULT_MESSAGE);
+    log.error(`A request failed: ${message}`);
+    if (!response.headersSent) sendError(response, 400, `Error occurred: ${message}`);
+    else if (!response.writableEnded) response.destroy();
+}
+
+/** Passes a request to the SDK's express app, with the body as text in `request.body`, where its routes expect it. */
+export async function handOver(request: IncomingMessage, response: ServerResponse, services: SenderServices): Promise<void> {
+    const [path = ''] = (request.url ?? '').split('?');
+    if (INSTALL_ROUTE.test(path)) {
+        const missing = missingSdkVariables('CRYPT_SECRET', 'WORKER_API_HOST');
+        if (/\/authorize(?:\/|$)/i.test(path)) missing.push(...missingSdkVariables('BACKEND_URL'));
+        if (missing.length > 0) {
+            sendError(response, 400, `Applications need these variables, which are not set: ${missing.join(', ')}.`);
+            return;
+        }
+    }
+    try {
+        const body = await readBody(request, services.settings.limits.messageBytes);
+        handedOver.add(Object.assign(request, { body: body.toString() }));
+        sdkApp()(request, response, (error) => {
+            if (error) sendFailure(response, error, services);
+            else if (!response.headersSent) sendError(response, 404, `There is no ${request.method ?? ''} ${path}.`);
+        });
+    } catch (error) {
+        if (!(error instanceof BodyTooLargeError)) sendFailure(response, error, services);
+        else sendError(response, 413, `${error.message} MAX_MESSAGE_BYTES raises the limit.`);
+    }
+}

@@ -1,0 +1,77 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { unescape } from 'node:querystring';
+import CommonLoader from '@orchesty/nodejs-sdk/dist/lib/Commons/CommonLoader';
+import type DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
+import { LONGEST_DRAIN_MS, sendJson } from '../../http/inbound';
+import type { SenderServices } from '../sender';
+import { readEnvelope, type Received } from './envelope';
+import { sendError } from './hand-over';
+import { type NodeKind, NodeRunner } from './node-runner';
+import { AdminRepeaters } from './repeater';
+
+/** Like express, this ignores case and a trailing slash. */
+const NODE_PATH = /^\/(connector|batch|custom-node)\/(?:list|([^/?]+)\/(action|process)(\/test)?)\/?(?:\?|$)/i;
+
+/** The routes of connectors, batch nodes and custom nodes. */
+export class NodeRoutes {
+    private readonly repeaters: AdminRepeaters;
+    private readonly runner: NodeRunner;
+    private running = 0;
+    private onIdle: (() => void) | undefined;
+
+    public constructor(
+        private readonly container: DIContainer,
+        private readonly services: SenderServices,
+    ) {
+        this.repeaters = new AdminRepeaters(services.settings);
+        this.runner = new NodeRunner(container, this.repeaters, services);
+    }
+
+    /** False when the request is for another route. */
+    public answer(request: IncomingMessage, response: ServerResponse): boolean {
+        const match = NODE_PATH.exec(request.url ?? '');
+        if (match === null) return false;
+        const [, kindText = '', nameText, verb, test] = match;
+        const kind = kindText.toLowerCase() as NodeKind;
+        if (verb !== undefined && (verb.toLowerCase() === 'process') !== (kind === 'custom-node')) return false;
+        const name = nameText?.includes('%') ? unescape(nameText) : nameText;
+
+        if (name !== undefined && test === undefined) {
+            if (request.method !== 'POST') return false;
+            const { messageBytes } = this.services.settings.limits;
+            readEnvelope(request, messageBytes, (received) => this.process(kind, name, received, response));
+        } else if (request.method !== 'GET' && request.method !== 'HEAD') return false;
+        else if (name === undefined) sendJson(response, 200, new CommonLoader(this.container).getList(`hbpf.${kind}`));
+        else if (this.container.hasNamed(`hbpf.${kind}.${name}`)) sendJson(response, 200, []);
+        else sendError(response, 400, `Error occurred: Service with name [hbpf.${kind}.${name}] does not exist!`);
+        return true;
+    }
+
+    /** Also waits for nodes whose caller has hung up: they may be in the middle of an effect. */
+    public async close(): Promise<void> {
+        let deadline: NodeJS.Timeout | undefined;
+        if (this.running > 0) {
+            await new Promise<void>((resolve) => {
+                this.onIdle = resolve;
+                deadline = setTimeout(resolve, LONGEST_DRAIN_MS);
+            });
+        }
+        clearTimeout(deadline);
+        await this.repeaters.close();
+    }
+
+    private process(kind: NodeKind, name: string, received: Received, response: ServerResponse): void {
+        this.running++;
+        void this.runner.run(kind, name, received).then(({ status, envelope }) => {
+            try {
+                sendJson(response, status, envelope);
+            } catch (error) {
+                // The node left something that JSON cannot hold, or the received headers are nested too deeply.
+                const flat = Object.entries(received.headers).filter(([, value]) => typeof value !== 'object');
+                const failure = this.runner.fail(error, name, { body: received.body, headers: Object.fromEntries(flat) });
+                sendJson(response, failure.status, failure.envelope);
+            }
+            if (--this.running === 0) this.onIdle?.();
+        });
+    }
+}

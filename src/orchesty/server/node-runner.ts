@@ -1,0 +1,115 @@
+import type DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
+import OnRepeatException from '@orchesty/nodejs-sdk/dist/lib/Exception/OnRepeatException';
+import OnStopAndFailException from '@orchesty/nodejs-sdk/dist/lib/Exception/OnStopAndFailException';
+import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
+import BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
+import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
+import { messageOf } from '../../base/errors';
+import { loadSdkConfig } from '../sdk';
+import type { SenderServices } from '../sender';
+import { LONGEST_RESULT_MESSAGE } from '../sender-failure';
+import type { Envelope, MessageHeaders, Received } from './envelope';
+import type { AdminRepeaters } from './repeater';
+
+export type NodeKind = 'connector' | 'batch' | 'custom-node';
+
+export interface Reply {
+    readonly status: number;
+    readonly envelope: Envelope;
+}
+
+interface Node {
+    getApplicationName(): string;
+    processAction(dto: AProcessDto): Partial<AProcessDto> | undefined | Promise<Partial<AProcessDto> | undefined>;
+}
+
+/** The SDK shows a node an empty body as this. */
+const EMPTY_BODY = '{}';
+
+/** Anything but a positive whole number sends the message to the trash, or repeats it without delay. */
+function positiveWhole(value: number): string {
+    return String(value >= 1 ? Math.min(Math.ceil(value), 2 ** 31 - 1) : 1);
+}
+
+/** By name too: a package of connectors may bring its own copy of the SDK. */
+function isA<T>(type: new () => T, error: unknown): error is T {
+    return error instanceof type || (error as { constructor?: { name: string } } | undefined)?.constructor?.name === type.name;
+}
+
+/** Runs one message through a node of the container, with the results that the SDK's routers give. */
+export class NodeRunner {
+    public constructor(
+        private readonly container: DIContainer,
+        private readonly repeaters: AdminRepeaters,
+        private readonly services: SenderServices,
+    ) {}
+
+    /** Never rejects. */
+    public async run(kind: NodeKind, name: string, received: Received): Promise<Reply> {
+        if (received.fault !== undefined) {
+            this.services.log.warn(received.fault, { node: name });
+            const isFromBridge = Object.keys(received.headers).length > 0;
+            return this.refuse(isFromBridge ? 200 : 400, received, received.fault);
+        }
+        try {
+            const node = this.container.getNamed<Node>(`hbpf.${kind}.${name}`);
+            const data = received.body || EMPTY_BODY;
+            const dto = kind === 'batch' ? new BatchProcessDto().setBridgeData(data) : new ProcessDto().setData(data);
+            dto.setFree(false).setHeaders({ ...received.headers } as ReturnType<AProcessDto['getHeaders']>);
+            if (kind !== 'custom-node') dto.setCurrentApp(node.getApplicationName());
+            const result = await node.processAction(dto);
+            if (result?.getHeaders === undefined) throw new Error(`The node [${name}] did not return its DTO.`);
+            return { status: 200, envelope: this.envelopeOf(result as AProcessDto, kind, received) };
+        } catch (error) {
+            return isA(OnRepeatException, error) ? this.repeat(error, received) : this.fail(error, name, received);
+        }
+    }
+
+    /** As in the SDK, a throw discards the node's changes to headers and body. */
+    public fail(error: unknown, name: string, received: Envelope): Reply {
+        const { log, secrets } = this.services;
+        const fields = { node: name, correlationId: String(received.headers['correlation-id']) };
+        if (isA(OnStopAndFailException, error)) {
+            // Its message usually quotes the API's reply, and bodies stay out of the log.
+            log.warn('The node stopped the message as failed.', fields);
+            return this.refuse(200, received, error.message);
+        }
+        const stack = String((error as { stack?: unknown } | null | undefined)?.stack);
+        log.error(`The node threw: ${messageOf(error)}`, { ...fields, at: /^\s+at (.*)/m.exec(stack)?.[1] });
+        const detail = loadSdkConfig().appOptions.debug ? secrets.mask(stack, LONGEST_RESULT_MESSAGE) : undefined;
+        return this.refuse(400, received, `Error occurred: ${messageOf(error)}`, { 'result-detail': detail });
+    }
+
+    private envelopeOf(dto: AProcessDto, kind: NodeKind, received: Envelope): Envelope {
+        let headers: MessageHeaders = dto.getHeaders();
+        // A node may remove single headers. One that replaced them all would leave the run without its ids.
+        if (headers['correlation-id'] === undefined && received.headers['correlation-id'] !== undefined) {
+            headers = { ...received.headers, ...headers };
+        }
+        const message = headers['result-message'];
+        headers['result-code'] ??= '0';
+        headers['result-message'] = typeof message === 'string' ? this.bounded(message) : 'Processed successfully.';
+        // The limiter brings back the reply's body, so that must be the message and not a list of items.
+        const isLimited = headers['result-code'] === '1004';
+        const isUntouched = isLimited && (kind === 'batch' || (received.body === '' && dto.getData() === EMPTY_BODY));
+        return { body: isUntouched ? received.body : (dto.getBridgeData() as string), headers };
+    }
+
+    private async repeat(exception: OnRepeatException, received: Envelope): Promise<Reply> {
+        const admin = await this.repeaters.of(received.headers['node-id']);
+        return this.refuse(200, received, exception.message || 'The node asked for a repeat.', {
+            'result-code': '1001',
+            'repeat-interval': positiveWhole(admin?.interval ?? exception.getInterval()),
+            'repeat-max-hops': positiveWhole(admin?.hops ?? exception.getMaxHops()),
+        });
+    }
+
+    private refuse(status: number, { headers, body }: Envelope, message: string, more?: MessageHeaders): Reply {
+        const result = { 'result-code': '1006', 'result-message': this.bounded(message), ...more };
+        return { status, envelope: { body, headers: { ...headers, ...result } } };
+    }
+
+    private bounded(message: string): string {
+        return this.services.secrets.mask(message, LONGEST_RESULT_MESSAGE).replace(/[\r\n]+/g, ' ');
+    }
+}
