@@ -1,0 +1,48 @@
+import type { NodeSummary } from '../runtime/summary';
+import type { Graph } from './graph';
+import { isAction, isEntry, type Topology, type TopologyNode } from './model';
+
+export type KnownNode = Pick<NodeSummary, 'kind' | 'routes' | 'resume' | 'longWait' | 'holds' | 'application'>;
+export type Catalogue = ReadonlyMap<string, KnownNode>;
+
+export const OUTCOMES = ['ok', 'fail', 'timeout'] as const;
+export const OUTCOME_NODES: readonly string[] = OUTCOMES.map((outcome) => `on-${outcome}`);
+
+export function summaryOf(node: TopologyNode, catalogue: Catalogue): KnownNode | undefined {
+    return isAction(node) ? catalogue.get(node.name) : undefined;
+}
+
+export interface Routes {
+    /** The followers that get a message on `ok`, or from a node that does not route. */
+    readonly ok: readonly TopologyNode[];
+    /** Whether `ok` picks its followers by name. */
+    readonly okIsNamed: boolean;
+    /** The followers of `fail` and `timeout`. */
+    readonly failures: readonly TopologyNode[];
+}
+
+export function routesOf(node: TopologyNode, graph: Graph, catalogue: Catalogue): Routes {
+    const followers = graph.followers(node);
+    const summary = summaryOf(node, catalogue);
+    if (summary?.kind !== 'connector') return { ok: followers, okIsNamed: false, failures: [] };
+    const named = (outcome: (typeof OUTCOMES)[number]): TopologyNode[] =>
+        followers.filter(({ name }) => name === (summary.routes[outcome] ?? `on-${outcome}`));
+    const failures = [...named('fail'), ...named('timeout')];
+    const okIsNamed = named('ok').length > 0;
+    return { ok: okIsNamed ? named('ok') : followers.filter((next) => !failures.includes(next)), okIsNamed, failures };
+}
+
+/** The edges on which a message reaches a user task with `source: auto`, nearest to a start first. */
+export function skippingEdges(
+    topology: Topology,
+    graph: Graph,
+    catalogue: Catalogue,
+): { from: TopologyNode; task: TopologyNode }[] {
+    const keepingSource = (node: TopologyNode): TopologyNode[] =>
+        summaryOf(node, catalogue)?.holds ? [] : [...routesOf(node, graph, catalogue).ok];
+    return [...graph.reach(topology.nodes.filter(isEntry), keepingSource)].flatMap((from) =>
+        keepingSource(from)
+            .filter(({ type }) => type === 'user')
+            .map((task) => ({ from, task })),
+    );
+}

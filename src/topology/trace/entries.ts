@@ -1,0 +1,102 @@
+import type { Secrets } from '../../base/secrets';
+import type { Observation } from '../../runtime/host';
+import { OUTCOME_NODES } from '../routes';
+import { header, wholeHeader } from '../runner/headers';
+import type { Headers, Next, RunnerEvent, StepEvent } from '../runner/types';
+
+export interface Step {
+    readonly type: 'step';
+    readonly node: string;
+    readonly code?: number;
+    readonly outcome?: string;
+    readonly status?: number;
+    readonly reason?: string;
+    readonly next: Next['kind'];
+    readonly to?: readonly string[];
+    readonly items?: number;
+    readonly more?: boolean;
+    /** The pause that the node asked for, and the one that the runner makes. */
+    readonly seconds?: number;
+    readonly delayMs?: number;
+    readonly limiterKey?: string;
+    /** What goes on, or what is kept. */
+    readonly body?: string;
+}
+
+/** One line of a trace, with secrets masked. */
+export type Entry =
+    | Step
+    | { readonly type: 'start'; readonly node: string; readonly topology: string; readonly correlationId: string; readonly body: string }
+    | { readonly type: 'event'; readonly node: string; readonly event: string; readonly processes: readonly string[] }
+    | { readonly type: 'wait'; readonly node: string; readonly callbackUrl: string }
+    | { readonly type: 'hazard'; readonly node: string; readonly text: string };
+
+/** A repeat that used no attempt, after one like it: the node is still waiting. */
+function isFurtherPoll({ message, reply, next }: StepEvent): boolean {
+    if (next.kind !== 'repeat' || reply === undefined || 'effect-status' in reply.headers) return false;
+    return (wholeHeader(reply.headers, 'repeat-hops') ?? 1) < (wholeHeader(message.headers, 'repeat-hops') ?? 1);
+}
+
+function particulars({ next, reply, message }: StepEvent, secrets: Secrets): Partial<Step> {
+    const body = (): string => secrets.mask((reply ?? message).body);
+    switch (next.kind) {
+        case 'followers':
+            return { to: next.nodes.map(({ name }) => name), body: body() };
+        case 'items':
+            return { to: next.nodes.map(({ name }) => name), items: next.count, more: next.more };
+        case 'end':
+            return { body: body() };
+        case 'stop':
+            return {};
+        case 'repeat':
+            return { seconds: next.seconds, delayMs: next.delayMs };
+        case 'limit':
+            return { limiterKey: secrets.mask(next.key) };
+        case 'redeliver':
+            return { delayMs: next.delayMs };
+        case 'userTask':
+        case 'trash':
+            return { body: secrets.mask(next.held.message.body) };
+    }
+}
+
+/** Headers of the step's own reply. A pass-through node only hands on those of the node before it. */
+function ownHeaders({ node, reply }: StepEvent): Headers {
+    return reply === undefined || node.name === 'hold' || OUTCOME_NODES.includes(node.name) ? {} : reply.headers;
+}
+
+function stepOf(event: StepEvent, secrets: Secrets): Step {
+    const { node, code, next } = event;
+    const headers = ownHeaders(event);
+    const said = ['repeat', 'limit', 'stop'].includes(next.kind) ? header(headers, 'result-message') : '';
+    const reason = 'reason' in next ? next.reason : header(headers, 'effect-reason') || said;
+    return {
+        type: 'step',
+        node: node.name,
+        code,
+        outcome: header(headers, 'effect-outcome') || undefined,
+        status: wholeHeader(headers, 'effect-status'),
+        reason: secrets.mask(reason) || undefined,
+        next: next.kind,
+        ...particulars(event, secrets),
+    };
+}
+
+export function entryOfEvent(event: RunnerEvent, secrets: Secrets): Entry | undefined {
+    const { name: node, topology } = event.node;
+    switch (event.type) {
+        case 'started':
+            return { type: 'start', node, topology, correlationId: event.correlationId, body: secrets.mask(event.message.body) };
+        case 'step':
+            return isFurtherPoll(event) ? undefined : stepOf(event, secrets);
+        case 'hazard':
+            return { type: 'hazard', node, text: secrets.mask(event.text) };
+        case 'finished':
+            return undefined;
+    }
+}
+
+export function entryOfObservation(seen: Observation, secrets: Secrets): Entry | undefined {
+    if (seen.type === 'event') return { type: 'event', node: seen.node, event: seen.event, processes: seen.processes };
+    return seen.type === 'wait' ? { type: 'wait', node: seen.node, callbackUrl: secrets.mask(seen.callbackUrl) } : undefined;
+}

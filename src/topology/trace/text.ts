@@ -1,0 +1,111 @@
+import { count } from '../../config/problems';
+import type { Entry, Step } from './entries';
+import type { Endings, Heading, Printer, Summary } from './summary';
+
+const MOST_LINES_PER_NODE = 25;
+const MOST_ENDINGS = 10;
+const LONGEST_TEXT = 2000;
+const WIDEST_NAME = 32;
+
+function seconds(ms: number): string {
+    return `${Number((ms / 1000).toFixed(1))} s`;
+}
+
+function whatNext(step: Step): string {
+    const to = step.to?.length ? `-> ${step.to.join(', ')}` : '-> end';
+    const [asked, delay] = [seconds((step.seconds ?? 0) * 1000), seconds(step.delayMs ?? 0)];
+    switch (step.next) {
+        case 'followers':
+        case 'end':
+            return to;
+        case 'items':
+            return `${count(step.items ?? 0, 'item')} ${to}${step.more ? ', then the next page' : ''}`;
+        case 'stop':
+            return 'stop';
+        case 'repeat':
+            return `repeat in ${asked}${delay === asked ? '' : ` (shortened to ${delay})`}`;
+        case 'limit':
+            return `limit ${step.limiterKey ?? ''}`;
+        case 'redeliver':
+            return `redelivery in ${delay}`;
+        case 'userTask':
+            return 'parked as a user task';
+        case 'trash':
+            return '-> trash';
+    }
+}
+
+/** What happened, then any lines that explain it. */
+function describe(entry: Entry, withBodies: boolean): (string | undefined)[] {
+    switch (entry.type) {
+        case 'start':
+            return [`run ${entry.correlationId} of ${entry.topology}`, withBodies ? entry.body : undefined];
+        case 'event':
+            return [`pipeline event ${entry.event}: ${entry.processes.join(', ')}`];
+        case 'wait':
+            return [`waits for a callback at ${entry.callbackUrl}`];
+        case 'hazard':
+            return [`Warning: ${entry.text}`];
+        case 'step': {
+            const result = [entry.outcome, entry.status, whatNext(entry)].filter((part) => part !== undefined);
+            return [result.join(' '), entry.reason, withBodies ? entry.body : undefined];
+        }
+    }
+}
+
+/** The trace for people. Unless `verbose`, a busy node's lines are counted and long texts are cut. */
+export class TextPrinter implements Printer {
+    private readonly lines = new Map<string, number>();
+    private width = 0;
+
+    public constructor(
+        private readonly write: (text: string) => void,
+        private readonly verbose = false,
+    ) {}
+
+    public begin({ topology, platform, shortened, nodes }: Heading): void {
+        this.width = Math.min(WIDEST_NAME, Math.max(...nodes.map((name) => name.length)));
+        const timing = shortened ? 'Delays are shortened, except Retry-After and rate limits.' : 'Delays take their real time.';
+        this.write(`${topology}, as on Orchesty ${platform}. ${timing}\n\n`);
+    }
+
+    public entry(entry: Entry, ms: number): void {
+        const seen = (this.lines.get(entry.node) ?? 0) + 1;
+        // Without its URL nobody can end a wait.
+        const folds = !this.verbose && entry.type !== 'wait';
+        if (folds) this.lines.set(entry.node, seen);
+        if (folds && seen > MOST_LINES_PER_NODE + 1) return;
+        const folded = folds && seen > MOST_LINES_PER_NODE;
+        const [first = '', ...rest] = folded ? ['… and more; --verbose shows every step'] : describe(entry, this.verbose);
+        const lead = `${(ms / 1000).toFixed(2).padStart(7)}s  ${entry.node.padEnd(this.width)}  `;
+        this.line(lead, first);
+        for (const text of rest) if (text) this.line(' '.repeat(lead.length + 2), text);
+    }
+
+    public end(summary: Summary, ms: number): void {
+        const { finished, userTasks, trash, stopped, interrupted } = summary;
+        this.list('Finished', finished);
+        this.list('User tasks', userTasks);
+        this.list('Trash', trash);
+        const totals = `${finished.count} finished, ${stopped > 0 ? `${stopped} stopped, ` : ''}${count(userTasks.count, 'user task')}, ${trash.count} in the trash`;
+        this.write(`\n${interrupted ? 'Interrupted after' : 'Done in'} ${seconds(ms)}: ${totals}.\n`);
+    }
+
+    private list(title: string, { count: total, listed }: Endings): void {
+        if (total === 0) return;
+        this.write(`\n${title}\n`);
+        const shown = this.verbose ? listed : listed.slice(0, MOST_ENDINGS);
+        for (const { node, reason, body } of shown) {
+            const lead = `  ${node.padEnd(this.width)}  `;
+            this.line(lead, body);
+            if (reason !== undefined) this.line(' '.repeat(lead.length), reason);
+        }
+        if (total > shown.length) this.write(`  … and ${total - shown.length} more\n`);
+    }
+
+    /** A reply's text must not move the cursor or colour the terminal. */
+    private line(lead: string, text: string): void {
+        const cut = this.verbose || text.length <= LONGEST_TEXT ? text : `${text.slice(0, LONGEST_TEXT)}… (--verbose shows all)`;
+        this.write(`${(lead + cut).replace(/\p{Cc}\s*/gu, ' ')}\n`);
+    }
+}

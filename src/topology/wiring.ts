@@ -1,0 +1,72 @@
+import type { Problem } from '../config/problems';
+import { Graph } from './graph';
+import { warning } from './mistakes';
+import { isEntry, type TopologyNode } from './model';
+import { OUTCOMES, routesOf, skippingEdges, summaryOf } from './routes';
+import type { Sketch } from './sketch';
+
+function* addStart(sketch: Sketch): Generator<string> {
+    const [first] = sketch.nodes;
+    if (first === undefined || sketch.nodes.some(isEntry)) return;
+    sketch.connect(sketch.add({ name: 'start', type: 'start', place: first.place }), first);
+    yield `Added the start node "start" before "${first.name}".`;
+}
+
+function* addContinuations(sketch: Sketch, node: TopologyNode): Generator<string> {
+    const { catalogue } = sketch.options;
+    for (const outcome of OUTCOMES) {
+        const name = summaryOf(node, catalogue)?.routes[outcome];
+        if (name === undefined || new Graph(sketch.topology).followers(node).some((next) => next.name === name))
+            continue;
+        const target =
+            sketch.nodes.find((other) => other.name === name && !isEntry(other)) ??
+            sketch.add({ name, type: catalogue.get(name)?.kind ?? 'user', place: node.place });
+        sketch.connect(node, target);
+        yield `Connected "${node.name}" to ${target.type === 'user' ? 'the user task ' : ''}"${name}" for its outcome ${outcome}.`;
+    }
+}
+
+function* addResume(sketch: Sketch, node: TopologyNode): Generator<string> {
+    const resume = summaryOf(node, sketch.options.catalogue)?.resume;
+    if (resume?.topology !== sketch.options.name) return;
+    if (sketch.nodes.some((other) => isEntry(other) && other.name === resume.node)) return;
+    sketch.connect(sketch.add({ name: resume.node, type: 'start', place: node.place }), node);
+    yield `Added the start node "${resume.node}", through which "${node.name}" resumes.`;
+}
+
+function* addHolds(sketch: Sketch): Generator<string> {
+    const { catalogue } = sketch.options;
+    while (catalogue.get('hold')?.holds) {
+        const graph = new Graph(sketch.topology);
+        // A task that a route picks by name must follow its node directly.
+        const edge = skippingEdges(sketch.topology, graph, catalogue).find(
+            ({ from }) => !routesOf(from, graph, catalogue).okIsNamed,
+        );
+        if (edge === undefined) return;
+        const hold = sketch.add({ name: 'hold', place: edge.task.place });
+        sketch.edges = sketch.edges.filter(({ from, to }) => from !== edge.from.id || to !== edge.task.id);
+        sketch.connect(edge.from, hold);
+        sketch.connect(hold, edge.task);
+        yield `Put "hold" before the user task "${edge.task.name}", which Orchesty 3.0 would skip.`;
+    }
+}
+
+/** Adds what the connectors' configuration calls for, and gives a sentence for each addition. */
+export function wire(sketch: Sketch): string[] {
+    const notes = [...addStart(sketch)];
+    // The list grows as targets are added, and those are wired too.
+    for (const node of sketch.nodes) notes.push(...addContinuations(sketch, node), ...addResume(sketch, node));
+    return [...notes, ...addHolds(sketch)];
+}
+
+export function longWaitWarnings({ nodes, options }: Sketch): Problem[] {
+    return nodes.flatMap((node) => {
+        const summary = summaryOf(node, options.catalogue);
+        if (!summary?.longWait || summary.resume) return [];
+        const fix = `Give it "resume": { "topology": "${options.name}", "node": "resume" } and write the topology again.`;
+        return warning(
+            node.place,
+            `"${node.name}" may wait for over an hour by polling, which a long worker outage breaks. ${fix}`,
+        );
+    });
+}
