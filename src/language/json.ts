@@ -1,16 +1,34 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { EffectError, messageOf } from '../base/errors';
-import { ExactNumber, exactNumberMarks, numberFrom, Scalar, setField, type Value } from './value';
+import { ExactNumber, exactNumberMarks, numberFrom, Scalar, type Value, type ValueRecord } from './value';
 
 export const DEFAULT_NESTING = 200;
 
-// Exact numbers cross the native parser and serialiser as marked strings. No input can hold the mark.
-const MARK = `${randomUUID()}:`;
+// Exact numbers cross the native serialiser as marked strings. No input can hold the mark.
+const MARK = randomBytes(12).toString('base64url');
 const MARKED = new RegExp(`"${MARK}([^"]+)"`, 'g');
 
-const [QUOTE, BACKSLASH, MINUS, ZERO, NINE, BYTE_ORDER_MARK] = [0x22, 0x5c, 0x2d, 0x30, 0x39, 0xfeff];
-const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
+// They cross the native parser as multiples of this. Any real number so large is exact too, so none is mistaken.
+const STAND_IN = 1e16;
+
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const MINUS = 0x2d;
+const POINT = 0x2e;
+const ZERO = 0x30;
+const NINE = 0x39;
+const OPEN_LIST = 0x5b;
+const CLOSE_LIST = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
+const BYTE_ORDER_MARK = 0xfeff;
 const ALWAYS_SAFE_DIGITS = 15;
+
+export class NestingError extends EffectError {
+    public constructor(nesting: number) {
+        super('value', `it is nested more than ${nesting} levels deep (MAX_NESTING)`);
+    }
+}
 
 function endOfString(text: string, opening: number): number {
     for (let index = text.indexOf('"', opening + 1); index >= 0; index = text.indexOf('"', index + 1)) {
@@ -21,13 +39,28 @@ function endOfString(text: string, opening: number): number {
     return text.length;
 }
 
-function continuesNumber(code: number): boolean {
-    return code === 0x2e || code === 0x65 || code === 0x45 || code === 0x2b || code === MINUS;
+function endOfDigits(text: string, from: number): number {
+    let index = from;
+    for (; index < text.length; index++) {
+        const code = text.charCodeAt(index);
+        if (code < ZERO || code > NINE) break;
+    }
+    return index;
 }
 
-/** One pass that bounds the nesting and marks each number that a double would change. */
-function markExactNumbers(text: string, nesting: number): string {
-    let marked = '';
+/** Whether a number with no exponent is sure to print as it was written. Most are, and so are never converted. */
+function isSurelyPlain(text: string, start: number, point: number, end: number): boolean {
+    if (end - start > ALWAYS_SAFE_DIGITS) return false;
+    if (point === end) return text.charCodeAt(start) !== MINUS || text.charCodeAt(start + 1) !== ZERO;
+    // 10.50 would lose its zero, and 0.0000001 would become 1e-7.
+    return text.charCodeAt(end - 1) !== ZERO && (end - point < 8 || !text.startsWith('000000', point + 1));
+}
+
+const EXPONENT = /[eE][-+.\deE]*/y;
+
+/** One pass that bounds the nesting and puts a stand-in for each number that a double would change. */
+function extractExactNumbers(text: string, nesting: number, found: ExactNumber[]): string {
+    const pieces: string[] = [];
     let copied = 0;
     let depth = 0;
     for (let index = 0; index < text.length; index++) {
@@ -40,65 +73,62 @@ function markExactNumbers(text: string, nesting: number): string {
             depth--;
         } else if (code === MINUS || (code >= ZERO && code <= NINE)) {
             const start = index;
-            let onlyDigits = code !== MINUS;
-            for (let next = text.charCodeAt(index + 1); ; next = text.charCodeAt(++index + 1)) {
-                if (next >= ZERO && next <= NINE) continue;
-                if (!continuesNumber(next)) break;
-                onlyDigits = false;
-            }
-            if (onlyDigits && index - start < ALWAYS_SAFE_DIGITS) continue;
-            const digits = text.slice(start, index + 1);
-            if (!(numberFrom(digits) instanceof ExactNumber) || standsAsKey(text, index + 1)) continue;
-            marked += `${text.slice(copied, start)}"${MARK}${digits}"`;
-            copied = index + 1;
+            const point = endOfDigits(text, start + 1);
+            let end = text.charCodeAt(point) === POINT ? endOfDigits(text, point + 1) : point;
+            index = end - 1;
+            if ((text.charCodeAt(end) | 0x20) === 0x65) {
+                EXPONENT.lastIndex = end;
+                EXPONENT.test(text);
+                end = EXPONENT.lastIndex;
+                index = end - 1;
+            } else if (isSurelyPlain(text, start, point, end)) continue;
+            const number = numberFrom(text.slice(start, end));
+            if (!(number instanceof ExactNumber)) continue;
+            // The spaces keep a stand-in from joining its neighbours, which could make broken JSON valid.
+            pieces.push(text.slice(copied, start), ` ${found.push(number)}e16 `);
+            copied = end;
         }
     }
-    return copied === 0 ? text : marked + text.slice(copied);
+    return copied === 0 ? text : pieces.join('') + text.slice(copied);
 }
 
-// Quoting a number that stands before a colon would turn invalid JSON into valid JSON.
-function standsAsKey(text: string, from: number): boolean {
-    let index = from;
-    while (text.charCodeAt(index) <= 0x20) index++;
-    return text[index] === ':';
-}
-
-function restoreExactNumbers(value: Value): Value {
-    if (typeof value === 'string') return value.startsWith(MARK) ? new ExactNumber(value.slice(MARK.length)) : value;
+function restoreExactNumbers(value: Value, found: readonly ExactNumber[]): Value {
+    if (typeof value === 'number') return value < STAND_IN ? value : (found[Math.round(value / STAND_IN) - 1] ?? null);
     if (typeof value !== 'object' || value === null) return value;
-    if (Array.isArray(value)) return value.map(restoreExactNumbers);
-    const record = value as Record<string, Value>;
-    for (const field of Object.keys(record)) setField(record, field, restoreExactNumbers(record[field] ?? null));
-    return record;
-}
-
-export class NestingError extends EffectError {
-    public constructor(nesting: number) {
-        super('value', `it is nested more than ${nesting} levels deep (MAX_NESTING)`);
+    if (Array.isArray(value)) return value.map((item) => restoreExactNumbers(item, found));
+    const record = value as ValueRecord;
+    for (const field of Object.keys(record)) {
+        const item = record[field] ?? null;
+        // The field is already its own, so this is safe for `__proto__` too.
+        if (typeof item !== 'string') record[field] = restoreExactNumbers(item, found);
     }
+    return record;
 }
 
 /** V8 quotes the text near a mistake, which may be personal data; keep the cause and the position. */
 function describeMistake(source: string): string {
+    let cause = '';
     try {
         JSON.parse(source);
-        return 'it is not JSON';
     } catch (error) {
-        return `it is not JSON (${messageOf(error).replace(/^(Unexpected token '.+?'), .*$|^".*" is not valid JSON$/s, '$1') || 'a bare word'})`;
+        cause = messageOf(error).replace(/^(Unexpected token '.+?'), .*$|^".*" is not valid JSON$/s, '$1');
     }
+    if (/^\s*</.test(source)) cause = 'it looks like HTML or XML';
+    return `it is not JSON (${cause || 'a bare word'})`;
 }
 
 /** Parses JSON with every digit kept. The error's message is a clause: "it is not JSON (…)". */
 export function parseJson(text: string, nesting = DEFAULT_NESTING): Value {
     const source = text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text;
-    const marked = markExactNumbers(source, nesting);
+    const found: ExactNumber[] = [];
+    const rewritten = extractExactNumbers(source, nesting, found);
     let value: Value;
     try {
-        value = JSON.parse(marked) as Value;
+        value = JSON.parse(rewritten) as Value;
     } catch {
         throw new EffectError('value', describeMistake(source));
     }
-    return marked === source ? value : restoreExactNumbers(value);
+    return found.length === 0 ? value : restoreExactNumbers(value, found);
 }
 
 export function stringifyJson(value: unknown, indent?: number): string {

@@ -14,7 +14,7 @@ export class Payload {
         private given: Value | undefined,
         /** Whether the sender declared the text as JSON. */
         public readonly declaredJson: boolean,
-        private readonly nesting: number,
+        public readonly nesting: number,
     ) {}
 
     public static ofText(text: string, declaredJson = false, nesting = DEFAULT_NESTING): Payload {

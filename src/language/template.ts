@@ -131,17 +131,22 @@ function compilePlaceholder(source: string, offset: number, names: Names, config
 
 const STEP = /\.([^.[\]]+)|\[(-?\d+)\]|\['([^']*)'\]|\["([^"]*)"\]/y;
 
-function resolveReference(reference: string, source: string, names: Names): { name: string; steps: (string | number)[] } {
+function resolveReference(
+    reference: string,
+    source: string,
+    names: Names,
+): { name: string; steps: (string | number)[] } {
     if (reference === '') throw new SourceError('"$()" names nothing. Write "$$(" for the text "$(".');
     // A declared name may itself hold dots or brackets, as `page[size]` does.
     const declared = names.resolve(reference);
-    const head = declared !== undefined && names.list().includes(declared) ? reference : (/^[^.[]*/.exec(reference)?.[0] ?? '');
+    const head =
+        declared !== undefined && names.list().includes(declared) ? reference : (/^[^.[]*/.exec(reference)?.[0] ?? '');
     const name = names.resolve(head);
     if (name === undefined || head === '') {
         throw new SourceError(`Unknown parameter "${head}" in ${source}.${suggest(head, names.list())}`);
     }
     const steps: (string | number)[] = [];
-    for (STEP.lastIndex = head.length; STEP.lastIndex < reference.length; ) {
+    for (STEP.lastIndex = head.length; STEP.lastIndex < reference.length;) {
         const step = STEP.exec(reference);
         if (step === null) throw new SourceError(`${source} is not a path like $(order.lines[0].name).`);
         steps.push(step[2] === undefined ? (step[1] ?? step[3] ?? step[4] ?? '') : Number(step[2]));

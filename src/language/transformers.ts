@@ -66,7 +66,10 @@ export const builtInTransformers: TransformerDefinition[] = [
             const select = compilePath(expression);
             return (input) => {
                 const text = input.text();
-                return select(text.trim() === '' ? null : read('xml', () => parseXml(text, options))) ?? null;
+                return (
+                    select(text.trim() === '' ? null : read('xml', () => parseXml(text, options, input.nesting))) ??
+                    null
+                );
             };
         },
     }),

@@ -110,7 +110,7 @@ const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 export function numberFrom(digits: string): number | ExactNumber | undefined {
     if (!JSON_NUMBER.test(digits)) return undefined;
     const number = Number(digits);
-    const isPlain = String(number) === digits && Math.abs(number) <= Number.MAX_SAFE_INTEGER;
+    const isPlain = Math.abs(number) <= Number.MAX_SAFE_INTEGER && String(number) === digits;
     return isPlain ? number : new ExactNumber(digits);
 }
 

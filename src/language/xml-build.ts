@@ -30,7 +30,8 @@ function refuse(sentence: string): never {
 /** Text made safe for an element or for an attribute in either kind of quotes. */
 export function escapeXml(text: string): string {
     const code = NOT_XML.exec(text)?.[0].charCodeAt(0);
-    if (code !== undefined) refuse(`XML cannot hold the character U+${code.toString(16).toUpperCase().padStart(4, '0')}.`);
+    if (code !== undefined)
+        refuse(`XML cannot hold the character U+${code.toString(16).toUpperCase().padStart(4, '0')}.`);
     return text.replace(/[&<>"'\t\n\r]/g, (character) => ESCAPES[character] ?? character);
 }
 
@@ -39,7 +40,8 @@ function checkName(name: string): string {
 }
 
 function textOf(value: Value, place: string): string {
-    if (Array.isArray(value) || isRecord(value)) refuse(`In XML, "${place}" must be a single value, not ${kindOf(value)}.`);
+    if (Array.isArray(value) || isRecord(value))
+        refuse(`In XML, "${place}" must be a single value, not ${kindOf(value)}.`);
     return escapeXml(value instanceof JsonString ? value.plain : toText(value));
 }
 

@@ -31,7 +31,6 @@ const PARSER_OPTIONS: FastXml.X2jOptions = {
     ignoreDeclaration: true,
     ignorePiTags: true,
     jPath: false,
-    maxNestedTags: DEFAULT_NESTING - 1,
     transformTagName: (name) => (name.startsWith(DISGUISE) ? name : DISGUISE + name),
 };
 
@@ -49,7 +48,8 @@ function decodeEntities(text: string): string {
             return character;
         }
         const code = Number(`0${digits}`);
-        if (code > 0x10ffff || NOT_XML.test(String.fromCodePoint(code))) throw notXml('it refers to a forbidden character');
+        if (code > 0x10ffff || NOT_XML.test(String.fromCodePoint(code)))
+            throw notXml('it refers to a forbidden character');
         return String.fromCodePoint(code);
     });
 }
@@ -100,8 +100,11 @@ function validate(source: string): void {
     const verdict = library().XMLValidator.validate(source);
     if (verdict === true) return;
     const { code, line, col } = verdict.err;
+    if (code === 'InvalidXml') throw notXml('it must be one complete root element');
     // The library's own sentence quotes the document, which may hold personal data.
-    const cause = { InvalidTag: 'a broken or unclosed tag', InvalidAttr: 'a broken attribute' }[code] ?? 'a mistake';
+    const cause =
+        { InvalidTag: 'a broken or unclosed tag', InvalidAttr: 'a broken attribute' }[code] ??
+        'an unexpected character';
     throw notXml(`${cause} at line ${line}${Number.isInteger(col) ? `, column ${col}` : ''}`);
 }
 
@@ -109,15 +112,16 @@ function validate(source: string): void {
  * An object whose one field is the root element. All text stays text; attributes are `@name`, and text beside
  * them is `#text`. The error's message is a clause: "it is not XML (…)".
  */
-export function parseXml(text: string, options: XmlOptions = {}): Value {
+export function parseXml(text: string, options: XmlOptions = {}, nesting = DEFAULT_NESTING): Value {
     // Also drops a byte order mark, and the blank line that some servers print before the declaration.
     const source = text.trim();
     validate(source);
+    if (!source.endsWith('>')) throw notXml('text follows the root element');
     let nodes: XmlNode[];
     try {
-        nodes = new (library().XMLParser)(PARSER_OPTIONS).parse(source) as XmlNode[];
+        nodes = new (library().XMLParser)({ ...PARSER_OPTIONS, maxNestedTags: nesting - 1 }).parse(source) as XmlNode[];
     } catch (error) {
-        if (messageOf(error).includes('nested tags')) throw new NestingError(DEFAULT_NESTING);
+        if (messageOf(error).includes('nested tags')) throw new NestingError(nesting);
         throw notXml('it has a broken tag, or a DTD that cannot be read');
     }
     const roots = nodes.filter((node) => !('#text' in node));

@@ -62,7 +62,9 @@ function compileArgument(node: Node, parameter: Parameter<unknown>, called: stri
     };
     if (node.type === 'literal') {
         const { value } = node;
-        const constant = atLoad(node, () => (typeof value === 'string' && prepare ? prepare(value, context) : accept(value)));
+        const constant = atLoad(node, () =>
+            typeof value === 'string' && prepare ? prepare(value, context) : accept(value),
+        );
         return () => constant;
     }
     if (convert === undefined) throw new SourceError(`${demand}.`, node.offset);

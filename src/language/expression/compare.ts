@@ -1,4 +1,4 @@
-import { ITEM, spend, spendOnReading } from '../budget';
+import { ITEM, spend } from '../budget';
 import { isNumeric, isRecord, JsonString, kindOf, Scalar, type Value } from '../value';
 import { DateTime, parseDate } from './date-time';
 import { compareNumbers, toDecimal } from './decimal';
@@ -48,7 +48,7 @@ export function compare(left: Value, right: Value, who: string): number {
 }
 
 export function equals(left: Value, right: Value): boolean {
-    spendOnReading(left);
+    if (typeof left === 'string') spend(left.length >> 5);
     if (left === right) return true;
     if (left === null || right === null || (typeof left !== 'object' && typeof right !== 'object')) return false;
     spend(ITEM);

@@ -67,7 +67,7 @@ export function addWorkingDays(time: number, days: number, holidays?: ReadonlySe
     if (Math.abs(days) * DAY > LATEST - EARLIEST) fail(OUT_OF_RANGE);
     spend(Math.abs(days) * 10);
     let reached = time;
-    for (let left = Math.abs(days); left > 0; ) {
+    for (let left = Math.abs(days); left > 0;) {
         reached += Math.sign(days) * DAY;
         if (weekdayOf(reached) <= 5 && holidays?.has(dayNumberOf(reached)) !== true) left--;
     }

@@ -1,5 +1,5 @@
 import Big from 'big.js';
-import { spend } from '../budget';
+import { ITEM, spend } from '../budget';
 import { ExactNumber, numberFrom } from '../value';
 import { fail } from './failure';
 
@@ -16,7 +16,7 @@ Decimal.PE = 1e6;
 
 function bounded(decimal: Big): Big {
     if (decimal.c.length > MOST_DIGITS || Math.abs(decimal.e) > MOST_DIGITS) fail(TOO_LONG);
-    spend(50 + decimal.c.length ** 2);
+    spend(ITEM + ((decimal.c.length ** 2) >> 2));
     return decimal;
 }
 

@@ -66,7 +66,9 @@ export function parseDuration(text: string): Duration | undefined {
     const match = ISO_DURATION.exec(text.trim());
     if (match === null) return undefined;
     const part = (group: number): number => Number(match[group] ?? 0);
-    const milliseconds = Math.round((part(5) * 7 + part(6)) * DAY + part(7) * HOUR + part(8) * MINUTE + part(9) * SECOND);
+    const milliseconds = Math.round(
+        (part(5) * 7 + part(6)) * DAY + part(7) * HOUR + part(8) * MINUTE + part(9) * SECOND,
+    );
     const months = part(2) * 12 + part(3);
     if (!Number.isSafeInteger(milliseconds) || !Number.isSafeInteger(months)) return undefined;
     const duration = new Duration(milliseconds, months, part(4));

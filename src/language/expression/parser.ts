@@ -62,7 +62,7 @@ export class Parser {
 
     private members(start: Node): Node {
         const { scanner } = this;
-        for (let target = start; ; ) {
+        for (let target = start; ;) {
             if (scanner.takeAdjacent(/@\p{L}/uy)) {
                 throw new SourceError('There are no activity states such as "@executed" here.', scanner.offset - 2);
             }

@@ -35,7 +35,7 @@ export function originalTextOf(node: Node, context: Context): ((scope: Scope) =>
 const subtractionHint = (name: string): string => `To subtract, write "${name.replace(/-/g, ' - ')}" with spaces.`;
 
 /** `total-1` is one name, and reading it would quietly give null. */
-function refuseSubtraction({ name, offset }: NodeOf<'name'> | NodeOf<'field'>, context: Context): void {
+function refuseSubtraction({ name, offset }: NodeOf<'name' | 'field'>, context: Context): void {
     const [, ...rest] = name.split('-');
     if (!rest.some((part) => /^\d+$/.test(part) || isDeclared(part, context))) return;
     throw new SourceError(`"${name}" is one name. ${subtractionHint(name)} For a field, write ["${name}"].`, offset);
@@ -66,7 +66,7 @@ function keyOf(key: Value, target: Value): string | number {
     return Array.isArray(target) ? Number(key) : toText(key);
 }
 
-export function compileMember(node: NodeOf<'field'> | NodeOf<'index'>, context: Context): Evaluate {
+export function compileMember(node: NodeOf<'field' | 'index'>, context: Context): Evaluate {
     const target = context.compile(node.target, context);
     const owner = scopeNameOf(node.target, context);
     // HTTP header names ignore case and are held in lower case.

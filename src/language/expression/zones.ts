@@ -9,20 +9,21 @@ export type Zone = Luxon.Zone;
 
 const luxon = lazyLibrary<typeof Luxon>('luxon');
 
-/** Asking `Intl` about a zone takes as long as some hundred other steps. */
-const INTL_COST = 5000;
+/** Asking `Intl` about a zone takes as long as fifty other steps. */
+const INTL_COST = 1000;
+const LONGEST_ZONE = 64;
 const HTTP_FORMAT = 'http';
 
-let spellings: Map<string, string> | undefined;
+const spellings = new Map<string, string>();
 
 /** An IANA name, `UTC` or an offset. Never the machine's own zone, so every worker computes the same. */
 export function zoneNamed(name: string): Zone | undefined {
+    if (name.length > LONGEST_ZONE) return undefined;
     const { FixedOffsetZone, IANAZone } = luxon();
     const fixed = FixedOffsetZone.parseSpecifier(/^[+-]/.test(name) ? `UTC${name}` : name) as Zone | null;
     if (fixed !== null) return fixed;
     // Luxon keeps each name that it sees for good, so it gets only real zones, each in one spelling.
     const key = name.toLowerCase();
-    spellings ??= new Map();
     if (!spellings.has(key)) {
         try {
             spellings.set(key, new Intl.DateTimeFormat('en-US', { timeZone: name }).resolvedOptions().timeZone);

@@ -29,11 +29,19 @@ function readDate(value: Value, where?: Zone): DateTime {
 
 function buildDate(first: Value, month?: number, day?: number): DateTime {
     if (month === undefined && day === undefined) return readDate(first);
-    const midnight = isNumeric(first) && Number.isInteger(Number(first)) ? midnightOf(Number(first), month ?? NaN, day ?? NaN) : undefined;
+    const midnight =
+        isNumeric(first) && Number.isInteger(Number(first))
+            ? midnightOf(Number(first), month ?? NaN, day ?? NaN)
+            : undefined;
     return new DateTime(midnight ?? fail('date() needs the year, month and day of a date that exists.'));
 }
 
-function part(name: string, description: string, read: (wallClock: Date) => number, result: string): FunctionDefinition {
+function part(
+    name: string,
+    description: string,
+    read: (wallClock: Date) => number,
+    result: string,
+): FunctionDefinition {
     return defineFunction({
         name,
         description,
@@ -61,7 +69,11 @@ export const dateFunctions = [
     defineFunction({
         name: 'date',
         description: 'Midnight UTC of a year, month and day, or the date that ISO 8601 text spells.',
-        takes: [present('year or text'), { ...integer('month'), isOptional: true }, { ...integer('day'), isOptional: true }],
+        takes: [
+            present('year or text'),
+            { ...integer('month'), isOptional: true },
+            { ...integer('day'), isOptional: true },
+        ],
         run: buildDate,
         examples: [
             ['date(2024, 2, 29)', '"2024-02-29T00:00:00Z"'],
@@ -80,7 +92,8 @@ export const dateFunctions = [
         description: 'The date that text spells in a [format](expressions.md#date-formats).',
         takes: [text('text'), format, zone],
         run: (written, layout, where) =>
-            parseFormatted(written.trim(), layout, where) ?? fail('parse date() got text that does not fit its format.'),
+            parseFormatted(written.trim(), layout, where) ??
+            fail('parse date() got text that does not fit its format.'),
         examples: [
             ['parse date("31.1.2024", "d.M.yyyy", "Europe/Prague")', '"2024-01-30T23:00:00Z"'],
             ['parse date("Wed, 31 Jan 2024 12:00:00 GMT", "http")', '"2024-01-31T12:00:00Z"'],

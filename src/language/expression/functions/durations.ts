@@ -77,7 +77,12 @@ export const durationFunctions = [
     defineFunction({
         name: 'add working days',
         description: 'The date that many working days later, or earlier, skipping weekends and the holidays.',
-        takes: [date('date'), integer('days'), optional(parameterKind('a list of dates', asDayNumbers)('holidays')), zone],
+        takes: [
+            date('date'),
+            integer('days'),
+            optional(parameterKind('a list of dates', asDayNumbers)('holidays')),
+            zone,
+        ],
         run: ({ time }, days, holidays, where) => {
             const reached = new DateTime(addWorkingDays(toWallClock(time, where), days, holidays));
             return new DateTime(fromWallClock(reached.time, where));

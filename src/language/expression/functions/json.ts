@@ -78,9 +78,12 @@ export const jsonFunctions = [
         [`json get float('{"now": {"temp": 12.5}}', "now.temp")`, '12.5'],
         [`json get float('{}', "now.temp")`, 'null'],
     ]),
-    getter('int', 'a whole number', (found) => (isNumeric(found) && isWhole(found) ? round(found, 0, 'floor') : undefined), [
-        [`json get int('{"id": 9007199254740993}', "id")`, '9007199254740993'],
-    ]),
+    getter(
+        'int',
+        'a whole number',
+        (found) => (isNumeric(found) && isWhole(found) ? round(found, 0, 'floor') : undefined),
+        [[`json get int('{"id": 9007199254740993}', "id")`, '9007199254740993']],
+    ),
     getter('bool', 'true, false', (found) => (typeof found === 'boolean' ? found : undefined), [
         [`json get bool('{"success": false}', 'success')`, 'false'],
     ]),

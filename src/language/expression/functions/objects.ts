@@ -4,14 +4,22 @@ import { fail } from '../failure';
 import { defineFunction } from './define';
 import { anything, fieldNameOf, list, object, parameterKind, present } from './parameters';
 
-const fieldNames = parameterKind('a name or a list of names', (value) => (Array.isArray(value) ? value : [value]).map(fieldNameOf), {
-    repeats: true,
-})('names');
+const fieldNames = parameterKind(
+    'a name or a list of names',
+    (value) => (Array.isArray(value) ? value : [value]).map(fieldNameOf),
+    {
+        repeats: true,
+    },
+)('names');
 
-const objects = parameterKind<Value[]>('an object or a list of objects', (value) => (Array.isArray(value) ? value : [value]), {
-    repeats: true,
-    whenNull: 'keep',
-})('objects');
+const objects = parameterKind<Value[]>(
+    'an object or a list of objects',
+    (value) => (Array.isArray(value) ? value : [value]),
+    {
+        repeats: true,
+        whenNull: 'keep',
+    },
+)('objects');
 
 function merge(...groups: Value[][]): ValueRecord {
     const merged: ValueRecord = {};

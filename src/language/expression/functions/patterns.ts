@@ -11,7 +11,7 @@ function replaceMatches(whole: string, expression: RegExp, replacement: string):
             spend(part.length);
             return part;
         });
-        spend(ITEM + replacement.length);
+        spend(5 * ITEM + replacement.length);
         result += whole.slice(copied, match.index) + inserted;
         copied = match.index + match[0].length;
     }

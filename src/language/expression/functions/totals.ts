@@ -14,7 +14,8 @@ function valuesOf(items: Value[], pick: Lambda = itself): Value[] {
 
 function sum(values: Value[], called: string): Numeric {
     return values.reduce<Numeric>(
-        (total, value) => add(total, isNumeric(value) ? value : fail(`${called}() needs numbers, not ${kindOf(value)}.`)),
+        (total, value) =>
+            add(total, isNumeric(value) ? value : fail(`${called}() needs numbers, not ${kindOf(value)}.`)),
         0,
     );
 }
