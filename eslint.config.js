@@ -34,5 +34,7 @@ module.exports = defineConfig(
         },
     },
     { files: ['**/*.ts'], ignores: ['src/**'], extends: [ts.configs.recommended] },
+    // Heavy modules load on first use with require(), since import() fails under Jest and ts-node.
+    { rules: { '@typescript-eslint/no-require-imports': 'off' } },
     { files: ['test/**/*.ts'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
 );

@@ -47,6 +47,8 @@ export interface Services {
     readonly secrets: Secrets;
     readonly log: Log;
     readonly entries: Entries;
+    /** True for dry runs and offline tests: no token is fetched, and a stand-in text takes its place. */
+    readonly offline: boolean;
     /** Registers work for shutdown or reload, such as closing a pool. */
     onClose(close: () => void | Promise<void>): void;
 }

@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { messageOf } from '../base/errors';
 import { numberFrom, type Value } from '../language/value';
 import type { ParsedText, Span } from './syntax';
@@ -6,7 +5,7 @@ import type { ParsedText, Span } from './syntax';
 const MOST_ALIASES = 100_000;
 
 // On first use: loading it costs more than checking most projects does.
-const yaml = (): typeof import('yaml') => createRequire(__filename)('yaml') as typeof import('yaml');
+const yaml = (): typeof import('yaml') => require('yaml') as typeof import('yaml');
 
 /** YAML 1.2 with merge keys. Only what JSON calls a number is one, so `0123` and `1_000` stay text. */
 export function parseYamlText(text: string): ParsedText {

@@ -1,0 +1,3 @@
+import type { AuthenticatorDefinition } from './define';
+
+export const builtInAuthenticators: AuthenticatorDefinition[] = [];

@@ -1,0 +1,59 @@
+import { existsSync, readFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import { messageOf } from '../base/errors';
+import type { Runtime } from '../runtime/load';
+
+/** The command line is wrong. The exit code is 2. */
+export class UsageError extends Error {
+    public override readonly name = 'UsageError';
+}
+
+export interface CommonOptions {
+    readonly connectors: string;
+}
+
+export function connectorsOf(command: Command): string {
+    return command.optsWithGlobals<CommonOptions>().connectors;
+}
+
+/** Data goes to stdout. */
+export function print(text: string): void {
+    process.stdout.write(`${text}\n`);
+}
+
+/** Everything else goes to stderr. */
+export function tell(text: string): void {
+    process.stderr.write(`${text}\n`);
+}
+
+/** Adds `.env` to the environment; a variable that is already set wins. */
+export function loadEnvironmentFile(): void {
+    if (!existsSync('.env')) return;
+    const { parseEnvironmentFile } = require('../config/environment-file') as typeof import('../config/environment-file');
+    for (const [name, value] of parseEnvironmentFile('.env')) process.env[name] ??= value;
+}
+
+/** The text of `--data`: JSON, `@FILE`, or `@-` for standard input. It is checked, and passed on as written. */
+export function readData(data = '{}', isText = false): string {
+    const { readTextFile } = require('../config/text-file') as typeof import('../config/text-file');
+    const { parseJson } = require('../language/json') as typeof import('../language/json');
+    const file = data.startsWith('@') ? data.slice(1) : undefined;
+    let text: string;
+    try {
+        text = file === undefined ? data : file === '-' ? readFileSync(0, 'utf8') : readTextFile(file);
+    } catch (error) {
+        throw new UsageError(messageOf(error));
+    }
+    try {
+        // The node applies the configured limit on nesting.
+        if (!isText) parseJson(text, Infinity);
+        return text;
+    } catch (error) {
+        throw new UsageError(`${file === undefined ? '--data' : file} cannot be used: ${messageOf(error)}.`);
+    }
+}
+
+export function tellWarnings({ problems }: Runtime): void {
+    const { formatProblems } = require('../config/problems') as typeof import('../config/problems');
+    if (problems.length > 0) tell(formatProblems(problems));
+}

@@ -1,0 +1,3 @@
+import type { CoreEffectDefinition } from './define';
+
+export const builtInEffects: CoreEffectDefinition[] = [];

@@ -1,0 +1,117 @@
+import './sdk-ready';
+import ACommonConnector from '@orchesty/nodejs-sdk/dist/lib/Connector/ACommonConnector';
+import type DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
+import DatabaseClient from '@orchesty/nodejs-sdk/dist/lib/Storage/Database/Client';
+import CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
+import { EffectError } from '../base/errors';
+import { errorsIn, ProblemsError } from '../config/problems';
+import type { Runtime } from '../runtime/load';
+import { PASS_THROUGH_NODES } from '../runtime/summary';
+import { registerApplications, type RegisteredApplications } from './applications';
+import type { NodeServices } from './delivery';
+import { textHeader } from './headers';
+import { createNode, PassThrough } from './nodes';
+import { Passage } from './pipelines/passage';
+import { prepareSdkEnvironment } from './sdk';
+import { EffectsSender } from './sender';
+import { AdminRepeaters } from './server/repeater';
+import { type ProcessAction, withResume } from './waiting';
+
+const NODE_PREFIXES = ['hbpf.connector', 'hbpf.batch', 'hbpf.custom-node'];
+
+type SdkNode = Parameters<DIContainer['setNode']>[0];
+
+/** A runtime whose nodes, applications and pipelines are in an SDK container. */
+export class Registration {
+    public readonly services: NodeServices;
+    public readonly applications: RegisteredApplications;
+    private repeaters: AdminRepeaters | undefined;
+
+    public constructor(
+        public readonly container: DIContainer,
+        public readonly runtime: Runtime,
+        public readonly sender = new EffectsSender(runtime.host),
+    ) {
+        const { host } = runtime;
+        prepareSdkEnvironment(host.settings);
+        // Hand-written nodes get the container's sender, which from now on sends through ours.
+        if (container.has(CurlSender)) sender.takeOver(container.get(CurlSender));
+        else container.setNamed(CurlSender.name, sender);
+        if (!container.has(DatabaseClient)) container.set(new DatabaseClient(container));
+
+        for (const { kind, instance } of runtime.handWritten) {
+            if (kind === 'application') container.setApplication(instance as Parameters<DIContainer['setApplication']>[0]);
+        }
+        this.applications = registerApplications(container, runtime, sender);
+        this.services = {
+            host,
+            installs: this.applications.installs,
+            reportFailure: (node, sentence, dto) => {
+                host.log.warn(sentence, { node, correlationId: textHeader(dto.getHeaders(), 'correlation-id') });
+                sender.report('error', `${node}: ${sentence}`, dto);
+            },
+        };
+        this.wrapAllNodes();
+        this.addNodes();
+    }
+
+    /** Call it once every node is registered: a pipeline may name hand-written ones. */
+    public checkPipelines(): void {
+        const names = NODE_PREFIXES.flatMap((prefix) => this.container.getAllByPrefix(prefix).map(({ key }) => key));
+        this.runtime.pipelines.checkPatterns(names);
+        if (errorsIn(this.runtime.problems).length > 0) throw new ProblemsError(this.runtime.problems);
+    }
+
+    public async close(): Promise<void> {
+        await this.runtime.close();
+        await Promise.all([this.sender.close(), this.repeaters?.close()]);
+    }
+
+    private addNodes(): void {
+        const { container, runtime } = this;
+        const isTaken = (id: string): boolean => NODE_PREFIXES.some((prefix) => container.hasNamed(`${prefix}.${id}`));
+        for (const summary of PASS_THROUGH_NODES) if (!isTaken(summary.id)) this.add(new PassThrough(summary));
+        for (const { kind, instance } of runtime.handWritten) if (kind !== 'application') this.add(instance as SdkNode);
+        for (const configured of runtime.nodes.values()) {
+            const { id, application } = configured.summary;
+            if (isTaken(id)) throw new EffectError('configuration', `The worker already has a node named "${id}".`);
+            const node = createNode(configured, this.services);
+            // Looked up on use, since a hand-written application may be registered after us.
+            if (application !== undefined) Object.assign(node, { getApplication: () => container.getApplication(application) });
+            this.add(node);
+        }
+    }
+
+    private add(node: SdkNode): void {
+        this.container.setNode(node);
+        if (node instanceof ACommonConnector) node.setSender(this.sender);
+    }
+
+    /** The nodes that the container has, and those that it is given later. */
+    private wrapAllNodes(): void {
+        const { container } = this;
+        for (const prefix of NODE_PREFIXES) for (const { key, value } of container.getAllByPrefix(prefix)) this.wrap(key, value);
+        const setNamed = container.setNamed.bind(container);
+        container.setNamed = (key, service) => {
+            const stored = setNamed(key, service);
+            const prefix = NODE_PREFIXES.find((candidate) => key.startsWith(`${candidate}.`));
+            if (prefix !== undefined) this.wrap(key.slice(prefix.length + 1), service);
+            return stored;
+        };
+    }
+
+    private wrap(name: string, instance: unknown): void {
+        const { runtime, services, sender } = this;
+        const node = instance as { processAction: ProcessAction };
+        const own = node.processAction.bind(node);
+        let processAction: ProcessAction = own;
+        const attachment = runtime.pipelines.around(name);
+        if (attachment !== undefined) {
+            const repeaters = (): AdminRepeaters => (this.repeaters ??= new AdminRepeaters(runtime.host.settings));
+            const wrapped = { name, attachment, services, sender, repeaters, processAction: own };
+            processAction = (dto) => new Passage(wrapped, dto).run();
+        }
+        processAction = withResume(name, processAction, runtime, services);
+        if (processAction !== own) node.processAction = processAction;
+    }
+}

@@ -1,0 +1,79 @@
+import { choices } from '../base/suggest';
+import { type Outcome, OUTCOMES, ROUTE_KEYS } from '../config/effect';
+import type { NodeSummary } from '../runtime/summary';
+import { CODE } from './headers';
+
+interface Follower {
+    readonly id: string;
+    readonly name: string;
+}
+
+export interface Route {
+    readonly code: typeof CODE.success | typeof CODE.forward | typeof CODE.stop | typeof CODE.trash;
+    /** The ids for `force-target-queue`. */
+    readonly targets?: string;
+}
+
+/** Where each outcome goes from one place in a topology; or why the node cannot run there. */
+export type RoutePlan = Readonly<Record<Outcome, Route>> | string;
+
+const MOST_PLANS = 200;
+const TRASH: Route = { code: CODE.trash };
+const OUTCOME_FOLLOWERS = OUTCOMES.map((outcome) => `on-${outcome}`);
+
+/** Plans a node's routes once for each set of followers that it meets. */
+export class Router {
+    private plans: Map<unknown, RoutePlan> | undefined;
+
+    public constructor(private readonly node: NodeSummary) {}
+
+    /** `header` is the message's `worker-followers`. */
+    public plan(header: unknown): RoutePlan {
+        this.plans ??= new Map();
+        let plan = this.plans.get(header);
+        if (plan === undefined) {
+            if (this.plans.size >= MOST_PLANS) this.plans.clear();
+            const followers = readFollowers(header);
+            plan = followers ? planRoutes(this.node, followers) : 'The "worker-followers" header is not a JSON list of followers.';
+            this.plans.set(header, plan);
+        }
+        return plan;
+    }
+}
+
+function readFollowers(header: unknown): Follower[] | undefined {
+    try {
+        const list = (typeof header === 'string' ? JSON.parse(header || '[]') : header) as Follower[] | null | undefined;
+        return (list ?? []).map(({ id, name }) => ({ id, name }));
+    } catch {
+        return undefined;
+    }
+}
+
+function planRoutes({ id, kind, routes }: NodeSummary, followers: readonly Follower[]): RoutePlan {
+    const names = followers.map(({ name }) => name);
+    const drawn = names.find((name) => OUTCOME_FOLLOWERS.includes(name));
+    if (kind === 'batch' && drawn !== undefined) {
+        return `"${id}" splits a list, and Orchesty sends its items to every follower, so "${drawn}" cannot follow it.`;
+    }
+    for (const outcome of OUTCOMES) {
+        const name = routes[outcome];
+        if (name === undefined || names.includes(name)) continue;
+        const present = names.length === 0 ? 'the node has no followers' : `it must be ${choices([...new Set(names)])}`;
+        return `${ROUTE_KEYS[outcome]} of "${id}" names "${name}", which does not follow this node; ${present}.`;
+    }
+    const to = (targets: readonly Follower[]): Route =>
+        targets.length === followers.length ? { code: CODE.success } : { code: CODE.forward, targets: targets.map((target) => target.id).join(',') };
+    const routed = (outcome: Outcome): Route | undefined => {
+        const targets = followers.filter(({ name }) => name === (routes[outcome] ?? `on-${outcome}`));
+        return targets.length === 0 ? undefined : to(targets);
+    };
+    const claimed = [...OUTCOME_FOLLOWERS, ...Object.values(routes)];
+    const free = followers.filter(({ name }) => !claimed.includes(name));
+    const fail = routed('fail') ?? TRASH;
+    return {
+        ok: routed('ok') ?? (free.length === 0 && followers.length > 0 ? { code: CODE.stop } : to(free)),
+        fail,
+        timeout: routed('timeout') ?? fail,
+    };
+}

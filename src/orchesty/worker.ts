@@ -1,0 +1,61 @@
+import './sdk-ready';
+import DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
+import { type LoadOptions, loadRuntime, type Runtime } from '../runtime/load';
+import { Registration } from './register';
+import { startWorkerServer, type WorkerServerOptions } from './server';
+import { startWaiting } from './waiting';
+
+export interface ListenOptions {
+    /** For local runs: free ports on loopback, and callback URLs that point there. */
+    readonly local?: boolean;
+    /** Default: `APP_PORT`. */
+    readonly port?: number;
+    /** Default: `CALLBACK_PORT`. */
+    readonly callbackPort?: number;
+    /** More routes on the worker's port; true when it has answered. */
+    readonly route?: WorkerServerOptions['route'];
+}
+
+export interface Worker {
+    readonly url: string;
+    readonly port: number;
+    /** Undefined when no callback server runs. */
+    readonly callbackUrl: string | undefined;
+    readonly runtime: Runtime;
+    readonly registration: Registration;
+    /** Lets the messages in flight finish, then closes everything. */
+    close(): Promise<void>;
+}
+
+/** Loads the configuration and serves it from a container of its own. */
+export async function startWorker(options: LoadOptions & ListenOptions): Promise<Worker> {
+    return serveRegistration(new Registration(new DIContainer(), loadRuntime(options)), options);
+}
+
+/** Starts the server that Orchesty calls, and the one for callbacks. */
+export async function serveRegistration(registration: Registration, options: ListenOptions): Promise<Worker> {
+    const { container, runtime, services, sender, applications } = registration;
+    const { local = false } = options;
+    const closers = [(): Promise<void> => registration.close()];
+    let closed: Promise<void> | undefined;
+    const closeAll = async (): Promise<void> => {
+        for (const close of closers.toReversed()) await close();
+    };
+    try {
+        const callbacks = await startWaiting({ runtime, services, sender, local, port: options.callbackPort });
+        if (callbacks !== undefined) closers.push(() => callbacks.close());
+        const server = await startWorkerServer({
+            ...runtime.host,
+            container,
+            port: options.port ?? (local ? 0 : undefined),
+            host: local ? '127.0.0.1' : undefined,
+            route: (request, response) => options.route?.(request, response) === true || applications.route(request, response),
+        });
+        closers.push(() => server.close());
+        const { url, port } = server;
+        return { url, port, callbackUrl: callbacks?.url, runtime, registration, close: () => (closed ??= closeAll()) };
+    } catch (error) {
+        await closeAll();
+        throw error;
+    }
+}

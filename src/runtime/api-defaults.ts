@@ -1,0 +1,78 @@
+import { type ApiDefinition, type EffectDefinition, type StanzaDefinition } from '../config/effect';
+import { findKey } from '../config/normalise';
+import type { Site } from '../config/site';
+import { isRecord, type Value, type ValueRecord } from '../language/value';
+import { DEFAULT_STANZA } from './stanzas';
+
+export interface Api {
+    readonly id: string;
+    readonly definition: ApiDefinition;
+    readonly site: Site;
+}
+
+const HEADER_ARGUMENT = /^header#/i;
+
+/** The effect's own keys, and its API's for those it lacks. */
+export function withApiDefaults(effect: EffectDefinition, api: Api | undefined): EffectDefinition {
+    if (api === undefined) return effect;
+    const { application, allowedHosts, idempotencyHeader, retry, rateLimit, paging, authentication } = api.definition;
+    return {
+        application,
+        allowedHosts,
+        idempotencyHeader,
+        paging: effect.split === undefined ? undefined : paging,
+        rateLimit: rateLimit && { key: api.id, ...rateLimit },
+        ...effect,
+        retry: { ...retry, ...effect.retry },
+        implementation: { authentication, ...effect.implementation },
+    };
+}
+
+/** The arguments as the core effect reads them: `header#Name` among `headers`, and the API's defaults filled in. */
+export function argumentsOf(effect: EffectDefinition, api: Api | undefined): Value | undefined {
+    const written = effect.implementation.arguments ?? {};
+    if (!isRecord(written)) return written;
+    const entries = Object.entries(written);
+    const merged = Object.fromEntries(entries.filter(([key]) => !HEADER_ARGUMENT.test(key)));
+    const headers = entries.filter(([key]) => HEADER_ARGUMENT.test(key));
+    addDefaults(merged, 'headers', Object.fromEntries(headers.map(([key, value]) => [key.replace(HEADER_ARGUMENT, ''), value])));
+    if (api === undefined) return merged;
+
+    const { baseUrl, accept, timeout } = api.definition;
+    addDefaults(merged, 'headers', api.definition.headers ?? {});
+    addDefaults(merged, 'query', api.definition.query ?? {});
+    if (accept !== undefined && findKey(merged, 'accept') === undefined) merged.accept = accept;
+    if (timeout !== undefined && findKey(merged, 'timeout') === undefined) merged.timeout = timeout;
+    const urlKey = findKey(merged, 'url') ?? 'url';
+    const url = merged[urlKey] ?? '';
+    if (baseUrl !== undefined && typeof url === 'string' && !/^https?:\/\//i.test(url)) {
+        merged[urlKey] = url === '' || url.startsWith('?') ? baseUrl + url : `${baseUrl.replace(/\/$/, '')}/${url.replace(/^\//, '')}`;
+    }
+    return merged;
+}
+
+function addDefaults(target: ValueRecord, name: string, defaults: ValueRecord): void {
+    const key = findKey(target, name) ?? name;
+    const own = target[key] ?? {};
+    const lacking = isRecord(own) ? Object.entries(defaults).filter(([field]) => findKey(own, field) === undefined) : [];
+    if (isRecord(own) && lacking.length > 0) target[key] = { ...own, ...Object.fromEntries(lacking) };
+}
+
+/**
+ * An API's stanzas with a `match` come first, since they catch errors inside a 200 that the effect would accept.
+ * Its other stanzas come last, so that the effect can say what a status means for it.
+ */
+export function stanzasOf(effect: EffectDefinition, site: Site, api: Api | undefined): [StanzaDefinition, Site][] {
+    const placed = (stanzas: StanzaDefinition[] | undefined, parent: Site): [StanzaDefinition, Site][] =>
+        (stanzas ?? []).map((stanza, index) => [stanza, parent.at('outputs', index)]);
+    const own = placed(effect.outputs, site);
+    const shared = api === undefined ? [] : placed(api.definition.outputs, api.site);
+    const isCatchAll = ([stanza]: [StanzaDefinition, Site]): boolean => stanza.status.length === 0 && !stanza.match;
+    return [
+        ...shared.filter(([stanza]) => stanza.match),
+        ...own,
+        ...shared.filter((entry) => !entry[0].match && !isCatchAll(entry)),
+        ...(own.length === 0 ? placed([DEFAULT_STANZA], site) : []),
+        ...shared.filter(isCatchAll),
+    ];
+}

@@ -1,0 +1,120 @@
+import type { Authenticate, AuthenticatorContext, Caller, InnerResult } from '../auth/define';
+import { EffectError, messageOf } from '../base/errors';
+import { findKey } from '../config/normalise';
+import type { Entry, Sections } from '../config/sections';
+import type { Site } from '../config/site';
+import { toText } from '../language/json';
+import { namesOf } from '../language/scope';
+import { isRecord, kindOf, type Value, type ValueRecord } from '../language/value';
+import { EffectCall } from './call';
+import type { Delivery } from './delivery';
+import { compileEffect, type Effect, type Surroundings } from './effect';
+import { readParameters } from './parameters';
+import { placeEffect } from './placement';
+import { DCR_PREFIX } from './registry';
+import { structureOf, Verdict } from './verdict';
+
+const CALLER_NAMES = ['CaseId', 'UserId', 'User', 'settings'];
+
+/** Compiles each named authenticator once, so that all its effects share its tokens. */
+export class Authenticators {
+    private readonly compiled = new Map<Entry, Authenticate | undefined>();
+    private readonly underWay = new Set<Entry>();
+
+    public constructor(
+        private readonly sections: Sections,
+        private readonly around: Surroundings,
+    ) {}
+
+    public named(name: string, site: Site): Authenticate | undefined {
+        const { authentication } = this.sections;
+        if (name.toLowerCase() === 'anonymous' && authentication.get(name) === undefined) {
+            return (request, _caller, next) => next(request);
+        }
+        const entry = authentication.find(name, site);
+        if (entry === undefined) return undefined;
+        if (this.underWay.has(entry)) {
+            site.error(`The authenticator "${entry.id}" needs itself to get its credentials.`);
+        } else if (!this.compiled.has(entry)) {
+            this.underWay.add(entry);
+            this.compiled.set(entry, this.compile(entry));
+            this.underWay.delete(entry);
+        }
+        return this.compiled.get(entry);
+    }
+
+    /** `settings` are the names that `$(settings.name)` may use; empty allows any. */
+    public compile({ id, raw, site: place }: Entry, settings: readonly string[] = []): Authenticate | undefined {
+        const site = place.withNames(namesOf(CALLER_NAMES, { settings }));
+        const typeKey = isRecord(raw) ? (findKey(raw, 'type') ?? findKey(raw, 'id')) : undefined;
+        if (!isRecord(raw) || typeKey === undefined) {
+            site.error(`${site.label} must be an object with a "type", not ${isRecord(raw) ? 'one without' : kindOf(raw)}.`, 'key');
+            return undefined;
+        }
+        const { [typeKey]: written, ...keys } = raw;
+        // .NET names a class with its assembly after a comma.
+        const type = toText(written).replace(/,.*/, '').replace(DCR_PREFIX, '').replace(/^Http\./i, '');
+        const definition = this.around.registry.authenticators.find(type, site.at(typeKey));
+        const options = definition && site.read(definition.arguments, keys);
+        if (definition === undefined || options === undefined) return undefined;
+        const context: AuthenticatorContext = {
+            ...this.around.host,
+            name: id,
+            site,
+            effect: (effect, effectSite) => this.inner(`${id}.token`, effect, effectSite),
+            authenticator: (name, nameSite) => this.named(name, nameSite),
+        };
+        return site.attempt(() => definition.create(options, context));
+    }
+
+    /** An effect, inline or by id, that runs as a plain call for someone else. */
+    public inner(id: string, raw: Value, site: Site): (caller: Caller, input?: ValueRecord) => Promise<InnerResult> {
+        const entry = typeof raw === 'string' ? this.sections.effects.find(raw, site) : { id, raw, site };
+        const effect = entry && compileEffect(entry, this.around, true);
+        if (effect === undefined) return () => Promise.reject(new EffectError('configuration', `"${id}" is not configured.`));
+        if (effect.phase === 'wait' || effect.list !== undefined) site.error('This effect must give one value at once.');
+        const placement = placeEffect(effect);
+        return async (caller, input = {}) => {
+            const call = new EffectCall(placement, deliveryFor(id, caller), input);
+            call.install = caller.install && (effect.application === undefined ? { ...caller.install, authenticate: undefined } : caller.install);
+            readParameters(effect.parameters, placement.bindings, call);
+            // Asking for a token twice does no harm, whatever the method.
+            const resendable: Effect = { ...effect, resendable: true };
+            return innerResult(new Verdict(resendable, call, await effect.perform(call)));
+        };
+    }
+}
+
+function deliveryFor(id: string, caller: Caller): Delivery {
+    const caseId = toText(caller.get('CaseId'));
+    return {
+        body: '',
+        headers: {},
+        caseId,
+        user: caller.install?.user ?? (toText(caller.get('UserId')) || undefined),
+        role: undefined,
+        error: undefined,
+        identity: `${id}\n${crypto.randomUUID()}`,
+        counter: 0,
+        attempt: 1,
+        refusals: 0,
+        paced: true,
+        collecting: false,
+        cursor: undefined,
+        answerBy: Infinity,
+        send: caller.send,
+        install: () => Promise.reject(new EffectError('configuration', `"${id}" uses its caller's installation.`)),
+    };
+}
+
+function innerResult(verdict: Verdict): InnerResult {
+    const { outcome, reply } = verdict;
+    const transient = verdict.result === 'repeat' || verdict.result === 'limit';
+    const failed = { status: reply.status, value: null, body: null, transient };
+    if (outcome !== 'ok' || transient) return { ...failed, outcome: outcome === 'ok' ? 'fail' : outcome, reason: verdict.reason() };
+    try {
+        return { ...failed, outcome, value: structureOf(verdict.value()), body: reply.body.value(), reason: undefined };
+    } catch (error) {
+        return { ...failed, outcome: 'fail', reason: `The reply cannot be used: ${messageOf(error)}` };
+    }
+}

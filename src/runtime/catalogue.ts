@@ -1,0 +1,106 @@
+import { activitySchema, apiSchema } from '../config/effect';
+import { type Entry, Named, reportTwice, type Sections } from '../config/sections';
+import type { Api } from './api-defaults';
+import { Applications } from './applications';
+import { Authenticators } from './authenticators';
+import { compileEffect, type Effect, type Surroundings } from './effect';
+import type { Host } from './host';
+import type { HandWritten } from './modules';
+import { EffectNode } from './node';
+import { Pipelines } from './pipelines';
+import { NODE_NAME, placeActivity, placeEffect } from './placement';
+import type { Registry } from './registry';
+import { type ConfiguredNode, type NodeSummary, PASS_THROUGH_NODES, summarise } from './summary';
+import { Waits } from './waits';
+
+/** Everything that the configuration defines, compiled. */
+export interface Catalogue {
+    readonly nodes: ReadonlyMap<string, ConfiguredNode>;
+    /** Configured, built-in and hand-written nodes. */
+    readonly summaries: ReadonlyMap<string, NodeSummary>;
+    readonly handWritten: readonly HandWritten[];
+    readonly applications: Applications;
+    readonly pipelines: Pipelines;
+    readonly waits: Waits;
+}
+
+export interface CatalogueSource {
+    readonly sections: Sections;
+    readonly registry: Registry;
+    readonly host: Host;
+    readonly handWritten: readonly HandWritten[];
+    /** True inside an existing worker, which has nodes and applications that are not known here. */
+    readonly embedded: boolean;
+}
+
+export function compileCatalogue({ sections, registry, host, handWritten, embedded }: CatalogueSource): Catalogue {
+    const around: Surroundings = {
+        host,
+        registry,
+        apis: readApis(sections),
+        authenticator: (name, site) => authenticators.named(name, site),
+        application: (name, site) => applications.named(name, site),
+    };
+    const authenticators = new Authenticators(sections, around);
+    const applicationNames = handWritten.filter(({ kind }) => kind === 'application').map(({ name }) => name);
+    const applications = new Applications(sections, authenticators, around, embedded ? undefined : applicationNames);
+    for (const { id, site } of sections.authentication.values()) authenticators.named(id, site);
+    applications.compileAll();
+
+    const summaries = new Map(PASS_THROUGH_NODES.map((summary) => [summary.id, summary]));
+    for (const { name: id, kind } of handWritten) {
+        if (kind !== 'application') summaries.set(id, { id, kind, origin: 'hand-written', description: '', routes: {}, holds: false });
+    }
+    const effectNodes = compileNodes(sections, around, summaries);
+    const pipelines = new Pipelines(sections, registry, effectNodes, host);
+    const waits = new Waits(sections, effectNodes, pipelines, host);
+    const nodes = new Map<string, ConfiguredNode>();
+    for (const node of effectNodes.values()) {
+        if (node === undefined) continue;
+        const waiting = waits.attach(node);
+        const summary = summarise(node, waiting?.summary);
+        nodes.set(summary.id, { summary, node, run: waiting?.run ?? ((delivery) => node.run(delivery)) });
+        summaries.set(summary.id, summary);
+    }
+    const written = [...sections.effects.values(), ...sections.activities.values()].map(({ id }) => id);
+    if (!embedded) pipelines.checkPatterns([...new Set([...written, ...summaries.keys()])]);
+    return { nodes, summaries, handWritten, applications, pipelines, waits };
+}
+
+function readApis(sections: Sections): Named<Api | undefined> {
+    const apis = new Named<Api | undefined>('API');
+    for (const { id, raw, site } of sections.apis.values()) {
+        const definition = site.read(apiSchema, raw);
+        apis.set(id, definition && { id, definition, site });
+    }
+    return apis;
+}
+
+/** A node with mistakes keeps its name, so that what refers to it is not reported too. */
+function compileNodes(sections: Sections, around: Surroundings, taken: ReadonlyMap<string, NodeSummary>): Named<EffectNode | undefined> {
+    const effects = new Named<Effect | undefined>('effect');
+    const nodes = new Named<EffectNode | undefined>('effect or activity');
+    const add = ({ id, site }: Entry, node: EffectNode | undefined): void => {
+        const other = taken.get(id);
+        if (other !== undefined) site.error(`"${id}" is the name of a ${other.origin} node.`, 'key');
+        if (!NODE_NAME.test(id)) site.error(`"${id}" cannot name a node. Use only A-Z, a-z, 0-9, ".", "_" and "-".`, 'key');
+        if (node?.effect.list !== undefined && Object.keys(node.placement.routes).length > 0) {
+            site.error(`"${id}" splits a list, and Orchesty sends the items to every follower, so it cannot have ContinueOn… routes.`, 'key');
+        }
+        nodes.set(id, node);
+    };
+    for (const entry of sections.effects.values()) {
+        const effect = compileEffect(entry, around);
+        effects.set(entry.id, effect);
+        add(entry, effect && new EffectNode(effect, placeEffect(effect), around.host));
+    }
+    for (const entry of sections.activities.values()) {
+        const { id, raw, site } = entry;
+        const namesake = sections.effects.get(id);
+        if (namesake !== undefined) reportTwice(entry, namesake);
+        const activity = site.read(activitySchema, raw);
+        const effect = activity && effects.find(activity.effect, site.at('effect'));
+        add(entry, effect && new EffectNode(effect, placeActivity(id, activity, site, effect), around.host));
+    }
+    return nodes;
+}

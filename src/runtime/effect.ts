@@ -1,0 +1,137 @@
+import { type Authenticate, CredentialsError } from '../auth/define';
+import { type EffectDefinition, effectSchema, ROUTE_KEYS } from '../config/effect';
+import type { Entry, Named } from '../config/sections';
+import type { Site } from '../config/site';
+import type { Call, CoreEffectDefinition, Operation, Phase } from '../effects/define';
+import { failedReply, type Reply } from '../effects/reply';
+import { TransportError } from '../http/types';
+import { type Names, namesOf } from '../language/scope';
+import { type Api, argumentsOf, stanzasOf, withApiDefaults } from './api-defaults';
+import { REPLY_NAMES, SPECIAL_NAMES } from './call';
+import type { Host } from './host';
+import { compileList, type List, listNames } from './lists';
+import { compileParameter, type Parameter } from './parameters';
+import { DCR_PREFIX, type Registry } from './registry';
+import { compileStanza, type Stanza } from './stanzas';
+
+/** What compiling one effect needs from the rest of the configuration. */
+export interface Surroundings {
+    readonly host: Host;
+    readonly registry: Registry;
+    readonly apis: Named<Api | undefined>;
+    authenticator(name: string, site: Site): Authenticate | undefined;
+    /** The application's own spelling, and the names of its settings; empty when they are not known at load. */
+    application(name: string, site: Site): { id: string; settings: readonly string[] };
+}
+
+export interface Effect {
+    readonly id: string;
+    readonly site: Site;
+    readonly definition: EffectDefinition;
+    readonly core: CoreEffectDefinition;
+    readonly phase: Phase;
+    /** Whether sending it again does no harm. */
+    readonly resendable: boolean;
+    readonly application: string | undefined;
+    readonly parameters: readonly Parameter[];
+    readonly stanzas: readonly Stanza[];
+    readonly list: List | undefined;
+    readonly operation: Operation;
+    /** Runs the core effect. A failure of the network or of credentials is a reply, not an error. */
+    perform(call: Call): Promise<Reply>;
+}
+
+/** Declaring one of these changes nothing: their values never come from a message. */
+const FIXED_NAMES = new Set(['this', 'effect', ...Object.values(ROUTE_KEYS)].map((name) => name.toLowerCase()));
+
+/** Undefined when mistakes, all reported, leave nothing to run. `inheritsInstall` is for a token's effect. */
+export function compileEffect({ id, raw, site }: Entry, around: Surroundings, inheritsInstall = false): Effect | undefined {
+    const { host, registry } = around;
+    const written = site.read(effectSchema, raw);
+    if (written === undefined) return undefined;
+    const api = written.api === undefined ? undefined : around.apis.find(written.api, site.at('api'));
+    const definition = withApiDefaults(written, api);
+    const { implementation } = definition;
+    const core = registry.coreEffects.find(implementation.id.replace(DCR_PREFIX, ''), site.at('implementation', 'id'));
+
+    const applicationSite = written.application === undefined && api ? api.site : site;
+    const application = definition.application === undefined ? undefined : around.application(definition.application, applicationSite.at('application'));
+    const settings = application?.settings ?? (inheritsInstall ? [] : undefined);
+    const specials = [...SPECIAL_NAMES, 'input', ...(settings ? ['settings'] : [])];
+    const namesWith = (names: string[]): Names => namesOf([...names, ...specials], settings && { settings });
+
+    const parameters = compileParameters(definition, site.withNames(namesWith([])), registry, settings !== undefined);
+    const own = [...parameters.map((parameter) => parameter.definition.name), ...listNames(definition)];
+    if (definition.await !== undefined) own.push('callbackUrl');
+    const replyNames = namesWith([...REPLY_NAMES, ...own]);
+    const stanzas = stanzasOf(definition, site, api).map(([stanza, place]) => compileStanza(stanza, place.withNames(replyNames), registry));
+
+    const authenticationSite = written.implementation.authentication === undefined && api ? api.site : site.at('implementation');
+    const { authentication } = implementation;
+    const authenticate = authentication === undefined ? undefined : around.authenticator(authentication, authenticationSite.at('authentication'));
+    if (core === undefined || (written.api !== undefined && api === undefined)) return undefined;
+    if (authentication !== undefined && core.authenticates !== true) {
+        authenticationSite.at('authentication').warn(`${core.id} takes no "authentication".`, 'key');
+    }
+
+    const used = new Set<string | undefined>();
+    const argumentSite = site.at('implementation', 'arguments').withNames(recording(namesWith(own), used));
+    const options = argumentSite.read(core.arguments, argumentsOf(definition, api));
+    if (options === undefined) return undefined;
+    const created = argumentSite.attempt(() =>
+        core.create(options, {
+            ...host,
+            id,
+            site: argumentSite,
+            parameters: parameters.map((parameter) => parameter.definition),
+            authenticate,
+            allowedHosts: definition.allowedHosts ?? [],
+            idempotencyHeader: definition.idempotencyHeader,
+        }),
+    );
+    const list = compileList({ id, definition, site: site.withNames(replyNames), used, host });
+    if (created === undefined) return undefined;
+
+    const operation = typeof created === 'function' ? { perform: created } : created;
+    const phase = core.phase === 'wait' ? 'wait' : (definition.phase ?? core.phase);
+    // Only an effect that speaks HTTP can carry the header that makes resending safe.
+    const hasKey = definition.idempotencyHeader !== undefined && core.authenticates === true;
+    const resendable = phase === 'before' || (definition.idempotent ?? hasKey);
+    const perform = performer(id, operation, host);
+    return { id, site, definition, core, phase, resendable, application: application?.id, parameters, stanzas, list, operation, perform };
+}
+
+function compileParameters(definition: EffectDefinition, site: Site, registry: Registry, hasSettings: boolean): Parameter[] {
+    const taken = new Set([...listNames(definition), ...(hasSettings ? ['settings'] : [])]);
+    const seen = new Set<string>();
+    return definition.parameters.flatMap((parameter, index) => {
+        const { name } = parameter;
+        const place = site.at('parameters', index);
+        if (seen.size === seen.add(name).size) place.error(`The parameter "${name}" is declared twice.`);
+        if (taken.has(name)) place.error(`$(${name}) is already given to this effect. Choose another name for the parameter.`);
+        return FIXED_NAMES.has(name.toLowerCase()) ? [] : [compileParameter(parameter, place, registry)];
+    });
+}
+
+function recording(names: Names, used: Set<string | undefined>): Names {
+    const resolve = (name: string): string | undefined => {
+        const found = names.resolve(name);
+        used.add(found);
+        return found;
+    };
+    return { ...names, resolve };
+}
+
+function performer(id: string, operation: Operation, { standIn }: Host): Effect['perform'] {
+    const perform: Operation['perform'] =
+        standIn === undefined || operation.usesOnlySend === true ? operation.perform : (call) => standIn(id, operation.preview?.(call) ?? {});
+    return async (call) => {
+        try {
+            return await perform(call);
+        } catch (error) {
+            if (error instanceof TransportError) return failedReply(error.stage, error.message, error.timedOut ? 408 : 502);
+            if (error instanceof CredentialsError) return failedReply('credentials', error.message, error.transient ? 502 : 401);
+            throw error;
+        }
+    };
+}

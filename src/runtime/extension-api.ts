@@ -1,0 +1,20 @@
+// What a module in the connectors folder gets from `orchesty-effects`.
+export { z } from 'zod';
+export { CredentialsError, defineAuthenticator } from '../auth/define';
+export type { Authenticate, AuthenticatorContext, Caller, Install, Services } from '../auth/define';
+export { EffectError, SourceError } from '../base/errors';
+export { anyValue, expression, jsonPath, secret, setting, structure, template } from '../config/fields';
+export { defineCoreEffect } from '../effects/define';
+export type { Call, EffectContext, Operation, Perform } from '../effects/define';
+export { failedReply, reply } from '../effects/reply';
+export type { Reply } from '../effects/reply';
+export type { HttpRequest, HttpResponse, Send } from '../http/types';
+export { parseJson, stringifyJson, toText } from '../language/json';
+export { Payload } from '../language/payload';
+export type { Scope } from '../language/scope';
+export type { Template } from '../language/template';
+export { defineTransformer } from '../language/transformer';
+export { Binary, ExactNumber, getField, isRecord } from '../language/value';
+export type { Value, ValueRecord } from '../language/value';
+export { defineProcess } from './pipelines/define';
+export type { ProcessEvent } from './pipelines/define';

@@ -1,0 +1,32 @@
+import type { Services } from '../auth/define';
+import type { ProcessEventName } from '../config/pipeline';
+import type { Reply } from '../effects/reply';
+import type { HttpRequest, HttpResponse } from '../http/types';
+import type { ValueRecord } from '../language/value';
+import type { Store } from '../store';
+import type { Ledger } from './ledger';
+import type { Result } from './result';
+
+/** What traces, the console and counters see. Nothing in it is masked yet. */
+export type Observation = { readonly node: string; readonly caseId: string } & (
+    | { readonly type: 'exchange'; readonly request: HttpRequest; readonly response?: HttpResponse }
+    /** `stanza` counts from 0, and is undefined when none matched. */
+    | { readonly type: 'reply'; readonly reply: Reply; readonly stanza: number | undefined }
+    | { readonly type: 'result'; readonly result: Result; readonly milliseconds: number }
+    | { readonly type: 'event'; readonly event: ProcessEventName; readonly processes: readonly string[] }
+    | { readonly type: 'wait'; readonly callbackUrl: string }
+);
+
+export type Observer = (observation: Observation) => void;
+
+/** Answers for an effect that cannot run offline, such as a mail. `preview` says what it would have done. */
+export type StandIn = (effect: string, preview: ValueRecord) => Reply;
+
+/** Everything that compiled effects share. */
+export interface Host extends Services {
+    readonly store: Store;
+    readonly ledger: Ledger;
+    readonly standIn: StandIn | undefined;
+    /** Undefined when nobody listens, so that `host.observe?.({ … })` builds nothing. */
+    readonly observe: Observer | undefined;
+}

@@ -1,0 +1,98 @@
+import { EffectError } from '../../base/errors';
+import type { EffectDefinition } from '../../config/effect';
+import type { Site } from '../../config/site';
+import { Payload } from '../../language/payload';
+import { namesOf } from '../../language/scope';
+import { getField, isRecord, kindOf, type Value } from '../../language/value';
+import { type EffectCall, withValue } from '../call';
+import type { Host } from '../host';
+import type { Result } from '../result';
+import type { Verdict } from '../verdict';
+import { Pager, pagingNames } from './pager';
+import { type Progress, readProgress, writeProgress } from './progress';
+import { Watermark } from './watermark';
+
+/** The part of an effect that splits its reply, pages and keeps a watermark. */
+export interface List {
+    /** Gives the call its position. A result means that there is nothing to send. */
+    open(call: EffectCall): Promise<Result | undefined>;
+    /** Throws when the reply holds no list, or paging cannot go on. */
+    close(call: EffectCall, verdict: Verdict): { messages: Value[]; cursor: string | undefined };
+}
+
+export interface ListSource {
+    readonly id: string;
+    readonly definition: EffectDefinition;
+    /** The effect, with the names that a stanza sees. */
+    readonly site: Site;
+    /** The names that the arguments use. */
+    readonly used: ReadonlySet<string | undefined>;
+    readonly host: Host;
+}
+
+export function listNames({ paging, watermark }: EffectDefinition): string[] {
+    return [...(paging ? pagingNames(paging) : []), ...(watermark ? ['watermark'] : [])];
+}
+
+export function compileList(source: ListSource): List | undefined {
+    const { definition, site, used, host } = source;
+    const { split, paging, chunk } = definition;
+    if (split === undefined) {
+        for (const key of ['paging', 'each', 'chunk', 'watermark'] as const) {
+            if (definition[key] !== undefined) site.at(key).error(`"${key}" needs "split", the path of the list ("" for the whole reply).`, 'key');
+        }
+        return undefined;
+    }
+    if (definition.await !== undefined) site.at('await').error('An effect cannot both split and wait.', 'key');
+    const findItems = compileSplit(split, site.at('split'));
+    const eachSite = site.at('each').withNames({ ...site.names, ...namesOf(['item', ...site.names.list()]) });
+    const each = definition.each === undefined ? undefined : eachSite.expression(definition.each);
+    const pager = paging && new Pager(paging, site.at('paging'), used, host.settings.limits.pages);
+    const watermark = definition.watermark && new Watermark(definition.watermark, source);
+    const opened = new WeakMap<EffectCall, Progress>();
+
+    return {
+        async open(call) {
+            const progress = readProgress(call.delivery.cursor);
+            if (watermark !== undefined && progress.finished) {
+                await watermark.save(call, progress);
+                return { kind: 'finished', report: { outcome: 'ok', status: 200, recorded: false }, items: [] };
+            }
+            await watermark?.place(call, progress);
+            pager?.place(call, progress);
+            opened.set(call, progress);
+            return undefined;
+        },
+        close(call, verdict) {
+            const progress = opened.get(call) ?? readProgress(undefined);
+            const value = verdict.value();
+            const whole = value instanceof Payload ? (verdict.reply.status < 300 ? value.json() : null) : value;
+            const page = findItems(whole);
+            const { items, hasNext } = pager?.turn(progress, page, verdict, whole) ?? { items: page, hasNext: false };
+            watermark?.follow(progress, items);
+            // The watermark moves in a call of its own, which Orchesty makes only once the last items are queued.
+            progress.finished = !hasNext;
+            const shaped = each ? items.map((item) => each(withValue(verdict.scope, 'item', item)) ?? null) : items;
+            const cursor = hasNext || watermark !== undefined ? writeProgress(progress) : undefined;
+            return { messages: chunk === undefined ? shaped : inChunks(shaped, chunk), cursor };
+        },
+    };
+}
+
+function compileSplit(split: string, site: Site): (whole: Value) => Value[] {
+    const path = site.path(split);
+    return (whole) => {
+        const found = whole === null || whole === '' ? null : path(whole);
+        if (Array.isArray(found)) return found;
+        if (found === null || found === '') return [];
+        // A lone object is a list of one, as XML gives it; an object of lists is a path that stops short.
+        const isItem = isRecord(found) && (/[^$\s]/.test(split) || !Object.keys(found).some((key) => Array.isArray(getField(found, key))));
+        if (isItem) return [found];
+        const hint = found === undefined ? ` If the API leaves out an empty list, write "${split}[*]".` : '';
+        throw new EffectError('value', `"split" finds ${kindOf(found)} at "${split}", not a list.${hint}`);
+    };
+}
+
+function inChunks(items: Value[], size: number): Value[] {
+    return Array.from({ length: Math.ceil(items.length / size) }, (_, index) => items.slice(index * size, (index + 1) * size));
+}

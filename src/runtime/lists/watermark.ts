@@ -1,0 +1,83 @@
+import { EffectError } from '../../base/errors';
+import type { WatermarkDefinition } from '../../config/paging';
+import { parseJson, stringifyJson, toText } from '../../language/json';
+import type { Reader } from '../../language/scope';
+import type { Template } from '../../language/template';
+import { isAbsent, type Value } from '../../language/value';
+import type { Entries } from '../../store/types';
+import { digest, type EffectCall } from '../call';
+import type { ListSource } from '.';
+import type { Progress } from './progress';
+
+const WHOLE_NUMBER = /^-?\d+$/;
+const ISO_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/;
+
+/** Numbers by value, times by instant whatever their zones, and anything else as text. */
+function isLater(candidate: Value, current: Value | undefined): boolean {
+    if (isAbsent(current)) return true;
+    const [left, right] = [toText(candidate), toText(current)];
+    if (WHOLE_NUMBER.test(left) && WHOLE_NUMBER.test(right)) return BigInt(left) > BigInt(right);
+    const isTime = ISO_TIME.test(left) && ISO_TIME.test(right);
+    const difference = isTime ? Date.parse(left) - Date.parse(right) : Number(left) - Number(right);
+    return difference ? difference > 0 : left > right;
+}
+
+/** Remembers, for each node, user and stream, how far the last complete run came. */
+export class Watermark {
+    private readonly entries: Entries;
+    private readonly fieldOf: ((item: Value) => Value | undefined) | undefined;
+    private readonly initial: Reader | undefined;
+    private readonly stream: Template | undefined;
+    private readonly parameters: string[];
+
+    public constructor(
+        private readonly definition: WatermarkDefinition,
+        { site: effectSite, host, definition: effect }: ListSource,
+    ) {
+        const { field, initial, key } = definition;
+        const site = effectSite.at('watermark');
+        this.entries = host.entries;
+        this.fieldOf = field === undefined ? undefined : site.at('field').path(field);
+        this.initial = initial === undefined ? undefined : site.at('initial').structure(initial);
+        this.stream = key === undefined ? undefined : site.at('key').template(key);
+        this.parameters = effect.parameters.map(({ name }) => name);
+    }
+
+    public async place(call: EffectCall, progress: Progress): Promise<void> {
+        if (progress.pages === 0) {
+            const stored = await this.entries.get(this.keyOf(call));
+            progress.since = stored === undefined ? this.initial?.(call) : parseJson(stored.value);
+            progress.until = this.fieldOf === undefined ? new Date().toISOString() : undefined;
+        }
+        call.values.set('watermark', progress.since);
+    }
+
+    public follow(progress: Progress, items: readonly Value[]): void {
+        const { fieldOf } = this;
+        if (fieldOf === undefined) return;
+        for (const item of items) {
+            const mark = fieldOf(item);
+            if (!isAbsent(mark) && isLater(mark, progress.until)) progress.until = mark;
+        }
+        if (items.length > 0 && progress.until === undefined) {
+            throw new EffectError('value', `no item has the watermark's field "${this.definition.field ?? ''}".`);
+        }
+    }
+
+    /** It never moves back, whichever of two runs ends last. */
+    public async save(call: EffectCall, { until }: Progress): Promise<void> {
+        if (until === undefined) return;
+        const key = this.keyOf(call);
+        for (;;) {
+            const stored = await this.entries.get(key);
+            if (stored !== undefined && !isLater(until, parseJson(stored.value))) return;
+            if (await this.entries.commit([{ key, value: stringifyJson(until), version: stored?.version }])) return;
+        }
+    }
+
+    private keyOf(call: EffectCall): string {
+        const given = this.parameters.map((name) => [name, call.get(name)]).filter(([, value]) => value !== undefined);
+        const stream = this.stream?.render(call) ?? stringifyJson(given.sort());
+        return `watermark:${call.node}:${digest(call.delivery.user ?? '', stream)}`;
+    }
+}

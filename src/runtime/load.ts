@@ -1,0 +1,82 @@
+import { messageOf } from '../base/errors';
+import { createLog } from '../base/log';
+import { Secrets } from '../base/secrets';
+import { type Environment, readSettings } from '../base/settings';
+import { type ConnectorFiles, findConnectorFiles } from '../config/files';
+import { errorsIn, type Problem, ProblemsError } from '../config/problems';
+import { readSections } from '../config/sections';
+import { createStore } from '../store';
+import { type Catalogue, compileCatalogue } from './catalogue';
+import type { Host, Observer, StandIn } from './host';
+import { Ledger } from './ledger';
+import { loadModules } from './modules';
+import { type Extension, Registry } from './registry';
+
+export interface LoadOptions {
+    /** Folders or files of configuration and modules. Default: `connectors`. */
+    readonly connectors?: string | readonly string[];
+    /** Default: the process's own. */
+    readonly environment?: Environment;
+    /** Core effects, authenticators, transformers and processes, beside those that the modules export. */
+    readonly extensions?: readonly Extension[];
+    /** Receives each log line. Default: stderr. */
+    readonly writeLog?: (line: string) => void;
+    readonly observe?: Observer;
+    /** Makes the run offline: it answers for mail, SQL and the like, no token is fetched, and nothing is stored. */
+    readonly standIn?: StandIn;
+    /** True inside an existing worker, which has nodes and applications that are not known here. */
+    readonly embedded?: boolean;
+}
+
+export interface Runtime extends Catalogue {
+    readonly host: Host;
+    readonly registry: Registry;
+    readonly files: ConnectorFiles;
+    /** Warnings, and from `inspectRuntime` errors too. */
+    readonly problems: Problem[];
+    /** Lets running after effects finish, then closes pools and the store. */
+    close(): Promise<void>;
+}
+
+/** Compiles the configuration. Nothing is opened or sent. Throws a `ProblemsError` with every mistake. */
+export function loadRuntime(options: LoadOptions = {}): Runtime {
+    const runtime = inspectRuntime(options);
+    if (errorsIn(runtime.problems).length === 0) return runtime;
+    void runtime.close();
+    throw new ProblemsError(runtime.problems);
+}
+
+/** As `loadRuntime`, but it gives whatever compiled, with the mistakes in `problems`. */
+export function inspectRuntime(options: LoadOptions): Runtime {
+    const { connectors = 'connectors', environment = process.env, standIn, observe } = options;
+    const settings = readSettings(environment);
+    const files = findConnectorFiles([connectors].flat());
+    const secrets = new Secrets();
+    for (const secret of [settings.orchestyApiKey, settings.cryptSecret, settings.consoleToken]) secrets.add(secret ?? '');
+    const log = createLog(settings.logLevel, secrets, options.writeLog);
+    const store = createStore(standIn === undefined ? settings.store : 'sqlite::memory:', log);
+    const ledger = new Ledger(store, log, { nesting: settings.limits.nesting });
+    const closers: (() => void | Promise<void>)[] = [() => store.close()];
+    const onClose: Host['onClose'] = (close) => void closers.push(close);
+    const offline = standIn !== undefined;
+    const host: Host = { settings, secrets, log, store, entries: store.entries, ledger, onClose, offline, standIn, observe };
+
+    const problems: Problem[] = [];
+    const registry = new Registry();
+    for (const extension of options.extensions ?? []) registry.add(extension);
+    const handWritten = loadModules(files.modules, registry, problems);
+    const sections = readSections(files.documents, { environment, secrets, problems });
+    const catalogue = compileCatalogue({ sections, registry, host, handWritten, embedded: options.embedded ?? false });
+
+    const closeAll = async (): Promise<void> => {
+        for (const close of [() => ledger.close(), ...closers.toReversed()]) {
+            try {
+                await close();
+            } catch (error) {
+                log.warn(`Closing failed: ${messageOf(error)}`);
+            }
+        }
+    };
+    let closed: Promise<void> | undefined;
+    return { ...catalogue, host, registry, files, problems, close: () => (closed ??= closeAll()) };
+}

@@ -1,0 +1,77 @@
+import { resolve } from 'node:path';
+import { messageOf } from '../base/errors';
+import type { Problem } from '../config/problems';
+import * as extensionApi from './extension-api';
+import { isExtension, type Registry } from './registry';
+
+/** A hand-written node or application that a module exports. The host knows what to do with it. */
+export interface HandWritten {
+    readonly name: string;
+    readonly kind: 'connector' | 'batch' | 'custom' | 'application';
+    readonly instance: object;
+    readonly file: string;
+}
+
+// By name, so that `check` can tell them apart without loading the SDK itself.
+const KINDS: Readonly<Record<string, HandWritten['kind']>> = {
+    AConnector: 'connector',
+    ABatchNode: 'batch',
+    ACommonNode: 'custom',
+    AApplication: 'application',
+};
+
+/** Loads a TypeScript or JavaScript module afresh. It shares our copy of the library and of its packages. */
+export function importModule(file: string): Record<string, unknown> {
+    const { createJiti } = require('jiti') as typeof import('jiti', { with: { 'resolution-mode': 'require' } });
+    const sdk = /^@orchesty\//;
+    const virtualModules = new Proxy<Record<string, unknown>>(
+        { 'orchesty-effects': extensionApi, zod: require('zod') as unknown },
+        {
+            has: (known, id: string) => id in known || sdk.test(id),
+            get: (known, id: string) => known[id] ?? (require(id) as unknown),
+        },
+    );
+    return createJiti(__filename, { moduleCache: false, virtualModules })(resolve(file)) as Record<string, unknown>;
+}
+
+/** Adds the extensions that `files` export to `registry`, and gives their hand-written nodes and applications. */
+export function loadModules(files: readonly string[], registry: Registry, problems: Problem[]): HandWritten[] {
+    const found: HandWritten[] = [];
+    for (const file of files) {
+        try {
+            for (const exported of exportsOf(importModule(file))) {
+                if (isExtension(exported)) registry.add(exported);
+                else found.push(...handWrittenIn(exported, file));
+            }
+        } catch (error) {
+            problems.push({ severity: 'error', file, ...positionOf(error, file), message: messageOf(error).split('\n')[0] ?? '' });
+        }
+    }
+    return found;
+}
+
+export function exportsOf(module: Record<string, unknown>): Set<unknown> {
+    return new Set([module, ...Object.values(module)].flat());
+}
+
+function kindOf(prototype: unknown): HandWritten['kind'] | undefined {
+    if (typeof prototype !== 'object' || prototype === null) return undefined;
+    const name = Object.hasOwn(prototype, 'constructor') ? prototype.constructor.name : '';
+    return Object.hasOwn(KINDS, name) ? KINDS[name] : kindOf(Object.getPrototypeOf(prototype));
+}
+
+/** An instance, or a class that is concrete and takes no arguments. */
+export function handWrittenIn(exported: unknown, file: string): HandWritten[] {
+    const isClass = typeof exported === 'function';
+    const prototype = (isClass ? exported.prototype : exported) as { getName?: unknown } | undefined;
+    const kind = kindOf(prototype);
+    if (kind === undefined || typeof prototype?.getName !== 'function' || (isClass && exported.length > 0)) return [];
+    const instance = (isClass ? Reflect.construct(exported, []) : exported) as { getName(): string };
+    return [{ name: instance.getName(), kind, instance, file }];
+}
+
+function positionOf(error: unknown, file: string): { line: number; column: number } {
+    const text = `${messageOf(error)}\n${(error as { stack?: string } | undefined)?.stack ?? ''}`;
+    const [, line = '1', column = '1'] = /^:(\d+):(\d+)/.exec(text.split(resolve(file))[1] ?? '') ?? [];
+    return { line: Number(line), column: Math.max(1, Number(column)) };
+}

@@ -1,0 +1,92 @@
+import { choices } from '../base/suggest';
+import type { ParameterDefinition } from '../config/parameter';
+import type { Site } from '../config/site';
+import { toText } from '../language/json';
+import { isNumeric, isRecord, kindOf, numberFrom, type Value } from '../language/value';
+
+/** Gives the value in its declared type, or calls `refuse` with what it must be. */
+export type Rule = (value: Value, refuse: (requirement: string) => never) => Value;
+
+const DATE = /^(\d{4})-(\d\d)-(\d\d)/;
+const TIME = /^[T ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?$/i;
+
+function isScalar(value: Value): boolean {
+    return !Array.isArray(value) && !isRecord(value);
+}
+
+function asNumber(value: Value): Value | undefined {
+    return typeof value === 'string' ? numberFrom(value.trim()) : isNumeric(value) ? value : undefined;
+}
+
+function asInteger(value: Value): Value | undefined {
+    const digits = /^(-?\d+)(?:\.0+)?$/.exec(toText(asNumber(value)))?.[1];
+    return digits === undefined ? undefined : numberFrom(digits);
+}
+
+function asBoolean(value: Value): Value | undefined {
+    const word = typeof value === 'string' ? value.toLowerCase() : value;
+    return word === true || word === 'true' ? true : word === false || word === 'false' ? false : undefined;
+}
+
+function startsWithDate(text: string): boolean {
+    const [, year, month, day] = (DATE.exec(text) ?? []).map(Number);
+    return year !== undefined && month !== undefined && new Date(Date.UTC(year, month - 1, day)).getUTCMonth() === month - 1;
+}
+
+function asDate(value: Value): Value | undefined {
+    const text = toText(value);
+    return text.length === 10 && startsWithDate(text) ? value : undefined;
+}
+
+function asDateTime(value: Value): Value | undefined {
+    const text = toText(value);
+    return startsWithDate(text) && TIME.test(text.slice(10)) ? value : undefined;
+}
+
+type Conversion = readonly [name: string, convert: (value: Value) => Value | undefined];
+
+const TEXT: Conversion = ['text', (value) => (isScalar(value) ? toText(value) : undefined)];
+const LIST: Conversion = ['a list', (value) => (Array.isArray(value) ? value : undefined)];
+
+const TYPES: Record<Exclude<ParameterDefinition['type'], 'any'>, Conversion> = {
+    text: TEXT,
+    string: TEXT,
+    number: ['a number', asNumber],
+    integer: ['a whole number', asInteger],
+    boolean: ['true or false', asBoolean],
+    date: ['a date such as 2030-01-31', asDate],
+    datetime: ['a date and time such as 2030-01-31T12:00:00Z', asDateTime],
+    list: LIST,
+    array: LIST,
+    object: ['an object', (value) => (isRecord(value) ? value : undefined)],
+};
+
+function lengthOf(value: Value): number {
+    return Array.isArray(value) ? value.length : toText(value).replace(/[\uD800-\uDBFF]./g, '.').length;
+}
+
+function demand(requirement: string, holds: (value: Value) => boolean): Rule {
+    return (value, refuse) => (holds(value) ? value : refuse(requirement));
+}
+
+/** The checks that a parameter declares, in order. No refusal quotes the value, which may be personal. */
+export function compileRules(definition: ParameterDefinition, site: Site): Rule[] {
+    const { type, values, pattern, minimum, maximum, minLength, maxLength } = definition;
+    const rules: Rule[] = [];
+    if (type !== 'any') {
+        const [name, convert] = TYPES[type];
+        const given = (value: Value): string => (isScalar(value) ? '' : `, not ${kindOf(value)}`);
+        rules.push((value, refuse) => convert(value) ?? refuse(`be ${name}${given(value)}`));
+    }
+    if (values !== undefined) {
+        const allowed = values.map(toText);
+        rules.push(demand(`be ${choices(allowed)}`, (value) => allowed.includes(toText(value))));
+    }
+    const expression = pattern === undefined ? undefined : site.at('pattern').attempt(() => new RegExp(pattern));
+    if (minimum !== undefined) rules.push(demand(`be at least ${minimum}`, (value) => Number(asNumber(value)) >= minimum));
+    if (maximum !== undefined) rules.push(demand(`be at most ${maximum}`, (value) => Number(asNumber(value)) <= maximum));
+    if (minLength !== undefined) rules.push(demand(`have a length of at least ${minLength}`, (value) => lengthOf(value) >= minLength));
+    if (maxLength !== undefined) rules.push(demand(`have a length of at most ${maxLength}`, (value) => lengthOf(value) <= maxLength));
+    if (expression !== undefined) rules.push(demand(`match ${expression.source}`, (value) => expression.test(toText(value))));
+    return rules;
+}

@@ -1,0 +1,89 @@
+import { EffectError, messageOf } from '../base/errors';
+import { closest } from '../base/suggest';
+import type { ParameterDefinition } from '../config/parameter';
+import type { Site } from '../config/site';
+import { Payload } from '../language/payload';
+import { namesOf, type Reader, type Scope } from '../language/scope';
+import { getField, isAbsent, isRecord, kindOf, type Value } from '../language/value';
+import { type EffectCall, SPECIAL_NAMES, withValue } from './call';
+import { compileRules } from './parameter-rules';
+import type { Registry } from './registry';
+import { compileTransform } from './transforms';
+
+export interface Parameter {
+    readonly definition: ParameterDefinition;
+    /** Applies the default, the checks and the transformer to what the message gave. */
+    settle(given: Value | undefined, call: EffectCall): Value | undefined;
+}
+
+/** An activity's value for a parameter. */
+export interface Binding {
+    readonly source: string;
+    readonly read: Reader;
+}
+
+const MOST_FIELDS_SEARCHED = 500;
+
+/** `site.names` are the names that a default may use. */
+export function compileParameter(definition: ParameterDefinition, site: Site, registry: Registry): Parameter {
+    const { name, mandatory, defaultValue } = definition;
+    const hasDefault = defaultValue !== undefined && !(mandatory && defaultValue === '');
+    const readDefault = hasDefault ? site.at('defaultValue').structure(defaultValue) : undefined;
+    const rules = compileRules(definition, site);
+    const transformSite = site.at('transform').withNames(namesOf(SPECIAL_NAMES));
+    const transform = definition.transform && compileTransform(definition.transform, transformSite, registry);
+    const refuse = (requirement: string): never => {
+        throw new EffectError('input', `The parameter "${name}" must ${requirement}.`);
+    };
+    return {
+        definition,
+        settle(given, call) {
+            // An explicit null is a value for an optional parameter: it is how a field is cleared.
+            let value = given === undefined || (given === null && mandatory) ? readDefault?.(call) : given;
+            if (isAbsent(value)) return value;
+            for (const rule of rules) value = rule(value, refuse);
+            if (transform === undefined) return value;
+            try {
+                const result = transform(Payload.of(value), withValue(call, 'this', value));
+                return result instanceof Payload ? value : result;
+            } catch (error) {
+                throw new EffectError('input', `The parameter "${name}" cannot be transformed: ${messageOf(error)}`);
+            }
+        },
+    };
+}
+
+/** Fills `call.values`, or throws one error that names every missing and every bad parameter. */
+export function readParameters(parameters: readonly Parameter[], bindings: ReadonlyMap<string, Binding>, call: EffectCall): void {
+    const caseData = bindings.size === 0 ? call : caseScope(call);
+    let complaints = '';
+    for (const parameter of parameters) {
+        const { name, mandatory } = parameter.definition;
+        const binding = bindings.get(name);
+        try {
+            const given = binding === undefined ? getField(call.input, name) : binding.read(caseData);
+            const value = parameter.settle(given, call);
+            if (mandatory && isAbsent(value) && isAbsent(given)) complaints += ` ${missing(name, binding, call.input)}`;
+            call.values.set(name, value);
+        } catch (error) {
+            complaints += ` ${messageOf(error)}`;
+        }
+    }
+    if (complaints !== '') throw new EffectError('input', complaints.trimStart());
+}
+
+const SPECIAL = new Set(SPECIAL_NAMES);
+
+/** An activity's templates read the body, except for the special names in their exact spelling. */
+function caseScope(call: EffectCall): Scope {
+    return { get: (name) => (SPECIAL.has(name) ? call.special(name) : getField(call.input, name)) };
+}
+
+function missing(name: string, binding: Binding | undefined, input: Value): string {
+    const opening = `The mandatory parameter "${name}" is missing`;
+    if (binding !== undefined) return `${opening}: the message has no value for ${binding.source}.`;
+    if (!isRecord(input)) return `${opening}: the message is ${kindOf(input)}, not an object.`;
+    if (Object.hasOwn(input, name)) return `${opening}: it is null in the message.`;
+    const similar = closest(name, Object.keys(input).slice(0, MOST_FIELDS_SEARCHED));
+    return similar === undefined ? `${opening} from the message.` : `${opening}; the message has "${similar}".`;
+}

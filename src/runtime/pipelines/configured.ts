@@ -1,0 +1,126 @@
+import type { ConfiguredProcess } from '../../config/pipeline';
+import type { Site } from '../../config/site';
+import { toText } from '../../language/json';
+import { ANY_NAME, type Reader, type Scope } from '../../language/scope';
+import { getField, isAbsent, isRecord, type Value, type ValueRecord } from '../../language/value';
+import { defineProcess, type ProcessDefinition, type ProcessEvent } from './define';
+import { compileRemover, compileWriter } from './fields';
+
+type Assignments = readonly (readonly [name: string, read: Reader])[];
+
+/** A few names describe the event; any other is a field of the body, or of one item when the body is a list. */
+class EventScope implements Scope {
+    public constructor(
+        private readonly event: ProcessEvent,
+        private readonly state: ValueRecord,
+        private readonly item?: Value,
+    ) {}
+
+    public get(name: string): Value | undefined {
+        const { event } = this;
+        switch (name) {
+            case 'state':
+                return this.state;
+            case 'headers':
+                return event.headers as ValueRecord;
+            case 'event':
+                return event.name;
+            case 'operation':
+                return event.operation;
+            case 'CaseId':
+                return event.caseId;
+            case 'UserId':
+            case 'User':
+                return event.user;
+            case 'error':
+                return event.error;
+        }
+        const body = this.item === undefined ? event.body : this.item;
+        return name === 'this' ? body : getField(body, name);
+    }
+}
+
+function evaluate(assignments: Assignments, scope: Scope): ValueRecord {
+    return Object.fromEntries(assignments.map(([name, read]) => [name, read(scope) ?? null]));
+}
+
+/** A process written as configuration. It updates its state, applies its changes, and then runs its effect. */
+export function configuredProcess(name: string, definition: ConfiguredProcess, place: Site): ProcessDefinition {
+    const used = new Set<string>();
+    const site = place.withNames({ ...ANY_NAME, resolve: (wanted) => (used.add(wanted), wanted) });
+    const compile = (key: 'state' | 'set' | 'setHeaders' | 'parameters'): Assignments =>
+        Object.entries(definition[key] ?? {}).map(([field, source]) => [field, site.at(key, field).expression(source)]);
+    const when = definition.when === undefined ? undefined : site.at('when').expression(definition.when);
+    const whenReadsState = used.has('state');
+    const [updates, headers, parameters] = [compile('state'), compile('setHeaders'), compile('parameters')];
+    const edit = compileEdit(compile('set'), definition.remove ?? [], site);
+    const { effect, into, removeHeaders = [] } = definition;
+    const writeValue = into === undefined ? undefined : compileWriter(into);
+    for (const key of ['parameters', 'into'] as const) {
+        if (definition[key] !== undefined && effect === undefined) site.at(key).error(`"${key}" needs "effect".`, 'key');
+    }
+
+    const act = (event: ProcessEvent, state: ValueRecord, chosen: boolean[] | undefined): void | Promise<void> => {
+        const scope = new EventScope(event, state);
+        for (const [header, read] of headers) {
+            const value = read(scope);
+            event.setHeader(header, isAbsent(value) ? undefined : toText(value));
+        }
+        for (const header of removeHeaders) event.setHeader(header, undefined);
+        if (edit !== undefined) {
+            const { body } = event;
+            const editItem = (item: Value, index: number): Value =>
+                chosen?.[index] === false ? item : edit(item, new EventScope(event, state, item));
+            event.body = Array.isArray(body) ? body.map(editItem) : editItem(body, 0);
+        }
+        if (effect === undefined) return;
+        const input = definition.parameters === undefined ? undefined : evaluate(parameters, scope);
+        return event.runEffect(effect, input).then((value) => writeValue?.(event.body, value));
+    };
+
+    // A list is judged item by item, so that a mask with a condition cannot miss the items that it is meant for.
+    const choose = (event: ProcessEvent, state: ValueRecord): boolean[] | undefined => {
+        if (when === undefined) return undefined;
+        const { body } = event;
+        return (Array.isArray(body) && body.length > 0 ? body : [body]).map((item) => when(new EventScope(event, state, item)) === true);
+    };
+
+    const runWithState = async (event: ProcessEvent): Promise<void> => {
+        const chosen = choose(event, whenReadsState ? await event.readState() : {});
+        if (chosen?.includes(true) === false) return;
+        const update = (state: ValueRecord): ValueRecord => ({ ...state, ...evaluate(updates, new EventScope(event, state)) });
+        await act(event, await (updates.length > 0 ? event.updateState(update) : event.readState()), chosen);
+    };
+
+    const runStateless = (event: ProcessEvent): void | Promise<void> => {
+        const chosen = choose(event, {});
+        if (chosen?.includes(true) !== false) return act(event, {}, chosen);
+    };
+
+    const { description, on, scope } = definition;
+    return defineProcess({ name, description, on, scope, run: updates.length > 0 || used.has('state') ? runWithState : runStateless });
+}
+
+/** All values are worked out before any is written, so two fields can swap. The key `this` replaces the whole. */
+function compileEdit(sets: Assignments, paths: readonly string[], site: Site): ((target: Value, scope: Scope) => Value) | undefined {
+    if (sets.length + paths.length === 0) return undefined;
+    const writers = sets.map(([path]) => (path === 'this' ? undefined : compileWriter(path)));
+    const removers = paths.map((path, index) => site.at('remove', index).attempt(() => compileRemover(path)));
+    return (original, scope) => {
+        let target = original;
+        const values = sets.map(([, read]) => copyOf(read(scope) ?? null));
+        values.forEach((value, index) => {
+            const write = writers[index];
+            if (write === undefined) target = value;
+            else write(target, value);
+        });
+        for (const remove of removers) remove?.(target);
+        return target;
+    };
+}
+
+/** A value that was read from the body must not change when the body does. */
+function copyOf(value: Value): Value {
+    if (Array.isArray(value)) return value.map(copyOf);
+    return isRecord(value) ? Object.fromEntries(Object.entries(value).map(([field, inner]) => [field, copyOf(inner)])) : value;
+}

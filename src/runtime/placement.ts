@@ -1,0 +1,78 @@
+import { suggest } from '../base/suggest';
+import { type ActivityDefinition, type Outcome, OUTCOMES, ROUTE_KEYS } from '../config/effect';
+import { findKey } from '../config/normalise';
+import type { Site } from '../config/site';
+import { toText } from '../language/json';
+import { ANY_NAME, namesOf } from '../language/scope';
+import type { Value } from '../language/value';
+import type { CallShape } from './call';
+import type { Effect } from './effect';
+import type { Binding } from './parameters';
+
+export type Routes = Readonly<Partial<Record<Outcome, string>>>;
+
+/** How an effect stands in a topology: as itself, or as an activity. */
+export interface Placement extends CallShape {
+    readonly site: Site;
+    readonly description: string;
+    readonly bindings: ReadonlyMap<string, Binding>;
+    /** The field that receives the value; null keeps the input, and undefined makes the value the body. */
+    readonly into: string | null | undefined;
+}
+
+/** Names that a URL path and the bridge both take as they are. */
+export const NODE_NAME = /^(?!\.+$)[\w.-]+$/;
+
+export function placeEffect(effect: Effect): Placement {
+    const { id, site, definition } = effect;
+    const defaults = Object.fromEntries(definition.parameters.map(({ name, defaultValue }) => [name, defaultValue]));
+    return {
+        id,
+        site,
+        effect: id,
+        description: definition.description ?? '',
+        thisField: undefined,
+        declared: new Set(effect.parameters.map((parameter) => parameter.definition.name)),
+        bindings: new Map(),
+        into: definition.into,
+        routes: { ...routesIn(defaults, site.at('parameters')), ...routesIn(definition, site) },
+    };
+}
+
+export function placeActivity(id: string, activity: ActivityDefinition, site: Site, effect: Effect): Placement {
+    const base = placeEffect(effect);
+    const declared = namesOf([...base.declared]);
+    const bindings = new Map<string, Binding>();
+    for (const [written, value] of Object.entries(activity.parameters as Record<string, Value>)) {
+        const place = site.at('parameters', written).withNames(ANY_NAME);
+        const name = declared.resolve(written);
+        if (name !== undefined) bindings.set(name, { source: toText(value), read: place.structure(value) });
+        else if (!Object.values(ROUTE_KEYS).some((key) => key.toLowerCase() === written.toLowerCase())) {
+            const known = [...base.declared, ...Object.values(ROUTE_KEYS)];
+            place.error(`"${effect.id}" has no parameter "${written}".${suggest(written, known)}`, 'key');
+        }
+    }
+    const into = [activity.into, base.into].find((field) => field !== undefined);
+    return {
+        ...base,
+        id,
+        site,
+        description: activity.description ?? base.description,
+        thisField: id,
+        bindings,
+        into: into === undefined ? id : into,
+        routes: { ...base.routes, ...routesIn(activity.parameters, site.at('parameters')), ...routesIn(activity, site) },
+    };
+}
+
+function routesIn(keys: Readonly<Record<string, unknown>>, site: Site): Routes {
+    const routes: Partial<Record<Outcome, string>> = {};
+    for (const outcome of OUTCOMES) {
+        const key = findKey(keys, ROUTE_KEYS[outcome]);
+        const follower = key === undefined ? '' : toText(keys[key] as Value | undefined).trim();
+        if (follower.includes('$(')) {
+            site.at(key ?? '').error(`${ROUTE_KEYS[outcome]} names a follower, and cannot be a template.`);
+        } else if (follower !== '') routes[outcome] = follower;
+    }
+    return routes;
+}

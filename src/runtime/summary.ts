@@ -1,0 +1,47 @@
+import type { EffectNode, Run } from './node';
+import type { Routes } from './placement';
+
+/** What a waiting node adds to its summary. */
+export interface WaitSummary {
+    readonly resume?: { readonly topology: string; readonly node: string };
+    /** Whether it may wait for over an hour. */
+    readonly longWait?: boolean;
+    /** How to call back, with placeholders for the case and the key. */
+    readonly callback?: { readonly method: string; readonly url: string; readonly fields: Readonly<Record<string, string>>; readonly curl: string };
+}
+
+/** What the catalogue and the topology check know about a node. */
+export interface NodeSummary extends WaitSummary {
+    readonly id: string;
+    readonly kind: 'connector' | 'batch' | 'custom';
+    readonly origin: 'effect' | 'activity' | 'built-in' | 'hand-written';
+    readonly description: string;
+    readonly routes: Routes;
+    /** Whether it makes a user task that follows it stop the message. */
+    readonly holds: boolean;
+    readonly application?: string;
+}
+
+/** A configured node, as the host runs it. */
+export interface ConfiguredNode {
+    readonly summary: NodeSummary;
+    readonly node: EffectNode;
+    readonly run: Run;
+}
+
+function passThrough(id: string, description: string): NodeSummary {
+    return { id, kind: 'connector', origin: 'built-in', description, routes: {}, holds: id === 'hold' };
+}
+
+export const PASS_THROUGH_NODES: readonly NodeSummary[] = [
+    passThrough('on-ok', 'Receives the ok outcome of the effect before it, and passes the message on.'),
+    passThrough('on-fail', 'Receives the fail outcome of the effect before it, and passes the message on.'),
+    passThrough('on-timeout', 'Receives the timeout outcome of the effect before it, and passes the message on.'),
+    passThrough('hold', 'Passes the message on so that a user task after it stops the message, also on Orchesty 3.0.'),
+];
+
+export function summarise({ effect, placement }: EffectNode, wait: WaitSummary | undefined): NodeSummary {
+    const { id, description, routes } = placement;
+    const kind = effect.list === undefined ? 'connector' : 'batch';
+    return { id, kind, origin: id === effect.id ? 'effect' : 'activity', description, routes, holds: false, application: effect.application, ...wait };
+}

@@ -1,0 +1,24 @@
+import { z } from 'zod';
+import type { TransformDefinition } from '../config/parameter';
+import type { Site } from '../config/site';
+import type { Transform } from '../language/transformer';
+import type { Registry } from './registry';
+
+const NO_ARGUMENTS = z.strictObject({});
+const preserve: Transform = (input) => input;
+
+/** `site` is the stanza or the `transform` that holds the keys. */
+export function compileTransform(definition: TransformDefinition, site: Site, registry: Registry): Transform {
+    const { transformer: name = 'preserve', expression = '' } = definition;
+    const transformer = registry.transformers.find(name, site.at('transformer'));
+    if (transformer === undefined) return preserve;
+    if (transformer.takesExpression === false && expression.trim() !== '') {
+        const message = `The "${transformer.name}" transformer ignores "expression". To pick a value, use "transformer": "json".`;
+        if (definition.transformer === undefined) site.at('expression').error(message, 'key');
+        else site.at('expression').warn(message, 'key');
+    }
+    const options = site.at('arguments').read(transformer.arguments ?? NO_ARGUMENTS, definition.arguments);
+    if (options === undefined) return preserve;
+    const create = (): Transform => transformer.create({ expression, arguments: options, names: site.names });
+    return site.at('expression').attempt(create) ?? preserve;
+}
