@@ -1,7 +1,6 @@
 import type * as JsonPathPlus from 'jsonpath-plus';
 import { ITEM, limited, spend, spendOnKeeping } from './budget';
 import type { Selector, Step } from './json-path-parser';
-import { lazyLibrary } from './lazy';
 import { getField, getMember, isRecord, type Value, type ValueRecord } from './value';
 
 export type Selection = (value: Value) => Value | undefined;
@@ -80,7 +79,8 @@ interface Sandbox {
     readonly _$_v: Value;
 }
 
-const library = lazyLibrary<typeof JsonPathPlus>('jsonpath-plus');
+let loaded: typeof JsonPathPlus | undefined;
+const library = (): typeof JsonPathPlus => (loaded ??= require('jsonpath-plus') as typeof JsonPathPlus);
 const runFilter = (_: string, sandbox: object): boolean => (sandbox as Sandbox).test((sandbox as Sandbox)._$_v);
 
 /**

@@ -1,7 +1,6 @@
 import type * as FastXml from 'fast-xml-parser';
 import { EffectError, messageOf } from '../base/errors';
 import { DEFAULT_NESTING, NestingError } from './json';
-import { lazyLibrary } from './lazy';
 import { setField, type Value, type ValueRecord } from './value';
 import { NOT_XML } from './xml-build';
 
@@ -15,7 +14,8 @@ export interface XmlOptions {
 /** The library's ordered form: one field for the element, text or CDATA, and `:@` for attributes. */
 type XmlNode = Record<string, unknown>;
 
-const library = lazyLibrary<typeof FastXml>('fast-xml-parser');
+let loaded: typeof FastXml | undefined;
+const library = (): typeof FastXml => (loaded ??= require('fast-xml-parser') as typeof FastXml);
 
 // The library refuses or renames elements such as <constructor>, unless their names are disguised.
 const DISGUISE = '<';
@@ -96,7 +96,6 @@ function readContent(children: XmlNode[], record: ValueRecord, options: XmlOptio
 }
 
 function validate(source: string): void {
-    // eslint-disable-next-line @typescript-eslint/no-deprecated -- its successor is one more package for the same check
     const verdict = library().XMLValidator.validate(source);
     if (verdict === true) return;
     const { code, line, col } = verdict.err;

@@ -1,13 +1,13 @@
 import type * as Luxon from 'luxon';
 import { spend } from '../budget';
-import { lazyLibrary } from '../lazy';
 import { DateTime } from './date-time';
 import { MINUTE } from './duration';
 import { fail } from './failure';
 
 export type Zone = Luxon.Zone;
 
-const luxon = lazyLibrary<typeof Luxon>('luxon');
+let loaded: typeof Luxon | undefined;
+const luxon = (): typeof Luxon => (loaded ??= require('luxon') as typeof Luxon);
 
 /** Asking `Intl` about a zone takes as long as fifty other steps. */
 const INTL_COST = 1000;
