@@ -15,12 +15,14 @@ interface Prepared {
 }
 
 async function whenUnlocked<Result>(work: () => Result): Promise<Result> {
-    for (const end = performance.now() + LOCK_WAIT_MS; ; await sleep(LOCK_RETRY_MS)) {
+    const end = performance.now() + LOCK_WAIT_MS;
+    for (;;) {
         try {
             return work();
         } catch (error) {
             if (!isLocked(error) || performance.now() > end) throw error;
         }
+        await sleep(LOCK_RETRY_MS);
     }
 }
 

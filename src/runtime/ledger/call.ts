@@ -10,9 +10,11 @@ import type { Claim, Claimed, Send } from './types';
 const FIRST_PAUSE_MS = 10;
 const LONGEST_PAUSE_MS = 500;
 /** A delivery that comes with no time left still gives the store this long to say where its call stands. */
-const LEAST_STORE_WAIT_MS = 1000;
+const STORE_GRACE_MS = 1000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const RUNNING: Claimed = { state: 'running' };
+const SLOW: Claimed = { state: 'unavailable', reason: 'The store is slow to answer.' };
 export const STOPPING: Claimed = { state: 'unavailable', reason: 'The worker is stopping.' };
 
 /** What the calls of one ledger share. `closing` lets running calls finish; `closed` has stopped waiting for them. */
@@ -32,7 +34,8 @@ export function logUncertain(log: Log, { key, node, caseId }: Pick<Claim, 'key' 
 export class Call {
     public readonly outcome: Promise<Claimed>;
     /** "Running" makes the next delivery a collect, so it may be said only once the store is known to hold a claim. */
-    private isClaimed = false;
+    private readonly claimed: Promise<void>;
+    private confirmClaim!: () => void;
     private wantedUntil: number;
 
     public constructor(
@@ -42,6 +45,7 @@ export class Call {
         send: Send,
     ) {
         this.wantedUntil = claim.answerBy;
+        this.claimed = new Promise((resolve) => (this.confirmClaim = resolve));
         this.outcome = this.run(send);
     }
 
@@ -49,15 +53,11 @@ export class Call {
     public answer(answerBy: number): Promise<Claimed> {
         this.wantedUntil = Math.max(this.wantedUntil, answerBy);
         return new Promise((resolve, reject) => {
-            const giveUp = (): void =>
-                resolve(this.isClaimed ? RUNNING : { state: 'unavailable', reason: 'The store is slow to answer.' });
-            let timer = setTimeout(
-                () => {
-                    if (this.isClaimed) giveUp();
-                    else timer = setTimeout(giveUp, LEAST_STORE_WAIT_MS);
-                },
-                Math.min(Math.max(answerBy - Date.now(), 0), 2 ** 31 - 1),
-            );
+            const atDeadline = (): void => {
+                void this.claimed.then(() => resolve(RUNNING));
+                timer = setTimeout(resolve, STORE_GRACE_MS, SLOW);
+            };
+            let timer = setTimeout(atDeadline, Math.min(Math.max(answerBy - Date.now(), 0), LONGEST_TIMER_MS));
             this.outcome.finally(() => clearTimeout(timer)).then(resolve, reject);
         });
     }
@@ -72,7 +72,7 @@ export class Call {
             throw error;
         }
         if (this.context.phase === 'closed') return this.release().then(() => STOPPING);
-        this.isClaimed = true;
+        this.confirmClaim();
         return this.record(await this.send(send));
     }
 
@@ -91,7 +91,6 @@ export class Call {
                 continue;
             }
             if (found.reply !== null) return this.recorded(found.reply);
-            this.isClaimed = true;
             const step = await this.nextStep(found);
             if (step === 'send') {
                 if (await records.takeOver(claim, holder, found)) return undefined;
@@ -99,6 +98,7 @@ export class Call {
                 if (await records.recordOrphaned(claim.key, found as Holder)) logUncertain(log, claim);
             } else {
                 if (Date.now() >= this.wantedUntil || this.context.phase !== 'open') return RUNNING;
+                this.confirmClaim();
                 await sleep(pause);
                 pause = Math.min(pause * 2, LONGEST_PAUSE_MS);
             }
