@@ -1,11 +1,7 @@
 import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { EffectError } from '../base/errors';
 import type { Location } from './driver';
-
-// A native import() would fail under Jest and ts-node, where users run their own tests.
-const load = createRequire(__filename);
 
 function malformed(cause: string): EffectError {
     const forms = '"sqlite:PATH" or "postgres://USER:PASSWORD@HOST:PORT/DATABASE"';
@@ -18,7 +14,7 @@ function sqliteLocation(path: string): Location {
     return {
         name: file ?? 'in memory',
         mayExist: () => file !== undefined && existsSync(file),
-        connect: () => (load('./sqlite') as typeof import('./sqlite')).connectSqlite(file),
+        connect: () => (require('./sqlite') as typeof import('./sqlite')).connectSqlite(file),
     };
 }
 
@@ -33,7 +29,7 @@ function postgresLocation(text: string): Location {
     return {
         name: `postgres://${url.host}${url.pathname}`,
         mayExist: () => true,
-        connect: () => (load('./postgres') as typeof import('./postgres')).connectPostgres(text),
+        connect: () => (require('./postgres') as typeof import('./postgres')).connectPostgres(text),
     };
 }
 
