@@ -24,6 +24,9 @@ const CLOSE_OBJECT = 0x7d;
 const BYTE_ORDER_MARK = 0xfeff;
 const ALWAYS_SAFE_DIGITS = 15;
 
+// Pieces that are joined early die young, which spares the garbage collector on large texts.
+const PIECES_PER_JOIN = 1024;
+
 export class NestingError extends EffectError {
     public constructor(nesting: number) {
         super('value', `it is nested more than ${nesting} levels deep (MAX_NESTING)`);
@@ -60,7 +63,8 @@ const EXPONENT = /[eE][-+.\deE]*/y;
 
 /** One pass that bounds the nesting and puts a stand-in for each number that a double would change. */
 function extractExactNumbers(text: string, nesting: number, found: ExactNumber[]): string {
-    const pieces: string[] = [];
+    let rewritten = '';
+    let pieces: string[] = [];
     let copied = 0;
     let depth = 0;
     for (let index = 0; index < text.length; index++) {
@@ -87,9 +91,12 @@ function extractExactNumbers(text: string, nesting: number, found: ExactNumber[]
             // The spaces keep a stand-in from joining its neighbours, which could make broken JSON valid.
             pieces.push(text.slice(copied, start), ` ${found.push(number)}e16 `);
             copied = end;
+            if (pieces.length < PIECES_PER_JOIN) continue;
+            rewritten += pieces.join('');
+            pieces = [];
         }
     }
-    return copied === 0 ? text : pieces.join('') + text.slice(copied);
+    return copied === 0 ? text : rewritten + pieces.join('') + text.slice(copied);
 }
 
 function restoreExactNumbers(value: Value, found: readonly ExactNumber[]): Value {

@@ -44,6 +44,11 @@ describe('JSON', () => {
         fc.assert(property, { ...SEEDED, numRuns: 5000 });
     });
 
+    test('thousands of exact numbers each return to their place', () => {
+        const text = `[${Array.from({ length: 3000 }, (_, index) => `${index}.0,${index}`).join()}]`;
+        expect(stringifyJson(parseJson(text))).toBe(text);
+    });
+
     test('a byte order mark and a repeated key do no harm', () => {
         expect(parseJson('\uFEFF{"a": 1.0, "a": 2.0}')).toEqual({ a: new ExactNumber('2.0') });
     });
