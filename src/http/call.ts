@@ -47,11 +47,7 @@ export class Call implements Dispatcher.DispatchHandler {
         private readonly resolve: (response: HttpResponse | Promise<HttpResponse>) => void,
         private readonly reject: (error: TransportError) => void,
     ) {
-        this.deadline = setTimeout(Call.expire, Math.min(request.timeoutMs, LONGEST_TIMER_MS), this);
-    }
-
-    private static expire(this: void, call: Call): void {
-        call.fail(timeoutFailure(call.request.origin, call.starts > 0, call.request.timeoutMs));
+        this.deadline = setTimeout(() => this.expire(), Math.min(request.timeoutMs, LONGEST_TIMER_MS));
     }
 
     public start(): void {
@@ -108,6 +104,10 @@ export class Call implements Dispatcher.DispatchHandler {
 
     public onResponseError(_: unknown, error: Error): void {
         if (this.connection !== undefined) this.fail(networkFailure(this.request.origin, this.starts > 0, error));
+    }
+
+    private expire(): void {
+        this.fail(timeoutFailure(this.request.origin, this.starts > 0, this.request.timeoutMs));
     }
 
     private checkSize(bytes: number): void {

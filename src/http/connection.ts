@@ -34,7 +34,11 @@ export class Connection {
     }
 
     /** Only a request marked as `mayResend` is pipelined. */
-    public dispatch(request: Omit<HttpRequest, 'timeoutMs'>, handler: Dispatcher.DispatchHandler, mayResend = false): void {
+    public dispatch(
+        request: Omit<HttpRequest, 'timeoutMs'>,
+        handler: Dispatcher.DispatchHandler,
+        mayResend = false,
+    ): void {
         const { method, body } = request;
         const headers: string[] = [];
         for (const name in request.headers) {

@@ -66,6 +66,5 @@ export async function unpack(request: HttpRequest, response: HttpResponse, maxBy
         const isGzip = decompress === 'gzip' && body[0] === 0x1f && body[1] === 0x8b;
         if (isTheFile || isGzip) body = await unpackLayer(body, decompress, origin, maxBytes);
     }
-    if ('content-length' in headers) headers['content-length'] = String(body.length);
-    return { ...response, headers, body };
+    return { ...response, headers: { ...headers, 'content-length': String(body.length) }, body };
 }

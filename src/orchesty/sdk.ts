@@ -20,10 +20,13 @@ function refuseToEncrypt(): never {
 }
 
 /** Stands where the SDK expects the secret's text, and throws on any use, so nothing is encrypted with it. */
-const NO_SECRET = Object.defineProperties({}, {
-    length: { get: refuseToEncrypt },
-    [Symbol.toPrimitive]: { value: refuseToEncrypt },
-}) as string;
+const NO_SECRET = Object.defineProperties(
+    {},
+    {
+        length: { get: refuseToEncrypt },
+        [Symbol.toPrimitive]: { value: refuseToEncrypt },
+    },
+) as string;
 
 let config: typeof SdkConfig | undefined;
 

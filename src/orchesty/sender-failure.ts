@@ -22,7 +22,12 @@ export function maskReplyText(text: string, { headers, path }: HttpRequest, secr
         if (!CREDENTIAL_NAME.test(name)) continue;
         sent.add(value);
         sent.add(value.slice(value.lastIndexOf(' ') + 1));
-        if (value.startsWith('Basic ')) sent.add(Buffer.from(value.slice(6), 'base64').toString().replace(/^[^:]*:/, ''));
+        if (value.startsWith('Basic '))
+            sent.add(
+                Buffer.from(value.slice(6), 'base64')
+                    .toString()
+                    .replace(/^[^:]*:/, ''),
+            );
     }
     return sent.mask(secrets.mask(text, 8 * LONGEST_RESULT_MESSAGE), LONGEST_RESULT_MESSAGE);
 }

@@ -7,6 +7,9 @@ import { basicAuthorization, loginOf } from '../http/proxy';
 import type { HttpRequest } from '../http/types';
 import { axios } from './sender-stock';
 
+/** The SDK's type says text, but axios takes all of these. */
+type LooseHeader = string | string[] | number | boolean | null | undefined;
+
 interface Draft extends HttpRequest {
     headers: Record<string, string>;
     body?: string | Buffer;
@@ -16,7 +19,7 @@ interface Draft extends HttpRequest {
 export function requestOf(dto: RequestDto): HttpRequest | Promise<HttpRequest> {
     const url = parseUrl(dto.getUrl());
     const headers: Record<string, string> = { accept: 'application/json, text/plain, */*' };
-    for (const [name, value] of Object.entries<unknown>(dto.getHeaders())) {
+    for (const [name, value] of Object.entries<LooseHeader>(dto.getHeaders())) {
         if (value === undefined || value === null || value === false) continue;
         headers[name.trim().toLowerCase()] = (typeof value === 'string' ? value : [value].flat().join(', ')).trim();
     }
@@ -68,7 +71,7 @@ async function serialise(data: unknown, draft: Draft): Promise<string | Buffer> 
     }
     const contentType = negotiated.get('content-type');
     if (typeof contentType === 'string') headers['content-type'] = contentType;
-    if (typeof body !== 'object') return String(body as string | number | boolean);
+    if (typeof body === 'string' || typeof body === 'number' || typeof body === 'boolean') return String(body);
 
     const source = body as Partial<Readable> & { getHeaders?: () => Record<string, string> };
     if (source.pipe !== undefined) {

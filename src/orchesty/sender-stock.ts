@@ -35,6 +35,7 @@ export async function exchangeThroughSend(
     dto: AProcessDto,
 ): Promise<HttpResponse> {
     const { origin, path, method, body, headers, timeoutMs } = request;
+    // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- axios takes any method
     const outgoing = new RequestDto(origin + path, method as HttpMethods, dto, body, { ...headers });
     let reply: ResponseDto;
     try {

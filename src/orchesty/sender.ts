@@ -61,7 +61,12 @@ export class EffectsSender extends CurlSender {
             reply.then(
                 ({ status }) => this.measure(request, status, startedAt, dto),
                 (error: unknown) => {
-                    this.measure(request, error instanceof TransportError && error.timedOut ? 408 : 502, startedAt, dto);
+                    this.measure(
+                        request,
+                        error instanceof TransportError && error.timedOut ? 408 : 502,
+                        startedAt,
+                        dto,
+                    );
                 },
             );
         }
@@ -88,6 +93,7 @@ export class EffectsSender extends CurlSender {
         const { status, statusText, headers, body } = response;
         const text = decodeText(response);
         if (!codeRanges || (codeRanges === defaultRanges && status < 300)) {
+            // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- an API may answer any status
             return new ResponseDto(text, status, headers, body, statusText);
         }
         const sent = request;
@@ -132,7 +138,8 @@ export class EffectsSender extends CurlSender {
 
 /** An exchange through whichever sender a node was given: ours, the SDK's or a mock. */
 export function sendThrough(sender: CurlSender, request: HttpRequest, dto: AProcessDto): Promise<HttpResponse> {
-    if (sender.send === EffectsSender.prototype.send) return (sender as EffectsSender).exchange(request, dto);
+    if (sender instanceof EffectsSender && sender.send === EffectsSender.prototype.send)
+        return sender.exchange(request, dto);
     // eslint-disable-next-line @typescript-eslint/unbound-method -- only a key
     const ours = takenOver.get(sender.send);
     if (ours !== undefined) return ours.exchange(request, dto);

@@ -31,7 +31,10 @@ export function issueCertificate(names: string[], issuer?: Identity): Identity {
     certificate.setIssuer(issuer ? forge.pki.certificateFromPem(issuer.cert).subject.attributes : subject);
     certificate.setExtensions([
         { name: 'basicConstraints', cA: !issuer },
-        { name: 'subjectAltName', altNames: names.map((value) => (isIP(value) ? { type: 7, ip: value } : { type: 2, value })) },
+        {
+            name: 'subjectAltName',
+            altNames: names.map((value) => (isIP(value) ? { type: 7, ip: value } : { type: 2, value })),
+        },
     ]);
     certificate.sign(forge.pki.privateKeyFromPem(issuer?.key ?? key), forge.md.sha256.create());
     const cert = forge.pki.certificateToPem(certificate);

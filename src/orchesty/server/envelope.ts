@@ -48,7 +48,12 @@ export function readEnvelope(request: IncomingMessage, maxBytes: number, done: (
     request.on('end', () => {
         const text = joinChunks(chunks).toString();
         if (head === undefined) done(parseEnvelope(text, maxBytes));
-        else done({ headers: findHeaders(head.toString()) ?? findHeaders(text) ?? {}, body: '', fault: tooLarge(maxBytes) });
+        else
+            done({
+                headers: findHeaders(head.toString()) ?? findHeaders(text) ?? {},
+                body: '',
+                fault: tooLarge(maxBytes),
+            });
     });
 }
 

@@ -18,7 +18,8 @@ export function compileGuard(workerAllow = 'loopback, private'): (request: Incom
     return ({ socket, headers }) => {
         if (!allowed.has(socket)) {
             const address = socket.remoteAddress;
-            if (!allows(address)) return `The worker does not answer ${address ?? 'this address'}. WORKER_ALLOW lists those it does.`;
+            if (!allows(address))
+                return `The worker does not answer ${address ?? 'this address'}. WORKER_ALLOW lists those it does.`;
             allowed.add(socket);
         }
         return browserRefusal(headers);
@@ -28,7 +29,8 @@ export function compileGuard(workerAllow = 'loopback, private'): (request: Incom
 function browserRefusal(headers: IncomingHttpHeaders): string | undefined {
     const { origin, host = '', 'sec-fetch-site': site } = headers;
     if (origin === undefined && site === undefined && !isUnmarkedBrowser(headers)) return undefined;
-    const isOwnPage = (origin ?? `http://${host}`) === `http://${host}` && site !== 'cross-site' && site !== 'same-site';
+    const isOwnPage =
+        (origin ?? `http://${host}`) === `http://${host}` && site !== 'cross-site' && site !== 'same-site';
     if (!isOwnPage) return "The worker does not answer a browser's cross-origin request.";
     // After DNS rebinding a foreign page counts as the same origin, but its name is still in Host.
     return LOCAL_HOST.test(host) ? undefined : 'A browser must call the worker by its address or as localhost.';

@@ -26,7 +26,8 @@ function sdkApp(): ExpressApp {
     app.disable('x-powered-by');
     for (const layer of app.router.stack.filter(({ name }) => FAULTY_MIDDLEWARE.has(name))) {
         const original = layer.handle;
-        layer.handle = (request, response, next) => (handedOver.has(request) ? next() : original(request, response, next));
+        layer.handle = (request, response, next) =>
+            handedOver.has(request) ? next() : original(request, response, next);
     }
     return app;
 }
@@ -36,20 +37,29 @@ export function sendError(response: ServerResponse, status: number, message: str
     sendJson(response, status, { status: 'Error', message });
 }
 
+/** JSON.parse quotes the text that it fails on. */
+export function loggableMessageOf(error: unknown): string {
+    const message = messageOf(error);
+    return message.endsWith('is not valid JSON') ? 'A body is not valid JSON.' : message;
+}
+
 /** Answers a failure outside a node, unless an answer is under way. */
 export function sendFailure(response: ServerResponse, error: unknown, { secrets, log }: SenderServices): void {
-    // The parser's message quotes the body.
-    const isSyntax = (error as { name?: unknown } | undefined)?.name === 'SyntaxError';
-    const message = isSyntax ? 'The body is not valid JSON.' : secrets.mask(messageOf(error), LONGEST_RESULT_MESSAGE);
+    const message = secrets.mask(loggableMessageOf(error), LONGEST_RESULT_MESSAGE);
     log.error(`A request failed: ${message}`);
     if (!response.headersSent) sendError(response, 400, `Error occurred: ${message}`);
     else if (!response.writableEnded) response.destroy();
 }
 
 /** Passes a request to the SDK's express app, with the body as text in `request.body`, where its routes expect it. */
-export async function handOver(request: IncomingMessage, response: ServerResponse, services: SenderServices): Promise<void> {
+export async function handOver(
+    request: IncomingMessage,
+    response: ServerResponse,
+    services: SenderServices,
+): Promise<void> {
     const [path = ''] = (request.url ?? '').split('?');
-    if (INSTALL_ROUTE.test(path)) {
+    const isAboutInstalls = INSTALL_ROUTE.test(path);
+    if (isAboutInstalls) {
         const missing = missingSdkVariables('CRYPT_SECRET', 'WORKER_API_HOST');
         if (/\/authorize(?:\/|$)/i.test(path)) missing.push(...missingSdkVariables('BACKEND_URL'));
         if (missing.length > 0) {
@@ -58,8 +68,10 @@ export async function handOver(request: IncomingMessage, response: ServerRespons
         }
     }
     try {
-        const body = await readBody(request, services.settings.limits.messageBytes);
-        handedOver.add(Object.assign(request, { body: body.toString() }));
+        const body = (await readBody(request, services.settings.limits.messageBytes)).toString();
+        // These bodies hold passwords, and the SDK would log the piece that it cannot parse.
+        if (isAboutInstalls && body !== '') JSON.parse(body);
+        handedOver.add(Object.assign(request, { body }));
         sdkApp()(request, response, (error) => {
             if (error) sendFailure(response, error, services);
             else if (!response.headersSent) sendError(response, 404, `There is no ${request.method ?? ''} ${path}.`);

@@ -12,6 +12,17 @@ import { AdminRepeaters } from './repeater';
 /** Like express, this ignores case and a trailing slash. */
 const NODE_PATH = /^\/(connector|batch|custom-node)\/(?:list|([^/?]+)\/(action|process)(\/test)?)\/?(?:\?|$)/i;
 
+/** A node may leave a BigInt or a cycle in a header, and a received one may be nested too deeply to write. */
+function isSerialisable(value: unknown): boolean {
+    try {
+        // Wrapped as deeply as the envelope will wrap it.
+        JSON.stringify([[value]]);
+        return true;
+    } catch {
+        return false;
+    }
+}
+
 /** The routes of connectors, batch nodes and custom nodes. */
 export class NodeRoutes {
     private readonly repeaters: AdminRepeaters;
@@ -66,9 +77,8 @@ export class NodeRoutes {
             try {
                 sendJson(response, status, envelope);
             } catch (error) {
-                // The node left something that JSON cannot hold, or the received headers are nested too deeply.
-                const flat = Object.entries(received.headers).filter(([, value]) => typeof value !== 'object');
-                const failure = this.runner.fail(error, name, { body: received.body, headers: Object.fromEntries(flat) });
+                const headers = Object.fromEntries(Object.entries(received.headers).filter(isSerialisable));
+                const failure = this.runner.fail(error, name, { body: received.body, headers });
                 sendJson(response, failure.status, failure.envelope);
             }
             if (--this.running === 0) this.onIdle?.();

@@ -9,6 +9,7 @@ import { loadSdkConfig } from '../sdk';
 import type { SenderServices } from '../sender';
 import { LONGEST_RESULT_MESSAGE } from '../sender-failure';
 import type { Envelope, MessageHeaders, Received } from './envelope';
+import { loggableMessageOf } from './hand-over';
 import type { AdminRepeaters } from './repeater';
 
 export type NodeKind = 'connector' | 'batch' | 'custom-node';
@@ -26,6 +27,15 @@ interface Node {
 /** The SDK shows a node an empty body as this. */
 const EMPTY_BODY = '{}';
 
+const applicationNames = new WeakMap<Node, string>();
+
+/** For a node with no application the SDK throws and catches an error, which was 6% of a message's CPU. */
+function applicationNameOf(node: Node): string {
+    let name = applicationNames.get(node);
+    if (name === undefined) applicationNames.set(node, (name = node.getApplicationName()));
+    return name;
+}
+
 /** Anything but a positive whole number sends the message to the trash, or repeats it without delay. */
 function positiveWhole(value: number): string {
     return String(value >= 1 ? Math.min(Math.ceil(value), 2 ** 31 - 1) : 1);
@@ -33,7 +43,10 @@ function positiveWhole(value: number): string {
 
 /** By name too: a package of connectors may bring its own copy of the SDK. */
 function isA<T>(type: new () => T, error: unknown): error is T {
-    return error instanceof type || (error as { constructor?: { name: string } } | undefined)?.constructor?.name === type.name;
+    return (
+        error instanceof type ||
+        (error as { constructor?: { name: string } } | undefined)?.constructor?.name === type.name
+    );
 }
 
 /** Runs one message through a node of the container, with the results that the SDK's routers give. */
@@ -55,8 +68,9 @@ export class NodeRunner {
             const node = this.container.getNamed<Node>(`hbpf.${kind}.${name}`);
             const data = received.body || EMPTY_BODY;
             const dto = kind === 'batch' ? new BatchProcessDto().setBridgeData(data) : new ProcessDto().setData(data);
-            dto.setFree(false).setHeaders({ ...received.headers } as ReturnType<AProcessDto['getHeaders']>);
-            if (kind !== 'custom-node') dto.setCurrentApp(node.getApplicationName());
+            // Adding to a copy made by spreading takes microseconds longer.
+            dto.setFree(false).setHeaders(Object.assign({}, received.headers) as ReturnType<AProcessDto['getHeaders']>);
+            if (kind !== 'custom-node') dto.setCurrentApp(applicationNameOf(node));
             const result = await node.processAction(dto);
             if (result?.getHeaders === undefined) throw new Error(`The node [${name}] did not return its DTO.`);
             return { status: 200, envelope: this.envelopeOf(result as AProcessDto, kind, received) };
@@ -75,7 +89,7 @@ export class NodeRunner {
             return this.refuse(200, received, error.message);
         }
         const stack = String((error as { stack?: unknown } | null | undefined)?.stack);
-        log.error(`The node threw: ${messageOf(error)}`, { ...fields, at: /^\s+at (.*)/m.exec(stack)?.[1] });
+        log.error(`The node threw: ${loggableMessageOf(error)}`, { ...fields, at: /^\s+at (.*)/m.exec(stack)?.[1] });
         const detail = loadSdkConfig().appOptions.debug ? secrets.mask(stack, LONGEST_RESULT_MESSAGE) : undefined;
         return this.refuse(400, received, `Error occurred: ${messageOf(error)}`, { 'result-detail': detail });
     }
