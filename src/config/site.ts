@@ -20,6 +20,8 @@ export interface Loading {
     readonly environment: Environment;
     readonly secrets: Secrets;
     readonly problems: Problem[];
+    /** Stands in for a variable or file that is not there and has no default, as offline tests need. */
+    readonly whenUnset?: (name: string) => string;
 }
 
 /**
@@ -114,21 +116,25 @@ export class Site implements Place {
         return (kind, argument, offset) => {
             const [name = '', fallback] = kind === 'env' ? argument.split(/:-(.*)/s) : [argument];
             if (name === '') throw new SourceError(`"$(${kind}:)" names nothing.`);
+            let value: string;
             try {
-                const value = kind === 'env' ? this.loading.environment[name] : this.readFile(name);
+                value = kind === 'env' ? (this.loading.environment[name] ?? '') : this.readFile(name);
                 // A blank line in .env must not pass for a credential.
-                if (value === undefined || value === '') {
-                    if (fallback !== undefined) return fallback;
-                    throw new Error(kind === 'env' ? `The environment variable ${name} is not set.` : `${name} is empty.`);
-                }
-                this.loading.secrets.add(value, `$(${kind}:${name})`);
-                return value;
+                if (value === '' && fallback !== undefined) return fallback;
+                if (value === '') throw new Error(kind === 'env' ? `The environment variable ${name} is not set.` : `${name} is empty.`);
             } catch (error) {
-                this.warn(`${messageOf(error)} Whatever needs it will fail.`, offset);
-                return () => {
-                    throw new EffectError('configuration', messageOf(error));
-                };
+                if (this.loading.whenUnset === undefined) return this.missing(messageOf(error), offset);
+                value = this.loading.whenUnset(name);
             }
+            this.loading.secrets.add(value, `$(${kind}:${name})`);
+            return value;
+        };
+    }
+
+    private missing(cause: string, offset: number): () => never {
+        this.warn(`${cause} Whatever needs it will fail.`, offset);
+        return () => {
+            throw new EffectError('configuration', cause);
         };
     }
 

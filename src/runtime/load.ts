@@ -5,6 +5,7 @@ import { type Environment, readSettings } from '../base/settings';
 import { type ConnectorFiles, findConnectorFiles } from '../config/files';
 import { errorsIn, type Problem, ProblemsError } from '../config/problems';
 import { readSections } from '../config/sections';
+import type { Loading } from '../config/site';
 import { createStore } from '../store';
 import { type Catalogue, compileCatalogue } from './catalogue';
 import type { Host, Observer, StandIn } from './host';
@@ -24,6 +25,7 @@ export interface LoadOptions {
     readonly observe?: Observer;
     /** Makes the run offline: it answers for mail, SQL and the like, no token is fetched, and nothing is stored. */
     readonly standIn?: StandIn;
+    readonly whenUnset?: Loading['whenUnset'];
     /** True inside an existing worker, which has nodes and applications that are not known here. */
     readonly embedded?: boolean;
 }
@@ -65,7 +67,7 @@ export function inspectRuntime(options: LoadOptions): Runtime {
     const registry = new Registry();
     for (const extension of options.extensions ?? []) registry.add(extension);
     const handWritten = loadModules(files.modules, registry, problems);
-    const sections = readSections(files.documents, { environment, secrets, problems });
+    const sections = readSections(files.documents, { environment, secrets, problems, whenUnset: options.whenUnset });
     const catalogue = compileCatalogue({ sections, registry, host, handWritten, embedded: options.embedded ?? false });
 
     const closeAll = async (): Promise<void> => {

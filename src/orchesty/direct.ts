@@ -1,0 +1,76 @@
+import './sdk-ready';
+import { randomUUID } from 'node:crypto';
+import DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
+import type { HttpRequest, HttpResponse, Send } from '../http/types';
+import type { Runtime } from '../runtime/load';
+import type { NodeSummary } from '../runtime/summary';
+import { CODE, countHeader, type MessageHeaders } from './headers';
+import { Registration } from './register';
+import { EffectsSender } from './sender';
+import { NodeRunner } from './server/node-runner';
+import { AdminRepeaters } from './server/repeater';
+
+export interface Message {
+    readonly body: string;
+    readonly headers: MessageHeaders;
+}
+
+export type DirectNode = Pick<NodeSummary, 'id' | 'kind'>;
+
+/** Answers in place of the network. */
+class StandInSender extends EffectsSender {
+    public constructor(
+        runtime: Runtime,
+        private readonly standIn: Send,
+    ) {
+        super(runtime.host);
+    }
+
+    public override exchange(request: HttpRequest): Promise<HttpResponse> {
+        return this.standIn(request);
+    }
+}
+
+/** Calls nodes in this process, exactly as the worker's server does. */
+export class DirectCaller {
+    public readonly registration: Registration;
+    private readonly runner: NodeRunner;
+
+    /** With `send`, no request reaches the network. */
+    public constructor(runtime: Runtime, send?: Send) {
+        const container = new DIContainer();
+        const settings = { ...runtime.host.settings, workerApiUrl: undefined };
+        // These calls belong to no topology, so the admin gets no metrics or log lines for them.
+        const quiet = { ...runtime, host: { ...runtime.host, settings } };
+        this.registration = new Registration(container, runtime, send ? new StandInSender(quiet, send) : new EffectsSender(quiet.host));
+        this.runner = new NodeRunner(container, new AdminRepeaters(settings), runtime.host);
+    }
+
+    public async call({ id, kind }: DirectNode, message: Message): Promise<Message> {
+        return (await this.runner.run(kind === 'custom' ? 'custom-node' : kind, id, message)).envelope;
+    }
+
+    public close(): Promise<void> {
+        return this.registration.close();
+    }
+}
+
+/** A message as the bridge would bring it to a node with these followers. Their ids are their names. */
+export function newMessage(body: string, followers: readonly string[], headers: MessageHeaders): Message {
+    const platform = {
+        'correlation-id': randomUUID(),
+        'process-id': randomUUID(),
+        'node-id': 'local',
+        'worker-followers': JSON.stringify(followers.map((name) => ({ id: name, name }))),
+        user: 'orchesty',
+    };
+    return { body, headers: { ...platform, ...headers } };
+}
+
+/** What the bridge sends after a repeat, a limit or a page. */
+export function nextMessage(sent: Message, reply: Message): Message {
+    const code = reply.headers['result-code'];
+    const headers = Object.fromEntries(Object.entries(reply.headers).filter(([name]) => !name.startsWith('result-')));
+    if (code === CODE.repeat) headers['repeat-hops'] = String(Math.max(1, countHeader(headers, 'repeat-hops')) + 1);
+    return { body: code === CODE.limit ? reply.body : sent.body, headers };
+}
