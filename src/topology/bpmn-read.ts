@@ -1,6 +1,6 @@
 import { messageOf } from '../base/errors';
 import { positionsIn, type Problem } from '../config/problems';
-import { lazyLibrary } from '../language/lazy';
+
 import { completeNode, error, part, textPart, type Contents } from './mistakes';
 import { SETTING_NAMES, type Place, type Point } from './model';
 
@@ -13,8 +13,6 @@ const DEFAULT_TYPES = {
     'bpmn:gateway': 'gateway',
     'bpmn:exclusiveGateway': 'gateway',
 };
-
-const loadXml = lazyLibrary<typeof import('fast-xml-parser')>('fast-xml-parser');
 
 const PARSING = {
     ignoreAttributes: false,
@@ -46,9 +44,10 @@ export function parseBpmnTopology(file: string, source: string): Contents {
     const refusal = (message: string, line = 1, column = 1): Contents => {
         return { nodes: [], edges: [], problems: [error({ file, line, column }, message)] };
     };
-    const valid = loadXml().XMLValidator.validate(text);
+    const { XMLParser, XMLValidator } = require('fast-xml-parser') as typeof import('fast-xml-parser');
+    const valid = XMLValidator.validate(text);
     if (valid !== true) return refusal(`This is not valid XML: ${valid.err.msg}`, valid.err.line, valid.err.col);
-    const { XMLParser } = loadXml();
+
     let definitions: unknown;
     try {
         definitions = part(new XMLParser(PARSING).parse(text), 'bpmn:definitions');

@@ -1,11 +1,13 @@
 import { dirname } from 'node:path';
 import { closest, suggest } from '../base/suggest';
+import { OUTCOMES, ROUTE_KEYS } from '../config/effect';
 import type { Problem } from '../config/problems';
 import { Graph } from './graph';
 import { error, warning } from './mistakes';
 import { isAction, isEntry, type Topology, type TopologyNode } from './model';
 import { findTopologyFile, formatOf, isFolder, readNeighbours, readTopologies, topologyFilesIn } from './read';
-import { OUTCOME_NODES, OUTCOMES, routesOf, skippingEdges, summaryOf, type Catalogue } from './routes';
+import { OUTCOME_NODES, isConfigured, routesOf, skippingEdges, summaryOf, type Catalogue } from './routes';
+import type { Platform } from './runner/types';
 
 /** Duplicate ids and dangling edges, with which no other finding can be trusted. */
 export function checkReferences({ nodes, edges }: Topology): Problem[] {
@@ -79,7 +81,7 @@ function* checkRoutes(node: TopologyNode, graph: Graph, catalogue: Catalogue): G
     const summary = summaryOf(node, catalogue);
     const followers = graph.followers(node);
     const names = followers.map(({ name }) => name);
-    for (const { name, place } of summary?.kind === 'batch' ? followers : []) {
+    for (const { name, place } of summary?.kind === 'batch' && isConfigured(summary) ? followers : []) {
         if (!OUTCOME_NODES.includes(name)) continue;
         yield error(
             place,
@@ -89,9 +91,12 @@ function* checkRoutes(node: TopologyNode, graph: Graph, catalogue: Catalogue): G
     for (const outcome of OUTCOMES) {
         const target = summary?.routes[outcome];
         if (target === undefined || names.includes(target)) continue;
-        const key = `ContinueOn${outcome.replace(/^./, (letter) => letter.toUpperCase())}`;
+
         const fix = closest(target, names) === undefined ? ' Add a follower of that name.' : suggest(target, names);
-        yield error(node.place, `${key} of "${node.name}" names "${target}", which does not follow it.${fix}`);
+        yield error(
+            node.place,
+            `${ROUTE_KEYS[outcome]} of "${node.name}" names "${target}", which does not follow it.${fix}`,
+        );
     }
     const { ok, failures } = routesOf(node, graph, catalogue);
     for (const { name, place } of followers.filter((next) => !ok.includes(next) && !failures.includes(next))) {
@@ -123,7 +128,12 @@ function resumeMistake(
 }
 
 /** Every mistake of a topology. `others` are the topologies in which a wait may resume. */
-export function checkTopology(topology: Topology, nodes: Catalogue, others: readonly Topology[] = []): Problem[] {
+export function checkTopology(
+    topology: Topology,
+    nodes: Catalogue,
+    others: readonly Topology[] = [],
+    platform: Platform = '3.0',
+): Problem[] {
     const graph = new Graph(topology);
     const references = checkReferences(topology);
     const problems = [...references, ...checkNames(topology, nodes)];
@@ -134,7 +144,7 @@ export function checkTopology(topology: Topology, nodes: Catalogue, others: read
         const mistake = resumeMistake(node, topology, others, nodes);
         if (mistake !== undefined) problems.push(error(node.place, mistake));
     }
-    for (const { from, task } of skippingEdges(topology, graph, nodes)) {
+    for (const { from, task } of platform === '3.0' ? skippingEdges(topology, graph, nodes) : []) {
         const where = routesOf(from, graph, nodes).okIsNamed ? `"${from.name}"` : 'it';
         problems.push(
             warning(

@@ -1,4 +1,3 @@
-import { lazyLibrary } from '../language/lazy';
 import type { Edge, Point, Topology, TopologyNode } from './model';
 
 export interface Size {
@@ -15,8 +14,6 @@ export interface Layout {
 }
 
 type SizeOf = (node: TopologyNode) => Size;
-
-const loadDagre = lazyLibrary<typeof import('@dagrejs/dagre')>('@dagrejs/dagre');
 
 const MARGIN = 60;
 const LEAST_GAP = 30;
@@ -42,7 +39,7 @@ function connect(topology: Topology, nodes: Layout['nodes'], bends: (edge: Edge)
 
 /** Arranges the nodes from left to right, whatever positions they have. */
 export function layout(topology: Topology, sizeOf: SizeOf): Layout {
-    const dagre = loadDagre();
+    const dagre = require('@dagrejs/dagre') as typeof import('@dagrejs/dagre');
     // The library keeps nodes in plain objects, where an id such as "constructor" is not safe.
     const keys = new Map(topology.nodes.map((node, index) => [node.id, `n${index}`]));
     const key = (id: string): string => keys.get(id) ?? '';

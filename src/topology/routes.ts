@@ -1,15 +1,23 @@
+import { type Outcome, OUTCOMES } from '../config/effect';
 import type { NodeSummary } from '../runtime/summary';
 import type { Graph } from './graph';
 import { isAction, isEntry, type Topology, type TopologyNode } from './model';
 
-export type KnownNode = Pick<NodeSummary, 'kind' | 'routes' | 'resume' | 'longWait' | 'holds' | 'application'>;
+export type KnownNode = Pick<
+    NodeSummary,
+    'kind' | 'routes' | 'resume' | 'longWait' | 'holds' | 'application' | 'origin'
+>;
 export type Catalogue = ReadonlyMap<string, KnownNode>;
 
-export const OUTCOMES = ['ok', 'fail', 'timeout'] as const;
 export const OUTCOME_NODES: readonly string[] = OUTCOMES.map((outcome) => `on-${outcome}`);
 
 export function summaryOf(node: TopologyNode, catalogue: Catalogue): KnownNode | undefined {
     return isAction(node) ? catalogue.get(node.name) : undefined;
+}
+
+/** Only effects and activities route by outcome; other nodes send to every follower. */
+export function isConfigured(summary: KnownNode | undefined): boolean {
+    return summary?.origin === 'effect' || summary?.origin === 'activity';
 }
 
 export interface Routes {
@@ -24,8 +32,9 @@ export interface Routes {
 export function routesOf(node: TopologyNode, graph: Graph, catalogue: Catalogue): Routes {
     const followers = graph.followers(node);
     const summary = summaryOf(node, catalogue);
-    if (summary?.kind !== 'connector') return { ok: followers, okIsNamed: false, failures: [] };
-    const named = (outcome: (typeof OUTCOMES)[number]): TopologyNode[] =>
+    if (summary?.kind !== 'connector' || !isConfigured(summary))
+        return { ok: followers, okIsNamed: false, failures: [] };
+    const named = (outcome: Outcome): TopologyNode[] =>
         followers.filter(({ name }) => name === (summary.routes[outcome] ?? `on-${outcome}`));
     const failures = [...named('fail'), ...named('timeout')];
     const okIsNamed = named('ok').length > 0;

@@ -1,8 +1,9 @@
+import { OUTCOMES } from '../config/effect';
 import type { Problem } from '../config/problems';
 import { Graph } from './graph';
 import { warning } from './mistakes';
 import { isEntry, type TopologyNode } from './model';
-import { OUTCOMES, routesOf, skippingEdges, summaryOf } from './routes';
+import { routesOf, skippingEdges, summaryOf } from './routes';
 import type { Sketch } from './sketch';
 
 function* addStart(sketch: Sketch): Generator<string> {

@@ -11,7 +11,7 @@ export function catalogueOf(nodes: Record<string, Partial<KnownNode>> = {}) {
     return new Map(
         Object.entries(all).map(([id, node]) => [
             id,
-            { kind: 'connector', routes: {}, holds: false, ...node } as KnownNode,
+            { kind: 'connector', origin: 'effect', routes: {}, holds: false, ...node } as KnownNode,
         ]),
     );
 }

@@ -1,6 +1,6 @@
 import type { Secrets } from '../../base/secrets';
+import { HEADER } from '../../orchesty/headers';
 import type { Observation } from '../../runtime/host';
-import { OUTCOME_NODES } from '../routes';
 import { header, wholeHeader } from '../runner/headers';
 import type { Headers, Next, RunnerEvent, StepEvent } from '../runner/types';
 
@@ -26,15 +26,23 @@ export interface Step {
 /** One line of a trace, with secrets masked. */
 export type Entry =
     | Step
-    | { readonly type: 'start'; readonly node: string; readonly topology: string; readonly correlationId: string; readonly body: string }
+    | {
+          readonly type: 'start';
+          readonly node: string;
+          readonly topology: string;
+          readonly correlationId: string;
+          readonly body: string;
+      }
     | { readonly type: 'event'; readonly node: string; readonly event: string; readonly processes: readonly string[] }
     | { readonly type: 'wait'; readonly node: string; readonly callbackUrl: string }
     | { readonly type: 'hazard'; readonly node: string; readonly text: string };
 
-/** A repeat that used no attempt, after one like it: the node is still waiting. */
+/** The node answered just as before: it is still waiting. */
 function isFurtherPoll({ message, reply, next }: StepEvent): boolean {
-    if (next.kind !== 'repeat' || reply === undefined || 'effect-status' in reply.headers) return false;
-    return (wholeHeader(reply.headers, 'repeat-hops') ?? 1) < (wholeHeader(message.headers, 'repeat-hops') ?? 1);
+    if (next.kind !== 'repeat' || reply?.headers[HEADER.outcome] !== 'waiting') return false;
+    return [HEADER.effect, HEADER.outcome, HEADER.reason].every(
+        (name) => reply.headers[name] === message.headers[name],
+    );
 }
 
 function particulars({ next, reply, message }: StepEvent, secrets: Secrets): Partial<Step> {
@@ -60,22 +68,25 @@ function particulars({ next, reply, message }: StepEvent, secrets: Secrets): Par
     }
 }
 
-/** Headers of the step's own reply. A pass-through node only hands on those of the node before it. */
-function ownHeaders({ node, reply }: StepEvent): Headers {
-    return reply === undefined || node.name === 'hold' || OUTCOME_NODES.includes(node.name) ? {} : reply.headers;
+/** A node that is no effect hands on the headers of the one before it, and so does a reply that only paces. */
+function reportOf({ node, message, reply, next }: StepEvent): Headers {
+    const paces = next.kind === 'limit' && reply?.headers[HEADER.refusals] === message.headers[HEADER.refusals];
+    return reply?.headers[HEADER.effect] === node.name && !paces ? reply.headers : {};
 }
 
 function stepOf(event: StepEvent, secrets: Secrets): Step {
     const { node, code, next } = event;
-    const headers = ownHeaders(event);
-    const said = ['repeat', 'limit', 'stop'].includes(next.kind) ? header(headers, 'result-message') : '';
-    const reason = 'reason' in next ? next.reason : header(headers, 'effect-reason') || said;
+    const headers = reportOf(event);
+    const said = ['repeat', 'limit', 'stop'].includes(next.kind)
+        ? header(event.reply?.headers ?? {}, 'result-message')
+        : '';
+    const reason = 'reason' in next ? next.reason : header(headers, HEADER.reason) || said;
     return {
         type: 'step',
         node: node.name,
         code,
-        outcome: header(headers, 'effect-outcome') || undefined,
-        status: wholeHeader(headers, 'effect-status'),
+        outcome: header(headers, HEADER.outcome) || undefined,
+        status: wholeHeader(headers, HEADER.status),
         reason: secrets.mask(reason) || undefined,
         next: next.kind,
         ...particulars(event, secrets),
@@ -86,7 +97,13 @@ export function entryOfEvent(event: RunnerEvent, secrets: Secrets): Entry | unde
     const { name: node, topology } = event.node;
     switch (event.type) {
         case 'started':
-            return { type: 'start', node, topology, correlationId: event.correlationId, body: secrets.mask(event.message.body) };
+            return {
+                type: 'start',
+                node,
+                topology,
+                correlationId: event.correlationId,
+                body: secrets.mask(event.message.body),
+            };
         case 'step':
             return isFurtherPoll(event) ? undefined : stepOf(event, secrets);
         case 'hazard':
@@ -98,5 +115,7 @@ export function entryOfEvent(event: RunnerEvent, secrets: Secrets): Entry | unde
 
 export function entryOfObservation(seen: Observation, secrets: Secrets): Entry | undefined {
     if (seen.type === 'event') return { type: 'event', node: seen.node, event: seen.event, processes: seen.processes };
-    return seen.type === 'wait' ? { type: 'wait', node: seen.node, callbackUrl: secrets.mask(seen.callbackUrl) } : undefined;
+    return seen.type === 'wait'
+        ? { type: 'wait', node: seen.node, callbackUrl: secrets.mask(seen.callbackUrl) }
+        : undefined;
 }

@@ -33,7 +33,9 @@ export class JsonPrinter implements Printer {
 
     public end({ finished, userTasks, trash, stopped, interrupted, ok }: Summary, ms: number): void {
         const counts = { finished: finished.count, stopped, userTasks: userTasks.count, trash: trash.count };
-        this.write(`],\n"finished":${listOf(finished)},\n"userTasks":${listOf(userTasks)},\n"trash":${listOf(trash)},\n`);
+        this.write(
+            `],\n"finished":${listOf(finished)},\n"userTasks":${listOf(userTasks)},\n"trash":${listOf(trash)},\n`,
+        );
         this.write(`${JSON.stringify({ counts, interrupted, ok, ms }).slice(1)}\n`);
     }
 }

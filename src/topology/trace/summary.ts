@@ -1,4 +1,5 @@
 import type { Secrets } from '../../base/secrets';
+import { HEADER } from '../../orchesty/headers';
 import { header } from '../runner/headers';
 import type { Platform, StepEvent } from '../runner/types';
 import type { Entry } from './entries';
@@ -33,7 +34,7 @@ export class Summary {
     public readonly finished = new Endings();
     public readonly userTasks = new Endings();
     public readonly trash = new Endings();
-    /** Branches that a node ended with 1003. */
+    /** Branches that a node ended with 1003, other than to wait. */
     public stopped = 0;
     /** Set when the run was cut short. */
     public interrupted = false;
@@ -45,13 +46,13 @@ export class Summary {
     }
 
     public record({ node, next, reply, message }: StepEvent): void {
-        if (next.kind === 'stop') this.stopped++;
+        if (next.kind === 'stop' && reply?.headers[HEADER.outcome] !== 'waiting') this.stopped++;
         if (next.kind !== 'end' && next.kind !== 'userTask' && next.kind !== 'trash') return;
         const { headers, body } = next.kind === 'end' ? (reply ?? message) : next.held.message;
         const mask = (name: string): string => this.secrets.mask(header(headers, name));
         ({ end: this.finished, userTask: this.userTasks, trash: this.trash })[next.kind].add(() => ({
             node: node.name,
-            reason: mask(next.kind === 'trash' ? 'result-message' : 'effect-reason') || undefined,
+            reason: mask(next.kind === 'trash' ? 'result-message' : HEADER.reason) || undefined,
             body: this.secrets.mask(body),
             headers: Object.fromEntries(Object.keys(headers).map((name) => [name, mask(name)])),
         }));

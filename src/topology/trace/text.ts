@@ -21,7 +21,7 @@ function whatNext(step: Step): string {
         case 'items':
             return `${count(step.items ?? 0, 'item')} ${to}${step.more ? ', then the next page' : ''}`;
         case 'stop':
-            return 'stop';
+            return step.outcome === 'waiting' ? 'until it is resumed' : 'stop';
         case 'repeat':
             return `repeat in ${asked}${delay === asked ? '' : ` (shortened to ${delay})`}`;
         case 'limit':
@@ -65,7 +65,9 @@ export class TextPrinter implements Printer {
 
     public begin({ topology, platform, shortened, nodes }: Heading): void {
         this.width = Math.min(WIDEST_NAME, Math.max(...nodes.map((name) => name.length)));
-        const timing = shortened ? 'Delays are shortened, except Retry-After and rate limits.' : 'Delays take their real time.';
+        const timing = shortened
+            ? 'Delays are shortened, except Retry-After and rate limits.'
+            : 'Delays take their real time.';
         this.write(`${topology}, as on Orchesty ${platform}. ${timing}\n\n`);
     }
 
@@ -76,7 +78,9 @@ export class TextPrinter implements Printer {
         if (folds) this.lines.set(entry.node, seen);
         if (folds && seen > MOST_LINES_PER_NODE + 1) return;
         const folded = folds && seen > MOST_LINES_PER_NODE;
-        const [first = '', ...rest] = folded ? ['… and more; --verbose shows every step'] : describe(entry, this.verbose);
+        const [first = '', ...rest] = folded
+            ? ['… and more; --verbose shows every step']
+            : describe(entry, this.verbose);
         const lead = `${(ms / 1000).toFixed(2).padStart(7)}s  ${entry.node.padEnd(this.width)}  `;
         this.line(lead, first);
         for (const text of rest) if (text) this.line(' '.repeat(lead.length + 2), text);
@@ -105,7 +109,10 @@ export class TextPrinter implements Printer {
 
     /** A reply's text must not move the cursor or colour the terminal. */
     private line(lead: string, text: string): void {
-        const cut = this.verbose || text.length <= LONGEST_TEXT ? text : `${text.slice(0, LONGEST_TEXT)}… (--verbose shows all)`;
+        const cut =
+            this.verbose || text.length <= LONGEST_TEXT
+                ? text
+                : `${text.slice(0, LONGEST_TEXT)}… (--verbose shows all)`;
         this.write(`${(lead + cut).replace(/\p{Cc}\s*/gu, ' ')}\n`);
     }
 }

@@ -1,0 +1,58 @@
+import { type Command, Option } from 'commander';
+import { formatProblems } from '../../config/problems';
+import { type Platform, PLATFORMS } from '../../topology/runner/types';
+import { connectorsOf, readData, tell } from '../common';
+
+interface RunOptions {
+    readonly data?: string;
+    readonly text?: boolean;
+    readonly json?: boolean;
+    readonly verbose?: boolean;
+    readonly start?: string;
+    readonly user?: string;
+    readonly platform: Platform;
+    readonly realTime?: boolean;
+}
+
+export function declare(program: Command): void {
+    program
+        .command('run')
+        .description('run a topology on the local runner, with a trace')
+        .argument('<topology>', 'a .tplg or .tplg.json file, or the name of one in topologies/')
+        .option('--data <json>', 'the body: JSON, @FILE, or @- for standard input (default: {})')
+        .option('--text', 'take --data as text that need not be JSON')
+        .option('--json', 'print one JSON document instead of the trace')
+        .option('--verbose', 'show every step, with its body')
+        .option('--start <node>', 'the start node, when there are several')
+        .option('--user <name>', 'the user who starts the run (default: orchesty)')
+        .addOption(new Option('--platform <version>', 'the Orchesty to behave like').choices(PLATFORMS).default('3.0'))
+        .option('--real-time', 'wait as long between repeats as Orchesty does')
+        .action((topology: string, options: RunOptions, command: Command) =>
+            run(connectorsOf(command), topology, options),
+        );
+}
+
+async function run(connectors: string, topology: string, options: RunOptions): Promise<void> {
+    const body = readData(options.data, options.text);
+    const { runTopology } = require('../../topology/local-run') as typeof import('../../topology/local-run');
+    const { JsonPrinter } = require('../../topology/trace/json') as typeof import('../../topology/trace/json');
+    const { TextPrinter } = require('../../topology/trace/text') as typeof import('../../topology/trace/text');
+    const write = (text: string): void => void process.stdout.write(text);
+    const interruption = new AbortController();
+    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
+    const summary = await runTopology({
+        ...options,
+        connectors,
+        topology,
+        body,
+        printer: options.json ? new JsonPrinter(write) : new TextPrinter(write, options.verbose),
+        signal: interruption.signal,
+        onWarnings: (warnings) => tell(formatProblems(warnings)),
+        onEntry: (entry) => {
+            // A reader of the document sees nothing until the run ends, and the run cannot end without this URL.
+            if (options.json && entry.type === 'wait')
+                tell(`${entry.node} waits for a callback at ${entry.callbackUrl}`);
+        },
+    });
+    if (!summary.ok) process.exitCode = 1;
+}

@@ -1,0 +1,140 @@
+import { randomUUID } from 'node:crypto';
+import { errorsIn, type Problem, ProblemsError } from '../config/problems';
+import { startWorker, type Worker } from '../orchesty/worker';
+import type { Observation } from '../runtime/host';
+import type { LoadOptions } from '../runtime/load';
+import { checkTopology } from './check';
+import { isEntry, type Topology } from './model';
+import { ParkedWaits } from './parked-waits';
+import { findTopologyFile, readNeighbours, readTopology } from './read';
+import type { Catalogue } from './routes';
+import { SYSTEM_TOPOLOGY } from './runner/bridge';
+import { Runner } from './runner/runner';
+import { type LocalServices, startLocalServices } from './runner/services';
+import type { Platform, RunnerEvent } from './runner/types';
+import { type Entry, entryOfEvent, entryOfObservation } from './trace/entries';
+import { type Printer, Summary } from './trace/summary';
+
+export interface LocalRunOptions extends Pick<LoadOptions, 'connectors' | 'environment' | 'extensions' | 'writeLog'> {
+    /** A topology file, or the name of one in `topologies/`. */
+    readonly topology: string;
+    readonly body: string;
+    readonly start?: string;
+    readonly user?: string;
+    readonly platform?: Platform;
+    readonly realTime?: boolean;
+    readonly printer: Printer;
+    /** Gets the warnings of the configuration and the topology, before the run. */
+    readonly onWarnings?: (warnings: readonly Problem[]) => void;
+    /** Gets each entry after the printer: the place to answer a wait's `callbackUrl`. */
+    readonly onEntry?: (entry: Entry) => void;
+    /** Ends the run early. */
+    readonly signal?: AbortSignal;
+}
+
+/** The only start node through which no wait resumes. */
+function obviousStart({ name, nodes }: Topology, catalogue: Catalogue): string | undefined {
+    const resumes = [...catalogue.values()].flatMap(({ resume }) => (resume?.topology === name ? resume.node : []));
+    const [only, second] = nodes.filter((node) => isEntry(node) && !resumes.includes(node.name));
+    return second === undefined ? only?.name : undefined;
+}
+
+class LocalRun {
+    private observer: ((seen: Observation) => void) | undefined;
+
+    public constructor(
+        private readonly options: LocalRunOptions,
+        private readonly topology: Topology,
+    ) {}
+
+    public observe(seen: Observation): void {
+        this.observer?.(seen);
+    }
+
+    public async run(worker: Worker, services: LocalServices): Promise<Summary> {
+        const { options, topology } = this;
+        const { printer, platform = '3.0', realTime = false } = options;
+        const { summaries, problems, host } = worker.runtime;
+        // Its nodes alert people, which nobody expects of a trial run.
+        const others = readNeighbours(topology.file).filter(({ name }) => name !== SYSTEM_TOPOLOGY);
+        const found = [...problems, ...checkTopology(topology, summaries, others, platform)];
+        if (errorsIn(found).length > 0) throw new ProblemsError(found);
+        if (found.length > 0) options.onWarnings?.(found);
+
+        const summary = new Summary(host.secrets);
+        const waits = new ParkedWaits(summaries);
+        let began: number | undefined;
+        const show = (entry: Entry | undefined): void => {
+            if (entry === undefined) return;
+            if (began === undefined) {
+                began = Date.now();
+                printer.begin({
+                    topology: topology.name,
+                    platform,
+                    shortened: !realTime,
+                    nodes: topology.nodes.map(({ name }) => name),
+                });
+            }
+            printer.entry(entry, Date.now() - began);
+            options.onEntry?.(entry);
+        };
+        const onEvent = (event: RunnerEvent): void => {
+            waits.note(event);
+            if (event.type === 'step') summary.record(event);
+            show(entryOfEvent(event, host.secrets));
+        };
+        const runner = new Runner({
+            workerUrl: worker.url,
+            topologies: [topology, ...others],
+            platform,
+            shortenDelays: !realTime,
+            onEvent,
+        });
+        const interrupt = (): void => {
+            summary.interrupted = true;
+            waits.abandon();
+            runner.close();
+        };
+        this.observer = (seen) => show(entryOfObservation(seen, host.secrets));
+        options.signal?.addEventListener('abort', interrupt);
+        try {
+            await runner.start(
+                topology.name,
+                options.start ?? obviousStart(topology, summaries),
+                options.body,
+                options,
+            );
+            services.attach(runner);
+            if (options.signal?.aborted) interrupt();
+            do await runner.settled();
+            while (await waits.nextResume());
+        } finally {
+            options.signal?.removeEventListener('abort', interrupt);
+            this.observer = undefined;
+            runner.close();
+        }
+        printer.end(summary, Date.now() - (began ?? Date.now()));
+        return summary;
+    }
+}
+
+/** Checks a topology, runs it on a worker in this process, and prints its trace. Throws when it cannot start. */
+export async function runTopology(options: LocalRunOptions): Promise<Summary> {
+    const run = new LocalRun(options, readTopology(findTopologyFile(options.topology)));
+    const services = await startLocalServices();
+    try {
+        const given = options.environment ?? process.env;
+        // The trace tells of failures already, and installs last no longer than the run.
+        const defaults = { LOG_LEVEL: given.LOG_LEVEL || 'error', CRYPT_SECRET: given.CRYPT_SECRET || randomUUID() };
+        const environment = { ...given, ...defaults, ...services.environment };
+        const worker = await startWorker({
+            ...options,
+            environment,
+            local: true,
+            observe: (seen) => run.observe(seen),
+        });
+        return await run.run(worker, services).finally(() => worker.close());
+    } finally {
+        await services.close();
+    }
+}
