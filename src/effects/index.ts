@@ -1,3 +1,5 @@
+import { constEffect } from './const';
 import type { CoreEffectDefinition } from './define';
+import { httpEffects } from './http';
 
-export const builtInEffects: CoreEffectDefinition[] = [];
+export const builtInEffects: CoreEffectDefinition[] = [...httpEffects, constEffect];

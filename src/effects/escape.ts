@@ -1,0 +1,22 @@
+import { toText } from '../language/json';
+import { JsonString, type Value } from '../language/value';
+
+/** A value as text for a destination that does its own escaping, so `encode-as-json-string` adds none. */
+export function plainText(value: Value | undefined): string {
+    return value instanceof JsonString ? value.plain : toText(value);
+}
+
+export function percentEncode(text: string): string {
+    try {
+        return encodeURIComponent(text);
+    } catch {
+        // Half a surrogate pair has no UTF-8 form, and becomes U+FFFD as it does in a body.
+        return encodeURIComponent(Buffer.from(text).toString());
+    }
+}
+
+const HTML_ESCAPES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
+
+export function escapeHtml(text: string): string {
+    return text.replace(/[&<>"']/g, (character) => HTML_ESCAPES[character] ?? character);
+}

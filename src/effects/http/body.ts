@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import { EffectError } from '../../base/errors';
+import { anyValue, template } from '../../config/fields';
+import type { Site } from '../../config/site';
+import { isJsonType, mediaTypeOf } from '../../http/decode';
+import { stringifyJson } from '../../language/json';
+import type { Reader } from '../../language/scope';
+import { isAbsent, type Value } from '../../language/value';
+import { buildXml } from '../../language/xml';
+import { bytesFromBase64 } from '../files';
+import type { BodyKind } from './body-kind';
+import { compileGraphql, graphqlArguments } from './graphql';
+import { buildMultipart } from './multipart';
+import { compileShape, type RequestContext } from './optional';
+import { compileNamedValues, encodePairs, type ListStyles, namedValues } from './pairs';
+import { compileSoap, soapArguments, XML_DECLARATION } from './soap';
+import { compileTextBody, FORM_TYPE, isJson } from './text-body';
+
+const JSON_TYPE = 'application/json';
+
+export const bodyKinds = {
+    body: anyValue().optional().describe('Text. Values are escaped for "contentType": JSON (the default), XML, HTML or a form.'),
+    json: anyValue().optional().describe('A structure, sent as JSON. A whole placeholder keeps its type, and a missing one drops its key.'),
+    form: namedValues.optional().describe('Names and values, URL-encoded. Nested values are written as a[b]=c.'),
+    multipart: namedValues.optional().describe('Text fields and files {filename, contentType, base64}, as multipart/form-data.'),
+    xml: anyValue().optional().describe('A structure with one root element. "@name" is an attribute, and a list repeats its element.'),
+    bodyBase64: template().optional().describe('Base64 text, sent as the bytes that it stands for.'),
+    soap: soapArguments.optional().describe('A SOAP call. A Fault has status 422.'),
+    graphql: graphqlArguments.optional().describe('A GraphQL call. A reply with errors has status 422.'),
+};
+
+export type BodyOptions = z.output<z.ZodObject<typeof bodyKinds>> & { readonly listStyle?: ListStyles };
+
+function whenPresent(type: string, read: Reader, write: (value: Value) => string | Buffer): BodyKind {
+    return {
+        type,
+        build(scope) {
+            const value = read(scope);
+            return isAbsent(value) ? undefined : write(value);
+        },
+    };
+}
+
+/** `knownType` is undefined when the content type comes from the message. */
+function compileText(source: string, site: Site, type: string, knownType: string | undefined): BodyKind {
+    const text = site.template(source);
+    if (knownType === undefined) {
+        return { type, build: (scope, headers) => compileTextBody(text, headers['content-type'] ?? type)(scope) };
+    }
+    const sample = text.parts.map((part) => (typeof part === 'string' ? part : '0')).join('');
+    if (isJsonType(knownType) && sample !== '' && !isJson(sample)) {
+        site.warn(`${site.label} is sent as JSON, but it is not JSON. Correct it, or set "contentType".`);
+    }
+    return { type, build: site.attempt(() => compileTextBody(text, knownType)) ?? ((): undefined => undefined) };
+}
+
+/** `knownType` gives the content type as far as it is known at load, from the kind's own. */
+export function compileBody(options: BodyOptions, context: RequestContext, knownType: (own: string) => string | undefined): BodyKind | undefined {
+    const [name = '', second] = Object.keys(options).filter((key) => key in bodyKinds);
+    if (second !== undefined) context.site.at(second).error(`A request has one body, but both "${name}" and "${second}" are given.`, 'key');
+    const site = context.site.at(name);
+    const { body, form, multipart, xml, bodyBase64, soap, graphql } = options;
+    const json = options.json ?? body;
+    if (typeof body === 'string') return compileText(body, site, JSON_TYPE, knownType(JSON_TYPE));
+    if (json !== undefined) {
+        if (body !== undefined && !isJsonType(knownType(JSON_TYPE))) site.error('"body" must be text here. For a structure, use "form" or "xml".');
+        return whenPresent(JSON_TYPE, compileShape(json, site, context), (value) => stringifyJson(value));
+    }
+    if (typeof xml === 'string' && xml.trimStart().startsWith('<')) return compileText(xml, site, 'application/xml', 'application/xml');
+    if (xml !== undefined) return whenPresent('application/xml', compileShape(xml, site, context), (value) => XML_DECLARATION + buildXml(value));
+    if (bodyBase64 !== undefined) {
+        return whenPresent('application/octet-stream', (scope) => bodyBase64.value(scope), (value) => bytesFromBase64(value, '"bodyBase64"'));
+    }
+    if (form !== undefined) {
+        const read = compileNamedValues(form, site, context);
+        return { type: FORM_TYPE, build: (scope) => encodePairs(read(scope), options.listStyle).join('&') };
+    }
+    if (multipart !== undefined) {
+        const read = compileNamedValues(multipart, site, context);
+        return {
+            type: 'multipart/form-data',
+            build(scope, headers) {
+                const { boundary, content } = buildMultipart(read(scope), multipart);
+                const asked = mediaTypeOf(headers['content-type']);
+                headers['content-type'] = `${asked.startsWith('multipart/') ? asked : 'multipart/form-data'}; boundary=${boundary}`;
+                return content;
+            },
+        };
+    }
+    return soap === undefined ? graphql && compileGraphql(graphql, site, context) : compileSoap(soap, site, context);
+}
+
+const OTHER_CHARSET = /charset\s*=\s*"?(?!utf-?8)([\w-]+)/i;
+
+/** Text is UTF-8 on the wire, which a server told of another charset would misread. */
+export function inDeclaredCharset(text: string, contentType: string): string | Buffer {
+    const charset = OTHER_CHARSET.exec(contentType)?.[1];
+    if (charset === undefined) return text;
+    const beyond = /^(?:iso-8859-1|latin-?1|windows-1252)$/i.test(charset) ? /[\x80-\x9f\u0100-\uffff]/ : /[\x80-\uffff]/;
+    if (!beyond.test(text) && !/^utf/i.test(charset)) return Buffer.from(text, 'latin1');
+    throw new EffectError('input', `The body holds text that cannot be sent as ${charset}. Use charset=utf-8.`);
+}

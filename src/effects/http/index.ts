@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import { suggest } from '../../base/suggest';
+import { template } from '../../config/fields';
+import { findKey } from '../../config/normalise';
+import type { HttpRequest } from '../../http/types';
+import { type Call, type CoreEffectDefinition, defineCoreEffect, type EffectContext, type Operation } from '../define';
+import type { Reply } from '../reply';
+import { timeoutSeconds } from '../timeout';
+import { bodyKinds, compileBody, inDeclaredCharset } from './body';
+import { compileHeaders } from './headers';
+import { compileNextPage } from './next-page';
+import { listStyles, namedValues } from './pairs';
+import { replyOf } from './response';
+import { compileUrl } from './url';
+
+const withoutBody = z.strictObject({
+    url: template().describe('The address. Values are percent-encoded; a leading $(env:…) or $(settings.…) is a base URL.'),
+    query: namedValues.optional().describe('Query pairs, or a placeholder that holds them. A missing value drops its pair.'),
+    listStyle: listStyles.optional().describe('How a list is written in the query or a form, for all names or by name. Default: repeat.'),
+    keepSlashes: z.array(z.string()).optional().describe('Parameters whose "/" separates path segments rather than being encoded.'),
+    headers: z.record(z.string(), template()).optional().describe('Request headers. A missing value drops its header.'),
+    accept: template().optional().describe('The Accept header.'),
+    timeout: timeoutSeconds(),
+    binary: z.boolean().optional().describe("Gives the reply's bytes as base64."),
+    output: z.enum(['body', 'json']).optional().describe('"json" gives {status, headers, body} rather than the body alone.'),
+    decompress: z.enum(['gzip', 'deflate', 'br']).optional().describe('Unpacks a download that comes without Content-Encoding.'),
+});
+
+const withBody = withoutBody.extend({
+    ...bodyKinds,
+    contentType: template().optional().describe('The Content-Type header. Each kind of body has its own default.'),
+});
+
+function createRequest(method: string, options: z.output<typeof withBody>, context: EffectContext): Operation {
+    const { accept, contentType, decompress, binary, output } = options;
+    const names = context.parameters.map(({ name }) => name);
+    for (const name of options.keepSlashes?.filter((kept) => !names.includes(kept)) ?? []) {
+        context.site.at('keepSlashes').error(`Unknown parameter "${name}".${suggest(name, names)}`);
+    }
+    const templates = { ...options.headers };
+    if (accept !== undefined) templates[findKey(templates, 'accept') ?? 'Accept'] ??= accept;
+    const typeKey = findKey(templates, 'content-type') ?? 'Content-Type';
+    if (contentType !== undefined) templates[typeKey] ??= contentType;
+    const isTypeAParameter = names.some((name) => name.toLowerCase() === 'header#content-type');
+
+    const url = compileUrl(options.url, context, options);
+    const nextPage = compileNextPage(url, context.allowedHosts);
+    const readHeaders = compileHeaders(templates, context);
+    const kind = compileBody(options, context, (own) => (isTypeAParameter ? undefined : (templates[typeKey] ?? { constant: own }).constant));
+    const idempotencyHeader = context.idempotencyHeader?.toLowerCase();
+    const timeoutMs = options.timeout * 1000;
+    const reading = { binary, output, faultIn: kind?.faultIn };
+
+    const requestFor = (call: Call): HttpRequest => {
+        const { origin, path, login } = url(call);
+        const headers = readHeaders(call);
+        if (login !== undefined) headers.authorization ??= login;
+        if (idempotencyHeader !== undefined) headers[idempotencyHeader] ??= call.idempotencyKey;
+        let body: string | Buffer | undefined;
+        if (kind !== undefined) {
+            const type = (headers['content-type'] ??= kind.type);
+            body = kind.build(call, headers);
+            if (typeof body === 'string') body = inDeclaredCharset(body, type);
+            else if (body === undefined) delete headers['content-type'];
+        }
+        return { method, origin, path, headers, body, timeoutMs, decompress };
+    };
+    const perform = async (call: Call): Promise<Reply> => {
+        const first = requestFor(call);
+        const request = call.nextUrl === undefined ? first : nextPage(first, call.nextUrl);
+        const authenticate = request.origin === first.origin ? (context.authenticate ?? call.install?.authenticate) : undefined;
+        const response = await (authenticate === undefined ? call.send(request) : authenticate(request, call, call.send));
+        return replyOf(response, context.settings.limits.nesting, reading);
+    };
+    return { perform, usesOnlySend: true };
+}
+
+export const httpEffects: CoreEffectDefinition[] = ['Get', 'Head', 'Post', 'Put', 'Patch', 'Delete'].map((name) => {
+    const method = name.toUpperCase();
+    const onlyReads = method === 'GET' || method === 'HEAD';
+    return defineCoreEffect({
+        id: `Http.${name}`,
+        description: `Sends an HTTP ${method} request.`,
+        phase: onlyReads ? 'before' : 'after',
+        authenticates: true,
+        arguments: onlyReads ? withoutBody : withBody,
+        create: (options, context) => createRequest(method, options, context),
+    });
+});

@@ -1,0 +1,64 @@
+import { EffectError } from '../../base/errors';
+import type { Site } from '../../config/site';
+import { toText } from '../../language/json';
+import type { Reader, Scope } from '../../language/scope';
+import { compileStructure } from '../../language/structure';
+import { type Placeholder, Template } from '../../language/template';
+import { isAbsent, type Value } from '../../language/value';
+import type { EffectContext } from '../define';
+import { isCredentialName, maskCredential } from './credentials';
+
+export type RequestContext = Pick<EffectContext, 'site' | 'parameters' | 'allowedHosts' | 'secrets'>;
+
+/** Undefined when the placeholder reads no declared parameter. */
+export function isMandatory({ name }: Placeholder, { parameters }: RequestContext): boolean | undefined {
+    return parameters.find((parameter) => parameter.name === name)?.mandatory;
+}
+
+/** The value of a header or a pair, which is missing when no placeholder in it has a value: `since>$(date)`. */
+export class PairTemplate extends Template {
+    public constructor(
+        private readonly name: string,
+        { source, parts }: Pick<Template, 'source' | 'parts'>,
+    ) {
+        super(source, parts);
+    }
+
+    public override value(scope: Scope): Value | undefined {
+        if (this.constant !== undefined) return this.constant;
+        let text = '';
+        let isFilled: boolean | undefined;
+        for (const part of this.parts) {
+            const value = typeof part === 'string' ? part : this.read(part, scope);
+            if (this.whole !== undefined) return value;
+            if (typeof part !== 'string' && part.origin !== 'configuration') isFilled ||= !isAbsent(value);
+            text += toText(value);
+        }
+        return isFilled === false ? undefined : text;
+    }
+
+    private read(placeholder: Placeholder, scope: Scope): Value | undefined {
+        const value = placeholder.read(scope);
+        if (placeholder.origin === 'settings' && (value ?? '') === '' && isCredentialName(this.name)) {
+            throw new EffectError('configuration', `"${this.name}" needs ${placeholder.source}, which is not set.`);
+        }
+        return value;
+    }
+}
+
+/** A structure, with its literal credentials masked. `adapt` sees each template and the key that it stands under. */
+export function compileShape(
+    shape: Value,
+    site: Site,
+    { secrets }: RequestContext,
+    adapt = (_name: string, template: Template): Template => template,
+): Reader {
+    return compileStructure(shape, (source, path) => {
+        const template = site.at(...path).template(source);
+        const name = String(path.at(-1) ?? '');
+        // Keys are templates too, and come with the same path as their value.
+        if (source === name) return template;
+        maskCredential(name, template.constant, secrets);
+        return adapt(name, template);
+    });
+}

@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import { EffectError } from '../../base/errors';
+import { anyValue } from '../../config/fields';
+import type { Site } from '../../config/site';
+import { toText } from '../../language/json';
+import type { Scope } from '../../language/scope';
+import type { Template } from '../../language/template';
+import { isAbsent, isRecord, kindOf, type Value, type ValueRecord } from '../../language/value';
+import { percentEncode } from '../escape';
+import { compileShape, PairTemplate, type RequestContext } from './optional';
+
+const style = z.enum(['repeat', 'comma', 'space', 'pipe', 'brackets', 'indexed', 'json']);
+export const listStyles = z.union([style, z.record(z.string(), style)]);
+export type ListStyle = z.output<typeof style>;
+export type ListStyles = z.output<typeof listStyles>;
+
+/** Names and values, or one placeholder that holds them. */
+export const namedValues = z.union([z.record(z.string(), anyValue()), z.string()]);
+export type NamedValues = z.output<typeof namedValues>;
+
+/** The key whose value, an object, adds its own fields. */
+const SPREAD = '...';
+const SEPARATORS: Partial<Record<ListStyle, string>> = { comma: ',', space: '%20', pipe: '%7C' };
+
+export function styleOf(styles: ListStyles | undefined, name: string): ListStyle {
+    if (typeof styles !== 'object') return styles ?? 'repeat';
+    return (Object.hasOwn(styles, name) ? styles[name] : undefined) ?? 'repeat';
+}
+
+/** Some OData servers know `$filter` only with a plain dollar sign. */
+export function encodeName(name: string): string {
+    return percentEncode(name).replace(/^%24/, '$$');
+}
+
+/** Adds `name=value` to `pairs`: nothing for a missing value, and several pairs for a list or an object. */
+export function addPairs(pairs: string[], encodedName: string, value: Value | undefined, listStyle: ListStyle): void {
+    if (isAbsent(value)) return;
+    if (listStyle === 'json' || !isStructure(value)) {
+        pairs.push(`${encodedName}=${percentEncode(toText(value))}`);
+    } else if (isRecord(value)) {
+        for (const [field, item] of Object.entries(value)) addPairs(pairs, `${encodedName}%5B${percentEncode(field)}%5D`, item, listStyle);
+    } else if (listStyle === 'indexed' || value.some(isStructure)) {
+        value.forEach((item, index) => addPairs(pairs, `${encodedName}%5B${index}%5D`, item, listStyle));
+    } else if (SEPARATORS[listStyle] === undefined) {
+        for (const item of value) addPairs(pairs, listStyle === 'brackets' ? `${encodedName}%5B%5D` : encodedName, item, listStyle);
+    } else {
+        const items = value.filter((item) => item !== null).map((item) => percentEncode(toText(item)));
+        if (items.length > 0) pairs.push(`${encodedName}=${items.join(SEPARATORS[listStyle])}`);
+    }
+}
+
+function isStructure(value: Value): value is Value[] | ValueRecord {
+    return Array.isArray(value) || isRecord(value);
+}
+
+export function encodePairs(fields: Iterable<[string, Value]>, styles?: ListStyles): string[] {
+    const pairs: string[] = [];
+    for (const [name, value] of fields) addPairs(pairs, encodeName(name), value, styleOf(styles, name));
+    return pairs;
+}
+
+/** The fields of an object from a message, but for those whose names the configuration has taken. */
+export function spreadFields(value: Value | undefined, label: string, taken: ReadonlySet<string>): [string, Value][] {
+    if (isAbsent(value)) return [];
+    if (!isRecord(value)) throw new EffectError('input', `${label} needs an object of names and values, not ${kindOf(value)}.`);
+    return Object.entries(value).filter(([name]) => !taken.has(name));
+}
+
+export function namesIn(shape: NamedValues | undefined): string[] {
+    return typeof shape === 'object' ? Object.keys(shape).filter((name) => name !== SPREAD) : [];
+}
+
+export function compileNamedValues(
+    shape: NamedValues,
+    site: Site,
+    context: RequestContext,
+    taken: ReadonlySet<string> = new Set(namesIn(shape)),
+    adapt = (name: string, template: Template): Template => new PairTemplate(name, template),
+): (scope: Scope) => [string, Value][] {
+    const { [SPREAD]: spread, ...own } = typeof shape === 'string' ? { [SPREAD]: shape } : shape;
+    const readOwn = compileShape(own, site, context, adapt);
+    if (spread === undefined) return (scope) => Object.entries(readOwn(scope) as ValueRecord);
+    if (typeof spread === 'string' && !/^\$\(.*\)$/s.test(spread)) {
+        site.error(`${site.label} must be an object, or one placeholder that holds an object, such as $(rest).`);
+    }
+    const readSpread = (typeof shape === 'string' ? site : site.at(SPREAD)).structure(spread);
+    const { label } = site;
+    return (scope) => [...Object.entries(readOwn(scope) as ValueRecord), ...spreadFields(readSpread(scope), label, taken)];
+}

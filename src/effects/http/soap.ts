@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { EffectError } from '../../base/errors';
+import { anyValue, setting } from '../../config/fields';
+import type { Site } from '../../config/site';
+import { toText } from '../../language/json';
+import type { Payload } from '../../language/payload';
+import type { Scope } from '../../language/scope';
+import { getField, isAbsent, isRecord, kindOf, type Value } from '../../language/value';
+import { buildXml, escapeXml, parseXml } from '../../language/xml';
+import type { BodyKind } from './body-kind';
+import { headerText } from './headers';
+import { compileShape, type RequestContext } from './optional';
+import { compileTextBody } from './text-body';
+
+export const XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>';
+
+const ENVELOPES = { '1.1': 'http://schemas.xmlsoap.org/soap/envelope/', '1.2': 'http://www.w3.org/2003/05/soap-envelope' };
+
+export const soapArguments = z.strictObject({
+    version: z.enum(['1.1', '1.2']).default('1.1').describe('The version of SOAP.'),
+    action: setting().optional().describe('The SOAP action.'),
+    namespaces: z.record(z.string(), setting()).optional().describe('Prefixes and their URIs, declared on the envelope. "" is the default namespace.'),
+    header: anyValue().optional().describe("The Header's elements: a structure as for \"xml\", or XML text."),
+    body: anyValue().describe("The Body's elements: a structure as for \"xml\", or XML text."),
+});
+
+function compileSection(name: string, shape: Value, site: Site, context: RequestContext): (scope: Scope) => string {
+    if (typeof shape === 'string' && shape.trimStart().startsWith('<')) {
+        const read = compileTextBody(site.template(shape), 'text/xml');
+        return (scope) => `<${name}>${read(scope) ?? ''}</${name}>`;
+    }
+    const read = compileShape(shape, site, context);
+    return (scope) => {
+        const value = read(scope);
+        if (isAbsent(value) || isRecord(value)) return buildXml({ [name]: value ?? null });
+        throw new EffectError('input', `${site.label} of "soap" needs an object of elements, not ${kindOf(value)}.`);
+    };
+}
+
+function textAt(fault: Value, ...steps: string[]): string {
+    const found = steps.reduce<Value | undefined>((value, step) => [getField(value, step)].flat()[0], fault);
+    return toText(isRecord(found) ? found['#text'] : found).trim();
+}
+
+function faultIn(reply: Payload): string | undefined {
+    if (!/[<:]Fault[\s/>]/.test(reply.text())) return undefined;
+    const fault = ['Envelope', 'Body', 'Fault'].reduce<Value | undefined>(getField, parseXml(reply.text(), {}, reply.nesting));
+    if (fault === undefined) return undefined;
+    const code = textAt(fault, 'faultcode') || textAt(fault, 'Code', 'Value');
+    return `SOAP fault${code && ` ${code}`}: ${textAt(fault, 'faultstring') || textAt(fault, 'Reason', 'Text')}`;
+}
+
+export function compileSoap(options: z.output<typeof soapArguments>, site: Site, context: RequestContext): BodyKind {
+    const { version, action = '', namespaces = {} } = options;
+    const declarations = Object.entries({ soap: ENVELOPES[version], ...namespaces })
+        .map(([prefix, uri]) => ` xmlns${prefix && `:${prefix}`}="${escapeXml(uri)}"`)
+        .join('');
+    const header = options.header === undefined ? undefined : compileSection('soap:Header', options.header, site.at('header'), context);
+    const body = compileSection('soap:Body', options.body, site.at('body'), context);
+    const quotedAction = headerText('SOAPAction', `"${action.replace(/^"|"$/g, '')}"`);
+    return {
+        type: version === '1.1' ? 'text/xml; charset=utf-8' : `application/soap+xml; charset=utf-8${action && `; action=${quotedAction}`}`,
+        build(scope, headers) {
+            if (version === '1.1') headers.soapaction ??= quotedAction;
+            return `${XML_DECLARATION}<soap:Envelope${declarations}>${header?.(scope) ?? ''}${body(scope)}</soap:Envelope>`;
+        },
+        faultIn,
+    };
+}

@@ -1,0 +1,100 @@
+import { SourceError } from '../../base/errors';
+import { isJsonType, isXmlType, mediaTypeOf } from '../../http/decode';
+import { stringifyJson, toText } from '../../language/json';
+import type { Scope } from '../../language/scope';
+import type { Placeholder, Template } from '../../language/template';
+import { isAbsent, isRecord, type Value } from '../../language/value';
+import { buildXml, escapeXml } from '../../language/xml';
+import { escapeHtml, percentEncode, plainText } from '../escape';
+import { encodePairs } from './pairs';
+
+type Escape = (value: Value | undefined) => string;
+
+interface Syntax {
+    /** How to insert a placeholder that follows the literal text `before`. */
+    escapeAfter(before: string, placeholder: Placeholder): Escape;
+    /** The body for a placeholder that is the whole template. */
+    whole(value: Value): string;
+}
+
+export const FORM_TYPE = 'application/x-www-form-urlencoded';
+
+export function isJson(text: string): boolean {
+    try {
+        JSON.parse(text);
+        return true;
+    } catch {
+        return false;
+    }
+}
+
+const JSON_SYNTAX: Syntax = {
+    escapeAfter(before, { fixed, source }) {
+        const unescaped = before.replace(/\\./gs, '');
+        if (unescaped.endsWith('\\')) throw new SourceError(`The backslash before ${source} would undo its escaping. Write two.`);
+        const isInString = unescaped.split('"').length % 2 === 0;
+        if (isInString) return (value) => JSON.stringify(plainText(value)).slice(1, -1);
+        // A variable has no type, so `"limit": $(env:LIMIT)` is the only way to give a number.
+        return fixed !== undefined && isJson(fixed) ? (): string => fixed : (value): string => stringifyJson(value);
+    },
+    whole: (value) => (typeof value === 'string' && /^\s*[[{]/.test(value) && isJson(value) ? value : stringifyJson(value)),
+};
+
+function inCdata(value: Value | undefined): string {
+    const text = plainText(value);
+    const escaped = escapeXml(text);
+    // CDATA has no escapes, so text that could end it, alone or with its neighbours, steps outside.
+    return /\]\]>|^\]?>|\]$|\r/.test(text) ? `]]>${escaped}<![CDATA[` : text;
+}
+
+const XML_SYNTAX: Syntax = {
+    escapeAfter(before) {
+        const isInCdata = before.replace(/<!--.*?-->|<!\[CDATA\[.*?\]\]>/gs, '').includes('<![CDATA[');
+        return isInCdata ? inCdata : (value): string => escapeXml(plainText(value));
+    },
+    whole: (value) => (isRecord(value) ? buildXml(value) : plainText(value)),
+};
+
+const FORM_SYNTAX: Syntax = {
+    escapeAfter: () => (value) => percentEncode(toText(value)),
+    whole: (value) => (isRecord(value) ? encodePairs(Object.entries(value)).join('&') : toText(value)),
+};
+
+const htmlText: Escape = (value) => escapeHtml(plainText(value));
+const HTML_SYNTAX: Syntax = { escapeAfter: () => htmlText, whole: htmlText };
+const PLAIN_SYNTAX: Syntax = { escapeAfter: () => toText, whole: toText };
+
+function syntaxOf(contentType: string): Syntax {
+    const type = mediaTypeOf(contentType);
+    if (isJsonType(type) || type.endsWith('ndjson')) return JSON_SYNTAX;
+    if (isXmlType(type)) return XML_SYNTAX;
+    if (type === FORM_TYPE) return FORM_SYNTAX;
+    return type === 'text/html' ? HTML_SYNTAX : PLAIN_SYNTAX;
+}
+
+/** Text whose values are each escaped for where they stand. Undefined for a whole placeholder with no value. */
+export function compileTextBody(template: Template, contentType: string): (scope: Scope) => string | undefined {
+    const syntax = syntaxOf(contentType);
+    const { whole } = template;
+    if (whole?.fixed !== undefined) return () => whole.fixed;
+    if (whole !== undefined) {
+        return (scope) => {
+            const value = whole.read(scope);
+            return isAbsent(value) ? undefined : syntax.whole(value);
+        };
+    }
+    let before = '';
+    const pieces = template.parts.map((part) => {
+        if (typeof part === 'string') {
+            before += part;
+            return part;
+        }
+        const escape = syntax.escapeAfter(before, part);
+        return (scope: Scope): string => escape(part.read(scope));
+    });
+    return (scope) => {
+        let text = '';
+        for (const piece of pieces) text += typeof piece === 'string' ? piece : piece(scope);
+        return text;
+    };
+}

@@ -1,0 +1,45 @@
+import type { Scope } from '../../language/scope';
+import type { Template } from '../../language/template';
+import type { RequestContext } from './optional';
+import { compileBase } from './url-base';
+import { compileUrlPath } from './url-path';
+import { type QueryOptions, UrlQuery } from './url-query';
+import { UrlText } from './url-text';
+
+export interface Target {
+    readonly origin: string;
+    /** With the query, encoded. */
+    readonly path: string;
+    /** The URL's `user:password@` as an Authorization header. */
+    readonly login: string | undefined;
+}
+
+export interface UrlOptions extends QueryOptions {
+    /** Parameters whose slashes separate path segments. */
+    readonly keepSlashes?: readonly string[];
+}
+
+export interface CompiledUrl {
+    /** Throws an `EffectError` when a value cannot stand in its place. */
+    (scope: Scope): Target;
+    /** Whether the query pair of this name carries a credential. */
+    readonly holdsSecret: (name: string) => boolean;
+}
+
+/** Compiles the argument `url`, and reports its mistakes there. `context.site` is the place of the arguments. */
+export function compileUrl(template: Template, context: RequestContext, options: UrlOptions = {}): CompiledUrl {
+    const url = new UrlText(template);
+    const { readBase, rest = '' } = context.site.at('url').attempt(() => compileBase(url, context)) ?? {};
+    const [pathText = '', queryText = ''] = rest.split(/\?(.*)/s);
+    const readPath = compileUrlPath(pathText, url, options.keepSlashes ?? [], context);
+    const query = new UrlQuery(queryText, url, options, context);
+    const read = (scope: Scope): Target => {
+        if (readBase === undefined) throw new TypeError('A URL with a mistake cannot be used.');
+        const base = readBase(scope);
+        const own = readPath(scope);
+        const path = own.startsWith('/') && base.path.endsWith('/') ? base.path.slice(0, -1) + own : base.path + own;
+        const pairs = query.addTo([...base.pairs], scope);
+        return { origin: base.origin, path: pairs.length === 0 ? path : `${path}?${pairs.join('&')}`, login: base.login };
+    };
+    return Object.assign(read, { holdsSecret: (name: string) => query.holdsSecret(name) });
+}
