@@ -1,0 +1,84 @@
+import { SourceError } from '../../base/errors';
+import { positionsIn } from '../../config/problems';
+import { isRecord } from '../../language/value';
+import { type Draft, type DraftRecord, type Imported, unlessEmpty } from '../layout';
+import { operationName, UniqueNames } from '../names';
+import { parseAddress, serviceName } from './address';
+import { Blanks, RequestBlanks } from './blanks';
+import { curlCommands } from './commands';
+import { hasMark, refuse } from './marks';
+import { parseOptions } from './options';
+import { type Request, requestOf } from './request';
+
+export interface CurlImportOptions {
+    /** The id of the effect. What stands before its first dot names the authenticator and the variables. */
+    readonly name?: string;
+}
+
+interface Found {
+    readonly api: string;
+    readonly request: Request;
+    readonly parameters: RequestBlanks['parameters'];
+}
+
+const MOST_REQUESTS = 500;
+
+/** `input` is a pasted text, or words that a shell has split. A refusal is an error whose message is for the user. */
+export function importCurl(input: string | readonly string[], { name }: CurlImportOptions = {}): Imported {
+    const [blanks, notes] = [new Blanks(), new Set<string>()];
+    let found: Found[];
+    try {
+        found = requestsIn(input, name?.replace(/(?<=.)\..*/, ''), blanks, notes);
+    } catch (error) {
+        if (!(error instanceof SourceError) || error.offset < 0 || typeof input !== 'string') throw error;
+        const { line, column } = positionsIn(input.replace(/\r\n/g, '\n'))(error.offset);
+        return refuse(`Line ${line}, column ${column}: ${error.message}`);
+    }
+
+    const [effectNames, authenticatorNames] = [new UniqueNames(), new UniqueNames()];
+    const authenticators = new Map<string, [name: string, definition: Draft]>();
+    const effects = found.map(({ api, request, parameters }): [string, DraftRecord] => {
+        const definition = templatesIn(request.authenticator, blanks);
+        const key = JSON.stringify(definition ?? null);
+        if (definition !== undefined && !authenticators.has(key)) authenticators.set(key, [authenticatorNames.take(api), definition]);
+        const implementation = { id: request.id, authentication: authenticators.get(key)?.[0], arguments: templatesIn(request.arguments, blanks, true) };
+        const declared = [...parameters.values()].map((parameter) => (parameter.description === undefined ? parameter.name : parameter));
+        const id = name ?? `${api}.${operationName(request.method, plainPath(blanks.withoutCopies(request.location)))}`;
+        return [effectNames.take(id), { implementation, parameters: unlessEmpty(declared), retry: request.retry }];
+    });
+    const configuration = { authentication: unlessEmpty(Object.fromEntries(authenticators.values())), effects: Object.fromEntries(effects) };
+    return { configuration, notes: [...notes], variables: blanks.usedVariables };
+}
+
+function requestsIn(input: string | readonly string[], name: string | undefined, shared: Blanks, notes: Set<string>): Found[] {
+    const found: Found[] = [];
+    for (const command of curlCommands(input, shared.shellVariable, notes)) {
+        for (const options of parseOptions(command.words, notes)) {
+            const [urls, uploads] = [options.all('url'), options.all('upload-file')];
+            if (urls.length === 0) refuse('The command has no URL.');
+            for (const [index, { value }] of urls.entries()) {
+                if (found.length >= MOST_REQUESTS) refuse(`There are more than ${MOST_REQUESTS} requests. Import them in parts.`);
+                const address = parseAddress(value, !options.has('globoff'));
+                const api = name ?? serviceName(address);
+                const blanks = new RequestBlanks(shared, api);
+                const request = requestOf(options, address, uploads[index]?.value, { blanks, notes, input: command.input });
+                found.push({ api, request, parameters: blanks.parameters });
+            }
+        }
+    }
+    return found;
+}
+
+/** The last steps of the path that are words, rather than ids, versions or placeholders. */
+function plainPath(location: string): string {
+    const steps = location.replace(/^[^/]*(?:\/\/[^/]*)?/, '').split('/');
+    const words = steps.filter((step) => !hasMark(step) && /^(?!api$|rest$)[A-Za-z._-]{1,40}$/.test(step));
+    return words.slice(-2).join(' ').replace(/\.(?:json|xml|php|aspx?)$/, '');
+}
+
+function templatesIn(draft: Draft, blanks: Blanks, dropsCopies = false): Draft {
+    if (typeof draft === 'string') return blanks.marks.template(dropsCopies ? blanks.withoutCopies(draft) : draft);
+    if (Array.isArray(draft)) return draft.map((item: Draft) => templatesIn(item, blanks, dropsCopies));
+    if (!isRecord(draft)) return draft;
+    return Object.fromEntries(Object.entries(draft).map(([key, item]) => [blanks.marks.template(key), templatesIn(item, blanks, dropsCopies)]));
+}

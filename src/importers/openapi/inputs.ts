@@ -1,0 +1,36 @@
+import type { Draft } from '../layout';
+import { camelCase, parameterName, RESERVED_PARAMETERS, UniqueNames } from '../names';
+import { declarationOf, type Field } from './declaration';
+
+/** Words that an expression would not read as a name. */
+const KEYWORD = /^(?:and|or|not|in|if|then|else|true|false|null|now|today|PT?\d.*)$/i;
+
+/** The parameters of one effect. The first to ask for a name gets it; a later one gets its place before it. */
+export class Inputs {
+    public readonly declarations: Draft[] = [];
+    private readonly names = new UniqueNames(RESERVED_PARAMETERS);
+
+    /** Keeps a name free for a field of the body that is passed on without being declared. */
+    public reserve(name: string): void {
+        this.names.take(name);
+    }
+
+    /** An optional parameter of our own, with no rules. */
+    public addOptional(words: string): string {
+        const name = this.names.take(camelCase(words));
+        this.declarations.push(`${name}?`);
+        return name;
+    }
+
+    /** Gives the name that templates use, or expressions with `isComputed`. */
+    public declare(written: string, place: string, field: Field, isComputed = false): string {
+        const placed = camelCase(`${place} ${written}`);
+        const plain = !isComputed ? parameterName(written) : /^\w+$/.test(written) ? written : camelCase(written);
+        const isUsable = !isComputed || (/^[A-Za-z_]/.test(plain) && !KEYWORD.test(plain));
+        const name = this.names.take(isUsable ? plain : placed, placed);
+        const origin = name === written ? undefined : `Sent as "${written}" in the ${place}.`;
+        const remark = [origin, field.remark].filter(Boolean).join(' ') || undefined;
+        this.declarations.push(declarationOf(name, { ...field, remark }));
+        return name;
+    }
+}

@@ -1,0 +1,70 @@
+import { FORM_TYPE, JSON_TYPE, type MediaKind, mediaKindOf } from '../http';
+import type { Field } from './declaration';
+import type { Parameter } from './parameters';
+import type { Part } from './part';
+import { Schema } from './schema';
+import { type Style, styleOf } from './styles';
+
+export interface BodyField extends Field {
+    readonly name: string;
+    readonly style: Style;
+    /** Whether the document states its style. */
+    readonly hasStyle?: boolean;
+    /** The media type of its part, in a multipart body. */
+    readonly contentType?: string;
+    readonly part: Part;
+}
+
+/** A request body in the one media type chosen for it, read from either version of the format. */
+export interface Payload extends Field {
+    readonly contentType: string;
+    readonly kind: MediaKind;
+    readonly fields: readonly BodyField[];
+    /** Its schema in the document. */
+    readonly part: Part;
+}
+
+const PREFERENCE: readonly MediaKind[] = ['json', 'form', 'multipart', 'xml', 'text', 'binary'];
+
+function preferred(types: readonly string[]): string | undefined {
+    const rank = (type: string): number => PREFERENCE.indexOf(mediaKindOf(type)) + (type === JSON_TYPE ? 0 : type.includes('*') ? 0.7 : 0.5);
+    return types.toSorted((left, right) => rank(left) - rank(right))[0];
+}
+
+export function payloadOf(operation: Part, root: Part, parameters: readonly Parameter[]): Payload | undefined {
+    const consumes = (operation.raw('consumes') === undefined ? root : operation).words('consumes');
+    const fields = parameters.filter(({ place }) => place === 'formData');
+    if (fields[0] !== undefined) {
+        const kinds = consumes.map(mediaKindOf);
+        const isMultipart = fields.some(({ schema }) => schema.isFile) || (kinds.includes('multipart') && !kinds.includes('form'));
+        const contentType = isMultipart ? 'multipart/form-data' : FORM_TYPE;
+        return { contentType, kind: mediaKindOf(contentType), fields, schema: new Schema([]), isRequired: true, part: fields[0].part };
+    }
+    const parameter = parameters.find(({ place }) => place === 'body');
+    if (parameter !== undefined) return described(preferred(consumes) ?? JSON_TYPE, parameter.part, parameter.part);
+    const body = operation.at('requestBody');
+    if (body.isBroken) return described(JSON_TYPE, body, body);
+    const type = preferred(body.at('content').keys());
+    return type === undefined ? undefined : described(type, body.at('content').at(type), body);
+}
+
+function described(written: string, media: Part, body: Part): Payload {
+    const part = media.at('schema');
+    const schema = new Schema([part]);
+    const isStructure = schema.type === 'object' || schema.type === 'array' || mediaKindOf(written) === 'json';
+    const isExact = /^[\w.+-]+\/[\w.+-]+(?: *;[ -~]*)?$/.test(written);
+    const contentType = isExact ? written : isStructure ? JSON_TYPE : written.startsWith('text/') ? 'text/plain' : 'application/octet-stream';
+    const properties = schema.type === 'object' ? schema.properties() : [];
+    const fields = properties
+        .filter((property) => property.schema.with('readOnly')?.flag('readOnly') !== true)
+        .map((property) => {
+            const encoding = media.at('encoding').at(property.name);
+            if (encoding.raw('headers') !== undefined) encoding.at('headers').note('The headers of a multipart part are left out.');
+            const partType = /^[\w.+-]+\/[\w.+-]+$/.exec(encoding.text('contentType') ?? '')?.[0];
+            const isJson = encoding.raw('style') === undefined && mediaKindOf(partType ?? '') === 'json';
+            return { ...property, contentType: partType, hasStyle: (encoding.raw('style') ?? encoding.raw('explode')) !== undefined, style: styleOf(encoding, property.schema, 'query', isJson) };
+        });
+    const isRequired = body.flag('required') === true;
+    const kind = /^multipart\//i.test(contentType) && fields.length > 0 ? 'multipart' : mediaKindOf(contentType);
+    return { contentType, kind, fields, schema, part, isRequired, description: body.text('description') };
+}
