@@ -1,14 +1,30 @@
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
+import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
+import { startCallbackServer } from '../callbacks/server';
+import type { StartNode } from '../effects/receive/receiver';
 import type { Listener } from '../http/inbound';
 import type { Runtime } from '../runtime/load';
-import type { NodeServices } from './delivery';
+import type { Platform } from '../runtime/waits/context';
+import { TOKEN_HEADER } from '../runtime/waits/tokens';
+import { BridgeDelivery, type NodeServices } from './delivery';
+import { removeHeaders, textHeader } from './headers';
 import type { EffectsSender } from './sender';
+import { bodyWithToken, ResumedRun, tokenIn } from './waiting-resumed';
 
 export type ProcessAction = (dto: AProcessDto) => unknown;
 
+const START_TIMEOUT_MS = 10_000;
+
 /** Wraps a node outside its pipelines, so that a resumed run has its message back before anything else sees it. */
-export function withResume(_name: string, processAction: ProcessAction, _runtime: Runtime, _services: NodeServices): ProcessAction {
-    return processAction;
+export function withResume(name: string, processAction: ProcessAction, { waits }: Runtime, services: NodeServices): ProcessAction {
+    if (!waits.waitsAt(name)) return processAction;
+    return (dto) => {
+        const token = tokenIn(dto.getData());
+        if (token !== undefined) return new ResumedRun(name, dto, token, services).run(waits, processAction);
+        // An operator has put a message in place of the token, which makes it a new one.
+        removeHeaders(dto.getHeaders(), [TOKEN_HEADER]);
+        return processAction(dto);
+    };
 }
 
 export interface WaitingOptions {
@@ -20,7 +36,43 @@ export interface WaitingOptions {
     readonly port?: number;
 }
 
+async function postToken({ runtime, sender }: WaitingOptions, start: StartNode, token: string, user = 'orchesty'): Promise<void> {
+    const { startingPointUrl, orchestyApiKey } = runtime.host.settings;
+    if (startingPointUrl === undefined) throw new Error('STARTING_POINT_URL is not set.');
+    const { origin, pathname } = new URL(`${startingPointUrl}/`);
+    // The starting point's router takes no slash in a segment, even an encoded one. The store has the real user.
+    const segments = ['topologies', start.topology, 'nodes', start.node, 'user', /^\.+$|\//.test(user) ? 'orchesty' : user, 'run-by-name'];
+    const headers = { 'content-type': 'application/json', ...(orchestyApiKey && { 'orchesty-api-key': orchestyApiKey }) };
+    const path = pathname + segments.map(encodeURIComponent).join('/');
+    const { status } = await sender.exchange({ method: 'POST', origin, path, headers, body: bodyWithToken(token), timeoutMs: START_TIMEOUT_MS }, new ProcessDto());
+    if (status === 404) throw new Error(`No enabled topology "${start.topology}" has the start node "${start.node}".`);
+    if (status >= 300) throw new Error(`The starting point answered with status ${status}.`);
+}
+
 /** Starts the callback server and the timers that resume waits. */
-export function startWaiting(_options: WaitingOptions): Promise<Listener | undefined> {
-    return Promise.resolve(undefined);
+export async function startWaiting(options: WaitingOptions): Promise<Listener | undefined> {
+    const { runtime, services, sender, local } = options;
+    const { host, waits } = runtime;
+    const { settings } = host;
+    const platform: Platform = {
+        isLocal: local,
+        url: undefined,
+        deliveryOf(node, headers, body) {
+            const dto = new ProcessDto().setData(body).setHeaders(headers as ReturnType<AProcessDto['getHeaders']>);
+            return new BridgeDelivery(node, dto, sender, services);
+        },
+        startRun: (start, token, headers) => postToken(options, start, token, textHeader(headers, 'user')),
+    };
+    // A trial that has no use for the port must not take it from a worker that has.
+    const isAnnounced = settings.callbackUrl !== undefined || Boolean(settings.environment.CALLBACK_PORT);
+    const port = options.port ?? (!local || (isAnnounced && waits.hasNodes && !host.offline) ? settings.callbackPort : 0);
+    const reception = waits.serve(platform);
+    try {
+        const listener = await startCallbackServer(reception, host, port, local ? '127.0.0.1' : settings.environment.CALLBACK_HOST?.trim() || undefined);
+        platform.url = listener.url;
+        return { ...listener, close: () => listener.close().then(() => reception.close()) };
+    } catch (error) {
+        await reception.close();
+        throw error;
+    }
 }

@@ -1,23 +1,131 @@
+import { suggest } from '../../base/suggest';
+import { type AddressRule, callbackAppSchema, compileAllow } from '../../config/callbacks';
 import type { Named, Sections } from '../../config/sections';
 import type { CoreEffectDefinition } from '../../effects/define';
+import { receiveHttp } from '../../effects/receive/http';
+import type { Callback, CallbackResponse } from '../../effects/receive/receiver';
+import { receiveWebhook } from '../../effects/receive/webhook';
+import { webApi } from '../../effects/web-api';
+import { WaitRows } from '../../store/waits';
 import type { Host } from '../host';
 import type { EffectNode, Run } from '../node';
 import type { Pipelines } from '../pipelines';
 import type { WaitSummary } from '../summary';
+import { Arrival } from './arrival';
+import type { Platform, WaitContext } from './context';
+import { Intake } from './intake';
+import { WaitOperations } from './operations';
+import { pruneWaits } from './retention';
+import { receiverOf, Station } from './station';
+import { Sweeper } from './sweeper';
+import { redeem } from './tokens';
 
-export const waitingEffects: CoreEffectDefinition[] = [];
+export type { WaitFilter, WaitState } from '../../store/waits-listing';
+export type { WaitDetails, WaitEntry } from './operations';
 
+export const waitingEffects: CoreEffectDefinition[] = [receiveHttp, receiveWebhook, webApi];
+
+/** The callback server's way in. */
+export interface Reception {
+    station(node: string): Station | undefined;
+    /** Resolves once the callback is durable, and rejects when nothing of it is stored. */
+    take(station: Station, app: string, callback: Callback): Promise<CallbackResponse>;
+    /** Stops resuming messages. */
+    close(): Promise<void>;
+}
+
+/** The waiting nodes of one configuration, and the waits in its store. */
 export class Waits {
+    public readonly operations: WaitOperations;
+    private readonly context: WaitContext;
+    private readonly stations = new Map<string, Station>();
+    private readonly appRules = new Map<string, AddressRule | undefined>();
+    private readonly awaited = new Set<EffectNode | undefined>();
+
     public constructor(
-        protected readonly sections: Sections,
-        protected readonly nodes: Named<EffectNode | undefined>,
-        protected readonly pipelines: Pipelines,
-        protected readonly host: Host,
-    ) {}
+        sections: Sections,
+        private readonly nodes: Named<EffectNode | undefined>,
+        pipelines: Pipelines,
+        host: Host,
+    ) {
+        const rows = new WaitRows(host.store.database);
+        this.context = { host, rows, pipelines, stations: this.stations, platform: undefined, alwaysPolls: false, wake: () => undefined };
+        this.operations = new WaitOperations(this.context);
+        host.store.onPrune(() => pruneWaits(this.context));
+
+        const apps = new Set<string>();
+        for (const node of nodes.values().filter((compiled) => compiled !== undefined)) {
+            const app = receiverOf(node)?.terms.app;
+            if (app !== undefined) apps.add(app.toLowerCase());
+            if (node.effect.definition.await !== undefined) this.awaited.add(nodes.get(node.effect.definition.await));
+        }
+        for (const { id, raw, site } of sections.callbacks.values()) {
+            this.appRules.set(id.toLowerCase(), compileAllow(site.read(callbackAppSchema, raw)?.allow, site));
+            if (!apps.has(id.toLowerCase())) site.warn(`No waiting effect has the app "${id}".${suggest(id, apps)}`, 'key');
+        }
+    }
 
     /** Undefined for a node that never waits. */
     public attach(node: EffectNode): { run: Run; summary: WaitSummary } | undefined {
-        if (node.effect.definition.await !== undefined) node.effect.site.at('await').error('Waits are not built yet.');
-        return undefined;
+        const { context } = this;
+        const waiting = this.waitingPartOf(node);
+        const receiver = waiting && receiverOf(waiting);
+        if (waiting === undefined || receiver === undefined) return undefined;
+        const { terms } = receiver;
+        const allows = terms.allows ?? this.appRules.get(terms.app.toLowerCase());
+        const station = new Station(node.effect.phase === 'wait' ? undefined : node, waiting, receiver, allows, context.host);
+        this.stations.set(station.id.toLowerCase(), station);
+        const { callbackUrl, callbackPort } = context.host.settings;
+        const summary = station.summary(callbackUrl ?? `http://localhost:${callbackPort}`);
+        return { summary, run: (delivery) => new Arrival(context, station, delivery).run() };
+    }
+
+    public get hasNodes(): boolean {
+        return this.stations.size > 0;
+    }
+
+    /** Ignores `resume`, for calls outside a topology. */
+    public alwaysPoll(): void {
+        this.context.alwaysPolls = true;
+    }
+
+    public waitsAt(node: string): boolean {
+        return this.stations.get(node.toLowerCase())?.id === node;
+    }
+
+    /** Undefined when the store has no wait for `token`. */
+    public redeem(token: string, run: string): ReturnType<typeof redeem> {
+        return redeem(this.context.rows, token, run);
+    }
+
+    /** Starts to take callbacks and to resume messages. */
+    public serve(platform: Platform): Reception {
+        const { context, stations } = this;
+        const sweeper = new Sweeper(context, platform);
+        context.platform = platform;
+        if (this.hasNodes && !context.host.offline) (context.wake = sweeper.wake)();
+        return {
+            station: (node) => stations.get(node.toLowerCase()),
+            take: (station, app, callback) => new Intake(context, platform, station, app, callback).run(),
+            close: () => sweeper.stop(),
+        };
+    }
+
+    /** The node itself or the one that it awaits. An activity's effect reports the mistakes of both. */
+    private waitingPartOf(node: EffectNode): EffectNode | undefined {
+        const { id, definition, site, list } = node.effect;
+        const report = (key: string, message: string): undefined => void (id === node.placement.id && site.at(key).error(message, 'key'));
+        const own = receiverOf(node);
+        if (own === undefined && definition.await === undefined) return undefined;
+        if (list !== undefined) return report('split', 'An effect that waits cannot split. Split in the next node.');
+        if (definition.await === undefined) {
+            const isUnreachable = node.effect.phase === 'wait' && own?.needsKey === true && own.terms.key === undefined && !this.awaited.has(node);
+            if (isUnreachable && id === node.placement.id) site.at('implementation').warn('With no "key", this effect can only be used through "await".', 'key');
+            return node;
+        }
+        if (own !== undefined) return report('await', 'This effect waits already, so it cannot have "await".');
+        const awaited = id === node.placement.id ? this.nodes.find(definition.await, site.at('await')) : this.nodes.get(definition.await);
+        if (awaited === undefined || awaited.effect.phase === 'wait') return awaited;
+        return report('await', `"await" must name a Receive.Http or Receive.Webhook effect, and "${definition.await}" is ${awaited.effect.core.id}.`);
     }
 }

@@ -1,0 +1,152 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Runtime } from '../../runtime/load';
+import type { WaitEntry, WaitState } from '../../runtime/waits';
+import { WAIT_STATES } from '../../store/waits-listing';
+import { connectorsOf, print, readData, tell, UsageError } from '../common';
+
+interface Options {
+    readonly state?: WaitState | 'all';
+    readonly search?: string;
+    readonly limit: number;
+    readonly offset: number;
+    readonly json?: boolean;
+    readonly data?: string;
+    readonly discard?: boolean;
+    readonly topology?: string;
+    readonly node?: string;
+}
+
+type Work = (runtime: Runtime, options: Options, id: string) => Promise<void>;
+
+const ID = ['<id>', "a wait's id, or a case id with one unfinished wait"] as const;
+
+export function declare(program: Command): void {
+    const waits = program.command('waits').description('list, show, complete, cancel, export or resume waits');
+    const add = (name: string, description: string, work: Work): Command =>
+        waits
+            .command(name, { isDefault: name === 'list' })
+            .description(description)
+            .action((...given: unknown[]) => run(given.at(-1) as Command, work));
+
+    paged(add('list', 'list the unfinished waits, newest first', list)).addOption(
+        new Option('--state <state>', 'only waits in this state').choices([...WAIT_STATES, 'all']),
+    );
+    add('show', "print a wait with its message and its callbacks' data, keys masked", show)
+        .argument(...ID)
+        .option('--json', 'the default');
+    add('complete', 'end a wait as a callback would', complete)
+        .argument(...ID)
+        .option('--data <json>', 'fields to merge into the message: JSON, @FILE or @-');
+    add('cancel', 'end a wait with the outcome fail', cancel)
+        .argument(...ID)
+        .option('--discard', 'finish it without resuming its message');
+    add('export', "print a wait's message, with its callbacks' data merged in", exportMessage).argument(...ID);
+    add('resume', 'have the worker restart the message through a start node', resume)
+        .argument(...ID)
+        .option('--topology <name>', 'default: the one in the effect\'s "resume"')
+        .option('--node <name>', 'a start node that leads straight to the waiting node');
+    paged(add('uncertain', 'list the after effects that may or may not have happened', listUncertain));
+    add('dismiss', 'take an uncertain after effect off that list', dismiss).argument('<key>', 'its key');
+}
+
+function wholeNumber(text: string): number {
+    if (/^\d{1,9}$/.test(text)) return Number(text);
+    throw new InvalidArgumentError('It must be a whole number.');
+}
+
+function paged(command: Command): Command {
+    return command
+        .option('--search <text>', 'part of a case id, node or id')
+        .option('--limit <count>', 'the most to list', wholeNumber, 50)
+        .option('--offset <count>', 'how many to skip', wholeNumber, 0)
+        .option('--json', 'print JSON');
+}
+
+async function run(command: Command, work: Work): Promise<void> {
+    const { inspectRuntime } = require('../../runtime/load') as typeof import('../../runtime/load');
+    const { existsSync } = require('node:fs') as typeof import('node:fs');
+    // The waits are in the store, and must be within reach when the configuration is broken or elsewhere.
+    const connectors = connectorsOf(command);
+    const isAbsent = command.getOptionValueSourceWithGlobals('connectors') === 'default' && !existsSync(connectors);
+    const runtime = inspectRuntime({ connectors: isAbsent ? [] : connectors });
+    await work(runtime, command.opts<Options>(), command.args[0] ?? '').finally(() => runtime.close());
+}
+
+function json(): typeof import('../../language/json') {
+    return require('../../language/json') as typeof import('../../language/json');
+}
+
+function time(milliseconds: number): string {
+    return new Date(milliseconds).toISOString().replace(/\.\d+/, '');
+}
+
+function withTimes(entry: WaitEntry): object {
+    const { openedAt, deadline, finishedAt } = entry;
+    return { ...entry, openedAt: time(openedAt), deadline: time(deadline), finishedAt: finishedAt && time(finishedAt) };
+}
+
+/** A case id is a caller's text, which must not steer the terminal. */
+function printTable(head: string[], rows: string[][]): void {
+    const cells = [head, ...rows].map((row) => row.map((cell) => cell.replace(/\p{Cc}/gu, ' ')));
+    const widths = head.map((_, column) => cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0));
+    const lines = cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ').trimEnd());
+    if (rows.length > 0) print(lines.join('\n'));
+}
+
+async function list({ waits, host }: Runtime, options: Options): Promise<void> {
+    const entries = await waits.operations.list(options);
+    if (options.json) return print(JSON.stringify(entries.map(withTimes), null, 2));
+    const stateOf = ({ state, ending, local }: WaitEntry): string => `${state}${ending ? ` (${ending})` : ''}${local ? ', trial' : ''}`;
+    printTable(
+        ['ID', 'STATE', 'NODE', 'OPENED', 'DEADLINE', 'CASE'],
+        entries.map((entry) => [entry.id, stateOf(entry), entry.node, time(entry.openedAt), time(entry.deadline), entry.caseId]),
+    );
+    const counts = Object.entries(await waits.operations.counts(options.search)).filter(([, count]) => count > 0);
+    tell(counts.length === 0 ? 'No waits.' : `Waits: ${counts.map(([state, count]) => `${count} ${state}`).join(', ')}.`);
+    const uncertain = await host.ledger.countUncertain();
+    if (uncertain > 0) tell(`Uncertain after effects: ${uncertain}. "waits uncertain" lists them.`);
+}
+
+async function show({ waits }: Runtime, _options: Options, id: string): Promise<void> {
+    print(json().stringifyJson(withTimes(await waits.operations.show(id)), 2));
+}
+
+function tellEnded(verb: string, { id, state, mode }: WaitEntry): void {
+    const next = mode === 'resume' ? 'A running worker resumes its message.' : 'Its message goes on at the next poll.';
+    const stuck = 'Orchesty no longer asks for its message: use "waits resume" or "waits export".';
+    tell(`${verb} the wait ${id}. ${state === 'abandoned' ? stuck : next}`);
+}
+
+async function complete({ waits, host }: Runtime, options: Options, id: string): Promise<void> {
+    const data = json().parseJson(readData(options.data), host.settings.limits.nesting);
+    tellEnded('Completed', await waits.operations.complete(id, data));
+}
+
+async function cancel({ waits }: Runtime, options: Options, id: string): Promise<void> {
+    if (options.discard) tell(`Discarded the wait ${(await waits.operations.discard(id)).id}.`);
+    else tellEnded('Cancelled', await waits.operations.cancel(id));
+}
+
+async function exportMessage({ waits }: Runtime, _options: Options, id: string): Promise<void> {
+    print(await waits.operations.export(id));
+}
+
+async function resume({ waits }: Runtime, { topology, node }: Options, id: string): Promise<void> {
+    const start = topology !== undefined && node !== undefined ? { topology, node } : undefined;
+    if (start === undefined && (topology ?? node) !== undefined) throw new UsageError('Give both --topology and --node.');
+    tell(`A running worker now restarts the message of the wait ${(await waits.operations.resume(id, start)).id}.`);
+}
+
+async function listUncertain({ host }: Runtime, options: Options): Promise<void> {
+    const mask = (text: string): string => host.secrets.mask(text);
+    const found = await host.ledger.listUncertain(options);
+    const effects = found.map((effect) => ({ ...effect, at: time(effect.at), reason: mask(effect.reason), body: mask(effect.body) }));
+    if (options.json) return print(JSON.stringify(effects, null, 2));
+    printTable(['KEY', 'NODE', 'AT', 'CASE', 'REASON'], effects.map(({ key, node, at, caseId, reason }) => [key, node, at, caseId, reason]));
+    if (effects.length === 0) tell('No uncertain after effects.');
+}
+
+async function dismiss({ host }: Runtime, _options: Options, key: string): Promise<void> {
+    if (!(await host.ledger.dismiss(key))) throw new Error(`No uncertain after effect has the key "${key}".`);
+    tell(`Dismissed ${key}. It is still never sent again by a redelivery.`);
+}

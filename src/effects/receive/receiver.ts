@@ -1,0 +1,117 @@
+import { EffectError } from '../../base/errors';
+import type { AddressRule } from '../../config/callbacks';
+import type { Duration } from '../../language/expression/duration';
+import type { Scope } from '../../language/scope';
+import type { Template } from '../../language/template';
+import type { Value, ValueRecord } from '../../language/value';
+import type { Operation } from '../define';
+
+export interface CallbackRequest {
+    readonly method: string;
+    /** The segments after the node's name, decoded. */
+    readonly path: readonly string[];
+    readonly query: string;
+    readonly contentType: string | undefined;
+    /** Rejects with a `Refusal` when it is too large. */
+    body(): Promise<Buffer>;
+}
+
+export interface CallbackResponse {
+    readonly contentType: string;
+    readonly body: string;
+}
+
+/** A request that has named its case. Nothing of what it brings is checked until its key has been. */
+export interface Callback {
+    readonly caseId: string;
+    readonly key: string | undefined;
+    /** Undefined when it only asks whether the case waits. Throws a `Refusal` that names each problem. */
+    readonly read: (() => Brought) | undefined;
+}
+
+export interface Brought {
+    /** What processes see and may change. */
+    readonly content: Value;
+    /** False when the case goes on waiting. */
+    readonly isFinal: boolean;
+}
+
+/** What a callback's content means for the message. */
+export interface Meaning {
+    readonly fields: ValueRecord;
+    readonly note?: string;
+    readonly failed?: boolean;
+}
+
+export interface StartNode {
+    readonly topology: string;
+    readonly node: string;
+}
+
+/** What every kind of wait is configured with. */
+export interface Terms {
+    readonly app: string;
+    readonly key: Template | undefined;
+    readonly caseId: Template | undefined;
+    readonly allows: AddressRule | undefined;
+    readonly acceptEarly: Duration | undefined;
+    readonly resume: StartNode | undefined;
+    /** Whether it may last for over an hour. */
+    readonly isLong: boolean;
+    deadline(scope: Scope, now: number): number;
+}
+
+/** One way of being called back. */
+export interface Receiver {
+    /** The first segment of its URLs. */
+    readonly kind: 'receive' | 'webhook' | 'webapi';
+    readonly terms: Terms;
+    readonly needsKey: boolean;
+    /** Whether the message must be an object, to take what a callback brings. */
+    readonly writesFields: boolean;
+    /** For people: what to send, and the options that make curl send it. */
+    readonly usage: { readonly method: string; readonly fields: Readonly<Record<string, string>>; readonly curl: string };
+    /** What follows the node's name in a URL; both parts are encoded already. */
+    urlEnd(caseId: string, key: string | undefined): string;
+    accept(request: CallbackRequest): Promise<Callback>;
+    interpret(content: Value): Meaning;
+    /** Default: the later fields replace the earlier. */
+    readonly merge?: (earlier: ValueRecord, later: ValueRecord) => ValueRecord;
+    /** Default: an empty text. */
+    readonly respond?: (scope: Scope) => CallbackResponse;
+}
+
+export interface ReceivingOperation extends Operation {
+    readonly receiver?: Receiver;
+}
+
+/** The operation of an effect that only waits. The runtime makes its reply from the callback. */
+export function waitingFor(receiver: Receiver): ReceivingOperation {
+    const perform = (): never => {
+        throw new EffectError('configuration', 'An effect that waits can only run as a node.');
+    };
+    return { receiver, perform, yieldsMessage: true, usesOnlySend: true };
+}
+
+export interface CallbackProblem {
+    /** The parameter or the part of the request that is at fault. */
+    readonly key: string;
+    readonly detail: string;
+}
+
+/** A callback is turned away, and nothing of it is stored. */
+export class Refusal extends Error {
+    public override readonly name = 'Refusal';
+
+    public constructor(
+        public readonly status: number,
+        public readonly problems: readonly CallbackProblem[],
+        public readonly headers: Readonly<Record<string, string>> = {},
+    ) {
+        super(problems[0]?.detail);
+    }
+}
+
+export function refusal(status: number, key: string, detail: string, headers?: Readonly<Record<string, string>>): Refusal {
+    return new Refusal(status, [{ key, detail }], headers);
+}

@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import { messageOf } from '../../base/errors';
+import { template } from '../../config/fields';
+import type { Site } from '../../config/site';
+import { mediaTypeOf } from '../../http/decode';
+import { parseJson, toText } from '../../language/json';
+import type { Value } from '../../language/value';
+import { defineCoreEffect } from '../define';
+import { compileTextBody } from '../http/text-body';
+import { type Receiver, refusal, waitingFor } from './receiver';
+import { caseAndKeyIn, caseAndKeyPath, requireMethod, requireType, textOf } from './request';
+import { compileTerms, receiveKeys } from './terms';
+
+const mediaType = z.string().regex(/^[\w.+-]+\/[\w.+-]+(?:\s*;[ -~]*)?$/, 'write a media type such as "application/json"');
+
+const responseSchema = z.strictObject({
+    contentType: mediaType.default('application/json').describe('Its type, which decides how values are escaped. It is sent as UTF-8.'),
+    body: template().describe('Its text. $(this) is the message, with the callback in "field".'),
+});
+
+function compileResponse({ contentType, body }: z.output<typeof responseSchema>, site: Site): Receiver['respond'] {
+    const render = site.at('body').attempt(() => compileTextBody(body, contentType));
+    const type = `${mediaTypeOf(contentType)}; charset=utf-8`;
+    return (scope) => ({ contentType: type, body: render?.(scope) ?? '' });
+}
+
+export const receiveWebhook = defineCoreEffect({
+    id: 'Receive.Webhook',
+    description: 'Waits for a webhook, and puts its raw body into a field of the message.',
+    phase: 'wait',
+    repeats: false,
+    arguments: z.strictObject({
+        ...receiveKeys,
+        method: z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']).default('POST').describe('The one method that it accepts.'),
+        contentType: mediaType.optional().describe('The one type of body that it accepts. Default: any.'),
+        field: z.string().min(1).optional().describe('The field that receives the body. Without it the body is dropped.'),
+        parse: z.boolean().default(false).describe('Reads the body as JSON, so that the field holds its structure rather than its text.'),
+        response: responseSchema.optional().describe('What the caller gets. Default: an empty text.'),
+    }),
+    create(options, { site, settings }) {
+        const { method, contentType, field, parse, response } = options;
+        const hasBody = method !== 'GET' && method !== 'DELETE';
+        const valueOf = (text: string): Value => {
+            try {
+                return parse ? parseJson(text, settings.limits.nesting) : text;
+            } catch (error) {
+                throw refusal(400, 'body', `The body cannot be read: ${messageOf(error)}.`);
+            }
+        };
+        return waitingFor({
+            kind: 'webhook',
+            terms: compileTerms(options, site),
+            needsKey: true,
+            writesFields: field !== undefined,
+            usage: {
+                method,
+                fields: field === undefined ? {} : { [field]: 'the body' },
+                curl: hasBody ? `-H 'Content-Type: ${contentType ?? 'application/json'}' --data-binary @FILE` : '',
+            },
+            urlEnd: caseAndKeyPath,
+            async accept(request) {
+                const named = caseAndKeyIn(request);
+                requireMethod(request, [method]);
+                if (hasBody && contentType !== undefined) requireType(request, [mediaTypeOf(contentType)]);
+                const body = await request.body();
+                return { ...named, read: () => ({ content: textOf(request, body), isFinal: true }) };
+            },
+            interpret: (content) => ({ fields: field === undefined || (!hasBody && content === '') ? {} : { [field]: valueOf(toText(content)) } }),
+            respond: response && compileResponse(response, site.at('response')),
+        });
+    },
+});

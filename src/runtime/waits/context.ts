@@ -1,0 +1,40 @@
+import type { StartNode } from '../../effects/receive/receiver';
+import type { WaitRows } from '../../store/waits';
+import type { Delivery } from '../delivery';
+import type { Host } from '../host';
+import type { Pipelines } from '../pipelines';
+import type { Station } from './station';
+
+/** What a running worker adds to the configuration. */
+export interface Platform {
+    /** Whether the waits are those of a trial run. */
+    readonly isLocal: boolean;
+    /** Where the callback server listens, once it does. */
+    url: string | undefined;
+    /** A stored message, as if it had just reached `node`. */
+    deliveryOf(node: string, headers: Record<string, unknown>, body: string): Delivery;
+    /** Starts a run that carries `token`. It rejects when the platform has not taken it. */
+    startRun(start: StartNode, token: string, headers: Record<string, unknown>): Promise<void>;
+}
+
+/** What the parts of one runtime's waits share. */
+export interface WaitContext {
+    readonly host: Host;
+    readonly rows: WaitRows;
+    readonly pipelines: Pipelines;
+    /** The waiting nodes, by their id in lower case. */
+    readonly stations: ReadonlyMap<string, Station>;
+    platform: Platform | undefined;
+    /** True where no topology runs, so nothing could resume a message. */
+    alwaysPolls: boolean;
+    /** Says that a message is ready to resume. */
+    wake: () => void;
+}
+
+export function resumeOf({ alwaysPolls }: WaitContext, { receiver }: Station): StartNode | undefined {
+    return alwaysPolls ? undefined : receiver.terms.resume;
+}
+
+export function localFlag({ platform }: WaitContext): number {
+    return Number(platform?.isLocal ?? false);
+}

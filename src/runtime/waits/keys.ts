@@ -1,0 +1,38 @@
+import { hash, timingSafeEqual } from 'node:crypto';
+import { EffectError } from '../../base/errors';
+import { isFixedKey } from '../../effects/receive/terms';
+import { EMPTY_SCOPE, type Scope } from '../../language/scope';
+import type { Wait } from '../../store/waits';
+import type { Station } from './station';
+
+export function hashOfKey(key: string): string {
+    return hash('sha256', key);
+}
+
+function isSameHash(left: string, right: string): boolean {
+    return timingSafeEqual(Buffer.from(left), Buffer.from(right));
+}
+
+/** The configured key for this message; undefined when none is configured. */
+export function configuredKey({ receiver }: Station, scope: Scope): string | undefined {
+    const { key } = receiver.terms;
+    const text = key?.render(scope);
+    if (text?.trim() === '') throw new EffectError('input', 'The "key" of the wait is empty for this message, so anyone could call back.');
+    return text;
+}
+
+/** What a wait remembers of its key. A node's own key is not remembered, so changing it revokes the old one. */
+export function keyHashFor({ receiver, hasOwnUrls }: Station, key: string | undefined): string | null {
+    const isNodeKey = receiver.terms.key !== undefined && isFixedKey(receiver.terms.key) && !hasOwnUrls;
+    return key === undefined || isNodeKey ? null : hashOfKey(key);
+}
+
+/** Undefined when only a wait could tell, and there is none. */
+export function isRightKey({ receiver, hasOwnUrls }: Station, wait: Wait | undefined, given = ''): boolean | undefined {
+    const { key } = receiver.terms;
+    const presented = hashOfKey(given);
+    if (wait?.keyHash && isSameHash(wait.keyHash, presented)) return true;
+    if (key !== undefined && isFixedKey(key)) return given !== '' && isSameHash(hashOfKey(key.render(EMPTY_SCOPE)), presented);
+    if (key === undefined && !receiver.needsKey && !hasOwnUrls) return !wait?.keyHash;
+    return wait === undefined ? undefined : false;
+}

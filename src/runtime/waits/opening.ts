@@ -1,0 +1,143 @@
+import { EffectError } from '../../base/errors';
+import { isRecord, kindOf } from '../../language/value';
+import type { Statement } from '../../store/types';
+import { alteration, type FullWait, insertion, removal, type WaitChange } from '../../store/waits';
+import type { EffectCall } from '../call';
+import type { Delivery } from '../delivery';
+import type { Result } from '../result';
+import { localFlag, resumeOf, type WaitContext } from './context';
+import { configuredKey, keyHashFor } from './keys';
+import { withFields } from './message';
+import { dropExpired } from './retention';
+import type { Station } from './station';
+import { finishing, LONGEST_CASE_ID, newWait, parking, randomKey } from './transitions';
+
+const OFFLINE_URL = 'http://callbacks.invalid';
+/** Covers the longest interval between polls twice, so that most polls need no write. */
+export const EXPECTED_WITHIN_MS = 120_000;
+
+/** The base of the URL that a starting call hands out. */
+export function publicBase({ host, platform }: WaitContext): string {
+    const base = host.settings.callbackUrl ?? (platform?.isLocal ? platform.url : undefined) ?? (host.offline ? OFFLINE_URL : undefined);
+    if (base !== undefined) return base;
+    throw new EffectError('configuration', "$(callbackUrl) needs CALLBACK_URL, the callback server's URL as callers see it. Nothing was sent.");
+}
+
+/** What a message needs so as to wait in the store alone. */
+export function keptMessage({ headers, body }: Delivery): Pick<FullWait, 'headers' | 'body'> {
+    return { headers: JSON.stringify(headers), body };
+}
+
+/** Opens a message's wait, or opens it again for a retry. */
+export class Opening {
+    public constructor(
+        private readonly context: WaitContext,
+        private readonly station: Station,
+        private readonly delivery: Delivery,
+    ) {}
+
+    /** Undefined when another writer came first. It throws, with nothing stored, when the message cannot wait. */
+    public async open(key: string, earlier: FullWait | undefined): Promise<FullWait | Result | undefined> {
+        const { context, station, delivery } = this;
+        const { starter, receiver } = station;
+        // A stanza's repeat listens again; only a retry from the trash makes the starting call again.
+        const isRepeat = earlier?.started === 1 && (delivery.attempt > 1 || delivery.refusals > 0);
+        const pacing = isRepeat ? undefined : starter?.pace(await starter.open(delivery));
+        const call = await station.waiter.open(delivery);
+        this.check(call);
+        if (pacing !== undefined) return pacing;
+
+        const now = Date.now();
+        const configured = configuredKey(station, call);
+        const secret = configured === undefined && station.hasOwnUrls ? (earlier?.secret ?? randomKey()) : null;
+        const callbackKey = configured ?? secret ?? undefined;
+        const caseId = this.caseIdOf(call);
+        const named = station.hasOwnUrls ? key : caseId;
+        const isLocal = localFlag(context);
+        const deadline = receiver.terms.deadline(call, now);
+        const started = Number(starter === undefined || isRepeat);
+        const resume = resumeOf(context, station);
+        const wait = newWait({
+            key,
+            state: 'open',
+            address: station.address(isLocal, named),
+            node: station.id,
+            app: receiver.terms.app,
+            caseId,
+            isLocal,
+            deadline,
+            started,
+            secret,
+            counter: delivery.counter,
+            keyHash: keyHashFor(station, callbackKey),
+            expectedAt: now + EXPECTED_WITHIN_MS,
+            ...keptMessage(delivery),
+            ...(earlier && carriedOver(earlier, isRepeat)),
+        });
+        const parks = resume !== undefined && started === 1 && deadline > now;
+        const stored = await this.store(wait, parks ? parking(resume, deadline) : {}, earlier);
+        if (stored !== undefined) this.announce(named, callbackKey, wait);
+        return stored;
+    }
+
+    private check({ input }: EffectCall): void {
+        const { context, station } = this;
+        const { terms, needsKey, writesFields } = station.receiver;
+        const { settings, offline } = context.host;
+        if (writesFields && !isRecord(input)) {
+            throw new EffectError('input', `The message must be an object to take a callback's data, but it is ${kindOf(input)}.`);
+        }
+        if (needsKey && terms.key === undefined && !station.hasOwnUrls) {
+            throw new EffectError('configuration', `"${station.id}" has no "key", so it can only be used through "await".`);
+        }
+        if (resumeOf(context, station) !== undefined && settings.startingPointUrl === undefined && !offline) {
+            throw new EffectError('configuration', '"resume" needs STARTING_POINT_URL, or the message could never go on.');
+        }
+        if (station.sendsUrl) publicBase(context);
+    }
+
+    private caseIdOf(call: EffectCall): string {
+        const template = this.station.receiver.terms.caseId;
+        const caseId = template?.render(call).trim() ?? call.caseId;
+        if (caseId !== '' && caseId.length <= LONGEST_CASE_ID) return caseId;
+        throw new EffectError('input', `"caseId" (${template?.source ?? '$(CaseId)'}) must give 1 to ${LONGEST_CASE_ID} characters for this message.`);
+    }
+
+    private async store(fresh: FullWait, parked: WaitChange, earlier: FullWait | undefined): Promise<FullWait | undefined> {
+        const { rows } = this.context;
+        const write = async (wait: FullWait, ...before: Statement[]): Promise<FullWait | undefined> => {
+            const [first, ...more] = [...before, ...(earlier ? [removal(earlier)] : []), insertion(wait)];
+            return (await rows.apply(first, ...more)) ? wait : undefined;
+        };
+        const wait = { ...fresh, ...parked };
+        const stored = await write(wait);
+        if (stored !== undefined) return stored;
+
+        const other = await rows.live(fresh.address);
+        if (other === undefined || other.key === fresh.key) return undefined;
+        if (other.state === 'early') {
+            if (other.deadline <= Date.now()) return dropExpired(this.context, other).then(() => undefined);
+            const data = withFields(fresh.data, other.data, this.station.receiver);
+            return write(other.ending === null ? { ...wait, data } : { ...fresh, data, state: 'settled', ending: other.ending }, removal(other));
+        }
+        // The runner of an earlier trial is gone, and its wait must not block every later one.
+        if (other.isLocal === 1 && other.openedAt < performance.timeOrigin) return write(wait, alteration(other, finishing('cancelled', other.counter)));
+        const fix = 'Give each message a case of its own with "caseId", such as "$(this.id)".';
+        throw new EffectError('input', `Another message of the same case already waits at "${fresh.node}" (wait ${other.key}). ${fix}`);
+    }
+
+    private announce(named: string, key: string | undefined, { keyHash }: FullWait): void {
+        const { context, station, delivery } = this;
+        const { host, platform } = context;
+        if (key !== undefined && keyHash !== null) host.secrets.addTemporary(key);
+        const base = host.settings.callbackUrl ?? platform?.url ?? OFFLINE_URL;
+        host.observe?.({ type: 'wait', node: station.id, caseId: delivery.caseId, callbackUrl: station.url(base, named, key) });
+    }
+}
+
+/** The run that resumed it still owns it, and what callbacks saved without ending it is not lost. */
+function carriedOver(earlier: FullWait, isRepeat: boolean): WaitChange {
+    const { token, taker, resume, ending, data, message } = earlier;
+    const wasAnswered = ending === 'callback' || ending === 'operator' || ending === 'error';
+    return { token, taker, resume, data: wasAnswered ? '{}' : data, message: isRepeat ? message : null };
+}

@@ -1,0 +1,193 @@
+import { EffectError } from '../../base/errors';
+import type { Receiver, StartNode } from '../../effects/receive/receiver';
+import { stringifyJson } from '../../language/json';
+import { Payload } from '../../language/payload';
+import { isRecord, kindOf, type Value } from '../../language/value';
+import { type Ending, type FullWait, removal, type WaitChange } from '../../store/waits';
+import { countWaits, findListed, type ListedWait, listWaits, WAIT_STATES, type WaitFilter, waitsOfCase, type WaitState } from '../../store/waits-listing';
+import { checkMessageSize } from '../message';
+import type { WaitContext } from './context';
+import { hashOfKey } from './keys';
+import { messageIn, parseStored, withFields } from './message';
+import { TOKEN_HEADER } from './tokens';
+import { finishing, notesIn, parking, type ResumeTarget, settling, withNotes } from './transitions';
+
+/** A wait as operators see it. Times are epoch milliseconds. */
+export interface WaitEntry {
+    readonly id: string;
+    readonly node: string;
+    readonly caseId: string;
+    readonly state: WaitState;
+    readonly ending: Ending | null;
+    readonly mode: 'poll' | 'resume';
+    /** Whether a trial run opened it. */
+    readonly local: boolean;
+    readonly openedAt: number;
+    readonly deadline: number;
+    readonly finishedAt: number | null;
+}
+
+/** With keys and secrets masked. */
+export interface WaitDetails extends WaitEntry {
+    readonly message: Value;
+    /** What callbacks have brought. */
+    readonly data: Value;
+    readonly notes: Value;
+    readonly headers: Value;
+    readonly resume: StartNode | null;
+}
+
+function entryOf({ key, node, caseId, shown, ending, token, isLocal, openedAt, deadline, finishedAt }: ListedWait): WaitEntry {
+    return { id: key, node, caseId, state: shown, ending, mode: token === null ? 'poll' : 'resume', local: isLocal === 1, openedAt, deadline, finishedAt };
+}
+
+function mapTexts(value: Value, convert: (text: string) => string): Value {
+    if (typeof value === 'string') return convert(value);
+    if (Array.isArray(value)) return value.map((item) => mapTexts(item, convert));
+    return isRecord(value) ? Object.fromEntries(Object.entries(value).map(([name, item]) => [name, mapTexts(item, convert)])) : value;
+}
+
+function refuse(sentence: string): never {
+    throw new EffectError('input', sentence);
+}
+
+/**
+ * What the `waits` command and the console do. An `id` is a wait's id, or a case id with one unfinished wait.
+ * What cannot be done rejects with an `EffectError` of code `input`. Nothing here creates the store.
+ */
+export class WaitOperations {
+    public constructor(private readonly context: WaitContext) {}
+
+    /** Newest first. */
+    public async list(filter: WaitFilter): Promise<WaitEntry[]> {
+        const { database } = this.context.rows;
+        return (await database.exists()) ? (await listWaits(database, filter)).map(entryOf) : [];
+    }
+
+    public async counts(search?: string): Promise<Record<WaitState, number>> {
+        const { database } = this.context.rows;
+        const found = (await database.exists()) ? await countWaits(database, search) : [];
+        const counts = WAIT_STATES.map((state) => [state, found.find(({ shown }) => shown === state)?.count ?? 0]);
+        return Object.fromEntries(counts) as Record<WaitState, number>;
+    }
+
+    public async show(id: string): Promise<WaitDetails> {
+        const wait = await this.load(id);
+        const { secrets } = this.context.host;
+        if (wait.secret !== null) secrets.addTemporary(wait.secret);
+        const message = Payload.ofText(wait.message ?? wait.body, true, Infinity).value();
+        // A key that came from the case is in its message, and is known here only by its hash.
+        mapTexts(message, (text) => (hashOfKey(text) === wait.keyHash && secrets.addTemporary(text), text));
+        const masked = (value: Value): Value => mapTexts(value, (text) => (hashOfKey(text) === wait.keyHash ? '***' : secrets.mask(text)));
+        const headers = Object.entries(parseStored(wait.headers) ?? {}).filter(([name]) => name !== TOKEN_HEADER);
+        const resume = this.startNodeOf(wait);
+        return {
+            ...entryOf(wait),
+            resume: resume ? { topology: resume.topology, node: resume.node } : null,
+            message: masked(message),
+            data: masked(parseStored(wait.data)),
+            notes: masked(notesIn(wait)),
+            headers: masked(Object.fromEntries(headers)),
+        };
+    }
+
+    /** The message with what callbacks have brought, exactly, so that it can start a new run. */
+    public async export(id: string): Promise<string> {
+        const wait = await this.load(id);
+        return messageIn(wait, this.receiverOf(wait));
+    }
+
+    /** Ends the wait as a callback would. The fields of `data` merge into the message, unchecked. */
+    public complete(id: string, data: Value = {}): Promise<WaitEntry> {
+        return this.change(id, (wait) => {
+            if (!isRecord(data)) refuse(`The data must be an object whose fields merge into the message, not ${kindOf(data)}.`);
+            const receiver = this.receiverOf(wait);
+            const merged = withFields(wait.data, stringifyJson(data), receiver);
+            checkMessageSize(messageIn({ ...wait, data: merged }, receiver), this.context.host.settings.limits);
+            return { ...ending(wait, 'operator'), data: merged, notes: withNotes(wait, 'An operator completed the wait.') };
+        });
+    }
+
+    /** For tests: as the node's own kind of callback would, with its fields, its raw body or a WebApi report. */
+    public answer(id: string, content: Value): Promise<WaitEntry> {
+        return this.change(id, (wait) => {
+            const receiver = this.receiverOf(wait) ?? refuse(`"${wait.node}" does not wait.`);
+            const { fields, note, failed } = receiver.interpret(content);
+            const data = withFields(wait.data, stringifyJson(fields), receiver);
+            return { ...ending(wait, failed === true ? 'error' : 'callback'), data, notes: withNotes(wait, note) };
+        });
+    }
+
+    /** Ends the wait with the outcome `timeout`, as if its deadline had passed. */
+    public expire(id: string): Promise<WaitEntry> {
+        return this.change(id, (wait) => ending(wait, 'timeout'));
+    }
+
+    /** Ends the wait with the outcome `fail`. */
+    public cancel(id: string): Promise<WaitEntry> {
+        return this.change(id, (wait) => ending(wait, 'cancelled'));
+    }
+
+    /** Finishes the wait without resuming its message, which stays in the store as long as any finished one. */
+    public async discard(id: string): Promise<WaitEntry> {
+        const found = await this.load(id);
+        if (found.state === 'early' && (await this.context.rows.apply(removal(found)))) return { ...entryOf(found), state: 'finished' };
+        return this.change(id, (wait) => finishing(unfinished(wait).ending ?? 'cancelled', wait.counter));
+    }
+
+    /** Has a running worker restart the message through a start node; by default the one in its `resume`. */
+    public resume(id: string, start?: StartNode): Promise<WaitEntry> {
+        return this.change(id, (wait) => {
+            if (unfinished(wait).started === 0 && wait.state === 'open') {
+                refuse('Its starting call has not succeeded, and a new run might send it twice. Complete or cancel the wait first.');
+            }
+            const target: ResumeTarget | undefined = start ? { ...start, chosen: true } : this.startNodeOf(wait);
+            if (target === undefined) refuse(`"${wait.node}" has no "resume". Name a topology and a start node that leads straight to it.`);
+            // The new run has other ids, so it must not go looking for the starting call.
+            return { ...parking(target, Date.now()), expectedAt: Date.now(), started: 1 };
+        });
+    }
+
+    private receiverOf({ node }: FullWait): Receiver | undefined {
+        return this.context.stations.get(node.toLowerCase())?.receiver;
+    }
+
+    private startNodeOf(wait: FullWait): ResumeTarget | undefined {
+        return this.receiverOf(wait)?.terms.resume ?? (wait.resume === null ? undefined : (JSON.parse(wait.resume) as ResumeTarget));
+    }
+
+    private async change(id: string, plan: (wait: FullWait) => WaitChange): Promise<WaitEntry> {
+        const { rows, wake } = this.context;
+        let wait = await this.load(id);
+        while (!(await rows.change(wait, plan(wait)))) wait = await this.load(wait.key);
+        const changed = await this.find(wait.key);
+        wake();
+        return entryOf(changed);
+    }
+
+    private async load(id: string): Promise<FullWait & ListedWait> {
+        const listed = await this.find(id);
+        const wait = await this.context.rows.load(listed.key);
+        return wait === undefined ? this.load(id) : { ...listed, ...wait };
+    }
+
+    private async find(id: string): Promise<ListedWait> {
+        const { database } = this.context.rows;
+        const unknown = `No wait has the id or the case "${id}".`;
+        if (!(await database.exists())) refuse(unknown);
+        const byId = await findListed(database, id.replace(/^(\w{32})\.\w{32}$/, '$1'));
+        if (byId !== undefined) return byId;
+        const [first, second] = await waitsOfCase(database, id);
+        if (second !== undefined && second.state !== 'finished') refuse(`The case "${id}" has several waits. Name one by its id.`);
+        return first ?? refuse(unknown);
+    }
+}
+
+function unfinished(wait: FullWait): FullWait {
+    if (wait.state === 'early') refuse('This is an early callback, and its message has not come yet.');
+    return wait.state === 'finished' ? refuse(`The wait has finished (${wait.ending ?? ''}).`) : wait;
+}
+
+function ending(wait: FullWait, how: Ending): WaitChange {
+    return unfinished(wait).state === 'open' ? settling(wait, how) : refuse(`The wait has ended already (${wait.ending ?? ''}).`);
+}

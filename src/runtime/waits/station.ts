@@ -1,0 +1,84 @@
+import { EffectError } from '../../base/errors';
+import type { AddressRule } from '../../config/callbacks';
+import type { Receiver, ReceivingOperation } from '../../effects/receive/receiver';
+import type { Value } from '../../language/value';
+import { digest, EffectCall } from '../call';
+import type { Delivery } from '../delivery';
+import type { Host } from '../host';
+import { EffectNode } from '../node';
+import { readParameters } from '../parameters';
+import type { WaitSummary } from '../summary';
+import { parseStored } from './message';
+
+export function receiverOf({ effect }: EffectNode): Receiver | undefined {
+    return (effect.operation as ReceivingOperation).receiver;
+}
+
+/** A node at which messages wait. */
+export class Station {
+    public readonly id: string;
+    /** Reads the message for the wait, and applies its stanzas to the ending. It bears this node's name. */
+    public readonly waiter: EffectNode;
+    /** Whether the starting call tells the other side where to call back. */
+    public readonly sendsUrl: boolean;
+    /** Whether a URL names the wait itself rather than its case. */
+    public readonly hasOwnUrls: boolean;
+
+    public constructor(
+        /** Makes the call that leads to a callback. Undefined when the node only waits. */
+        public readonly starter: EffectNode | undefined,
+        waiting: EffectNode,
+        public readonly receiver: Receiver,
+        /** Undefined when CALLBACK_ALLOW decides. */
+        public readonly allows: AddressRule | undefined,
+        host: Host,
+    ) {
+        const { effect, placement } = waiting;
+        this.id = (starter ?? waiting).placement.id;
+        // An async WebApi's deadline must not count as a failed call that is safe to repeat.
+        const asWait = { ...effect, phase: 'wait' as const, core: { ...effect.core, repeats: false } };
+        this.waiter = new EffectNode(asWait, { ...placement, id: this.id }, host);
+        const request = JSON.stringify(starter?.effect.definition.implementation.arguments ?? null);
+        this.sendsUrl = starter === waiting || /\$\([^"]*?callbackUrl|\$\(=.*callbackUrl/i.test(request);
+        this.hasOwnUrls = this.sendsUrl || (starter !== undefined && receiver.terms.key === undefined);
+    }
+
+    public address(isLocal: number, caseId: string): string {
+        return digest(isLocal, this.id.toLowerCase(), caseId);
+    }
+
+    public url(base: string, caseId: string, key: string | undefined, encode: (text: string) => string = encodeURIComponent): string {
+        const { kind, terms } = this.receiver;
+        return `${base}/${kind}/${terms.app}/${this.id}${this.receiver.urlEnd(encode(caseId), key && encode(key))}`;
+    }
+
+    /** For a message that waits already, and so must not be stopped by parameters that were declared since. */
+    public async callFor(delivery: Delivery): Promise<EffectCall> {
+        const { effect, placement } = this.waiter;
+        const input: Value = effect.definition.input === 'text' ? delivery.body : readLeniently(delivery.body);
+        const call = new EffectCall(placement, delivery, input);
+        if (effect.application !== undefined) call.install = await delivery.install(effect.application);
+        try {
+            readParameters(effect.parameters, placement.bindings, call);
+        } catch (error) {
+            if (!(error instanceof EffectError)) throw error;
+        }
+        return call;
+    }
+
+    public summary(base: string): WaitSummary {
+        const { terms, usage, needsKey } = this.receiver;
+        const hasKey = needsKey || terms.key !== undefined || this.hasOwnUrls;
+        const url = this.url(base, this.hasOwnUrls ? '{wait}' : '{case}', hasKey ? '{key}' : undefined, String);
+        const curl = `curl -X ${usage.method} '${url}' ${usage.curl}`.trimEnd();
+        return { resume: terms.resume, longWait: terms.isLong, callback: { method: usage.method, url, fields: usage.fields, curl } };
+    }
+}
+
+function readLeniently(body: string): Value {
+    try {
+        return parseStored(body);
+    } catch {
+        return body;
+    }
+}

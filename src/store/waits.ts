@@ -1,0 +1,157 @@
+import { randomInt } from 'node:crypto';
+import { deleteInBatches } from './prune';
+import type { Database, SqlValue, Statement } from './types';
+
+/** How a wait ended. `operator`: completed by hand. `unstarted`: the call that should have led to a callback failed. */
+export type Ending = 'callback' | 'error' | 'operator' | 'cancelled' | 'timeout' | 'unstarted';
+
+/** The short columns of a wait, which are all that a poll reads. */
+export interface Wait {
+    /** Stands for one message at one node, across repeats and retries. */
+    readonly key: string;
+    readonly version: number;
+    /** `early`: a callback with no case yet. `settled`: it has its ending, which the message has not yet collected. */
+    readonly state: 'early' | 'open' | 'settled' | 'finished';
+    /** A digest of what a callback's URL names. */
+    readonly address: string;
+    readonly node: string;
+    readonly app: string;
+    readonly caseId: string;
+    /** 1 for a trial run's wait, which must never meet a real one. */
+    readonly isLocal: number;
+    readonly openedAt: number;
+    readonly deadline: number;
+    /** When the message should have come to its node again; null while nobody expects it. */
+    readonly expectedAt: number | null;
+    readonly finishedAt: number | null;
+    /** The highest counter that its message has had. Once it has finished, a higher one is a retry. */
+    readonly counter: number;
+    /** 0 while the starting call has not succeeded. */
+    readonly started: number;
+    /** How often the starting call has failed and was to be repeated. */
+    readonly repeats: number;
+    readonly ending: Ending | null;
+    readonly keyHash: string | null;
+    /** A random key, which a repeat of the starting call must send again. */
+    readonly secret: string | null;
+    /** Once set, only the run that brings this token may go on with the message. */
+    readonly token: string | null;
+    /** The run that brought the token first. */
+    readonly taker: string | null;
+    /** JSON: the start node that the token goes to. */
+    readonly resume: string | null;
+    /** When the sweeper must next look at it. */
+    readonly dueAt: number | null;
+    readonly tries: number;
+}
+
+/** All but `body` and `message` are JSON of ours. */
+export interface WaitContent {
+    readonly notes: string;
+    /** The result of a starting call that failed. */
+    readonly failure: string | null;
+    readonly headers: string;
+    /** What the callbacks have brought. */
+    readonly data: string;
+    /** The message as it reached the node. */
+    readonly body: string;
+    /** The message as the starting call left it, when that changed it. */
+    readonly message: string | null;
+}
+
+export type FullWait = Wait & WaitContent;
+export type WaitChange = Partial<Omit<FullWait, 'key' | 'version'>>;
+
+const SHORT = 'key version state address node app caseId isLocal openedAt deadline expectedAt finishedAt counter started repeats ending keyHash secret token taker resume dueAt tries';
+const SHORT_FIELDS = SHORT.split(' ') as (keyof Wait)[];
+const FIELDS: (keyof FullWait)[] = [...SHORT_FIELDS, 'notes', 'failure', 'headers', 'data', 'body', 'message'];
+
+const columnOf = (field: string): string => field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+const select = (fields: readonly string[]): string =>
+    `SELECT ${fields.map((field) => `${columnOf(field)} AS "${field}"`).join(', ')} FROM effects_waits`;
+
+export const SELECT_WAITS = select(SHORT_FIELDS);
+const FIND = `${SELECT_WAITS} WHERE key = $1`;
+const LOAD = `${select(FIELDS)} WHERE key = $1`;
+const LIVE = `${select(FIELDS)} WHERE address = $1 AND state IN ('open', 'early')`;
+const LATEST = `${SELECT_WAITS} WHERE address = $1 ORDER BY opened_at DESC LIMIT 1`;
+const DUE = `${SELECT_WAITS} WHERE is_local = $1 AND due_at <= $2 ORDER BY due_at LIMIT $3`;
+const INSERT = `INSERT INTO effects_waits (${FIELDS.map(columnOf).join(', ')})
+    VALUES (${FIELDS.map((_, index) => `$${index + 1}`).join(', ')}) ON CONFLICT DO NOTHING`;
+
+/** Random, so that a row which was deleted and made again never looks unchanged. */
+export const newVersion = (): number => randomInt(2 ** 47);
+
+export function insertion(wait: FullWait): Statement {
+    return { sql: INSERT, values: FIELDS.map((field) => wait[field]) };
+}
+
+export function removal({ key, version }: Wait): Statement {
+    return { sql: 'DELETE FROM effects_waits WHERE key = $1 AND version = $2', values: [key, version] };
+}
+
+export function alteration({ key, version }: Wait, change: WaitChange): Statement {
+    const columns = Object.keys(change).map((field, index) => `${columnOf(field)} = $${index + 3}`);
+    const sql = `UPDATE effects_waits SET version = version + 1, ${columns.join(', ')} WHERE key = $1 AND version = $2`;
+    return { sql, values: [key, version, ...Object.values<SqlValue>(change)] };
+}
+
+/** Every transition is one write that holds only if the row is as it was read. The loser of a race reads again. */
+export class WaitRows {
+    public constructor(public readonly database: Database) {}
+
+    public find(key: string): Promise<Wait | undefined> {
+        return this.one(FIND, key);
+    }
+
+    public load(key: string): Promise<FullWait | undefined> {
+        return this.one(LOAD, key);
+    }
+
+    public async headersOf(key: string): Promise<Record<string, unknown>> {
+        const row = await this.one<{ headers: string }>('SELECT headers FROM effects_waits WHERE key = $1', key);
+        return JSON.parse(row?.headers ?? '{}') as Record<string, unknown>;
+    }
+
+    /** The open wait or the early callback at an address. */
+    public live(address: string): Promise<FullWait | undefined> {
+        return this.one(LIVE, address);
+    }
+
+    public latest(address: string): Promise<Wait | undefined> {
+        return this.one(LATEST, address);
+    }
+
+    public due(isLocal: number, now: number, limit: number): Promise<Wait[]> {
+        return this.database.read(DUE, [isLocal, now, limit]);
+    }
+
+    /** The wait as it now is, or undefined when another writer came first. */
+    public async change<Row extends Wait>(wait: Row, change: WaitChange): Promise<Row | undefined> {
+        const isChanged = await this.apply(alteration(wait, change));
+        return isChanged ? { ...wait, ...change, version: wait.version + 1 } : undefined;
+    }
+
+    /** All or nothing; false when another writer came first. */
+    public async apply(first: Statement, ...more: Statement[]): Promise<boolean> {
+        if (more.length > 0) return this.database.writeAll([first, ...more]);
+        return (await this.database.write(`${first.sql} RETURNING 1`, first.values)).length > 0;
+    }
+
+    /** Not a transition, so it makes no other writer lose. */
+    public async expect({ key, version }: Wait, time: number): Promise<void> {
+        await this.database.write('UPDATE effects_waits SET expected_at = $3 WHERE key = $1 AND version = $2', [key, version, time]);
+    }
+
+    public deleteFinished(before: number): Promise<void> {
+        return deleteInBatches(this.database, 'effects_waits', { sql: 'finished_at < $1', values: [before] });
+    }
+
+    public expiredEarly(now: number): Promise<Wait[]> {
+        return this.database.read(`${SELECT_WAITS} WHERE state = 'early' AND deadline <= $1 LIMIT 5000`, [now]);
+    }
+
+    private async one<Row>(sql: string, value: string): Promise<Row | undefined> {
+        return (await this.database.read<Row>(sql, [value]))[0];
+    }
+}

@@ -1,0 +1,85 @@
+import { closedUrl, startApi } from '../support/api';
+import { oneEffect } from '../support/worker';
+import { caseOf, notesOf, postJson, RESUME, send, skipAhead, startWaits } from './support';
+
+const env = { EFFECTS_ENVIRONMENT: 'TEST' };
+const start = (url: string, args: object = {}) => startWaits(oneEffect('WebApi', { url, ...args }), { env });
+
+test("a task posts the specification's body, and takes Note and ExtendedInfo from the reply", async () => {
+    const api = await startApi({ json: { Note: 'Assigned', ExtendedInfo: { Badge: 'Z1', Added: 1 } } });
+    const worker = await start(`${api.url}/badge`, { authorization: 'Bearer private' });
+    const message = { Badge: null, Id: 1554, Manager: true, Tags: ['a'], URL: 'mine' };
+    const reply = await worker.call('e', message, { 'effect-notes': '["Earlier"]' });
+    expect(api.requests[0]!.headers.authorization).toBe('Bearer private');
+    const sent = JSON.parse(api.requests[0]!.body);
+    expect(sent).toEqual({
+        Environment: 'TEST',
+        Metadata: { URL: `${api.url}/badge`, 'Is Async': 'False', 'Headers.Authorization': null, Badge: null, Id: '1554', Manager: 'True', Tags: '["a"]' },
+        WorkflowInstanceID: expect.any(Number),
+        WorkItemInstanceID: expect.any(Number),
+    });
+    expect([reply.json, notesOf(reply)]).toEqual([{ ...message, Badge: 'Z1', Added: 1 }, ['Earlier', 'Assigned']]);
+
+    await worker.deliver(reply.sent);
+    await worker.call('e', {}, { 'correlation-id': caseOf(reply) });
+    const next = JSON.parse(api.requests[1]!.body);
+    expect([api.requests.length, next.WorkflowInstanceID, Number.isSafeInteger(next.WorkItemInstanceID)]).toEqual([2, sent.WorkflowInstanceID, true]);
+    expect(next.WorkItemInstanceID).not.toBe(sent.WorkItemInstanceID);
+});
+
+test('a trigger has no ids, and its reply changes nothing', async () => {
+    const api = await startApi({ json: { Note: 'x', ExtendedInfo: { a: 2 } } });
+    const reply = await (await start(api.url, { invocation: 'trigger' })).call('e', { a: 1 });
+    expect(JSON.parse(api.requests[0]!.body)).toMatchObject({ WorkflowInstanceID: null, WorkItemInstanceID: null });
+    expect([reply.json, notesOf(reply)]).toEqual([{ a: 1 }, []]);
+});
+
+test('a reply that is no JSON object completes the task and changes nothing', async () => {
+    const reply = await (await start((await startApi({ body: 'OK' })).url)).call('e', { a: 1 });
+    expect(reply).toMatchObject({ code: '0', json: { a: 1 } });
+});
+
+test.each([false, true])('errors fail with a note and leave the message as it was; async %s', async (isAsync) => {
+    const failing = await startApi({ status: 500, json: { Note: 'No badges', ExtendedInfo: { a: 2 } } });
+    const failed = await (await start(failing.url, { isAsync })).call('e', { a: 1 }, {}, ['on-fail']);
+    expect([failed.headers['effect-outcome'], failed.json, notesOf(failed)]).toEqual(['fail', { a: 1 }, ['No badges', expect.stringContaining('500')]]);
+
+    const silent = await (await start((await startApi(() => undefined)).url, { isAsync, timeout: 0.1 })).call('e');
+    expect([silent.headers['effect-outcome'], silent.headers['effect-uncertain'], notesOf(silent).length]).toEqual(['timeout', 'true', 1]);
+    expect((await (await start(await closedUrl(), { isAsync })).call('e')).headers).toMatchObject({ 'result-code': '1001', 'effect-status': '502' });
+});
+
+describe.each([undefined, RESUME])('an async task with resume %j', (resume) => {
+    async function open() {
+        const api = await startApi({ status: 202, json: { Note: 'Queued', ExtendedInfo: { job: 5 } } });
+        const worker = await start(api.url, { isAsync: true, deadline: 'PT1M', resume });
+        const first = await worker.call('e', { a: 1 });
+        const { Metadata } = JSON.parse(api.requests[0]!.body);
+        expect([first.headers['effect-outcome'], Metadata['Is Async']]).toEqual(['waiting', 'True']);
+        const finish = async () => (resume ? worker.call('e', await worker.nextToken()) : worker.again(first));
+        return { api, url: Metadata['Callback URL'], finish };
+    }
+
+    test('is completed by a report', async () => {
+        const { url, finish } = await open();
+        expect(await postJson(url, { Status: 'Done', Note: {}, ExtendedInfo: 1, Notes: 'x' })).toMatchObject({ status: 400, keys: ['Status', 'Note', 'ExtendedInfo', 'Notes'] });
+        expect([(await send(url)).status, (await send(url, 'POST', '{}')).status, (await postJson(url, '[')).status]).toEqual([405, 415, 400]);
+        expect((await postJson(url, { Status: 'Completed', Note: 'Printed', ExtendedInfo: { Badge: 'Z1' } })).status).toBe(200);
+        expect((await postJson(url, { Status: 'In Error' })).status).toBe(409);
+        const last = await finish();
+        expect([last.code, last.json, notesOf(last)]).toEqual(['0', { a: 1, job: 5, Badge: 'Z1' }, ['Queued', 'Printed']]);
+    });
+
+    test('fails on "In Error"', async () => {
+        const { url, finish } = await open();
+        await postJson(url, { Status: 'In Error', Note: 'Jammed', ExtendedInfo: { a: 2 } });
+        const last = await finish();
+        expect([last.headers['effect-outcome'], last.json, notesOf(last)]).toEqual(['fail', { a: 1 }, ['Queued', 'Jammed']]);
+    });
+
+    test('times out at its deadline without being sent again', async () => {
+        const { api, finish } = await open();
+        skipAhead(60_000);
+        expect([(await finish()).code, api.requests.length]).toEqual(['1006', 1]);
+    });
+});
