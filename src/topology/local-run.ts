@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { errorsIn, type Problem, ProblemsError } from '../config/problems';
+import type { ValueRecord } from '../language/value';
 import { startWorker, type Worker } from '../orchesty/worker';
 import type { Observation } from '../runtime/host';
 import type { LoadOptions } from '../runtime/load';
@@ -21,6 +22,8 @@ export interface LocalRunOptions extends Pick<LoadOptions, 'connectors' | 'envir
     readonly body: string;
     readonly start?: string;
     readonly user?: string;
+    /** Stands in for the user's install of every application. */
+    readonly settings?: ValueRecord;
     readonly platform?: Platform;
     readonly realTime?: boolean;
     readonly printer: Printer;
@@ -61,6 +64,7 @@ class LocalRun {
         if (errorsIn(found).length > 0) throw new ProblemsError(found);
         if (found.length > 0) options.onWarnings?.(found);
 
+        if (options.settings !== undefined) worker.runtime.applications.useSettings(options.settings);
         const summary = new Summary(host.secrets);
         const waits = new ParkedWaits(summaries);
         let began: number | undefined;

@@ -1,7 +1,9 @@
 import { type Command, Option } from 'commander';
+import { messageOf } from '../../base/errors';
 import { formatProblems } from '../../config/problems';
+import { isRecord, type ValueRecord } from '../../language/value';
 import { type Platform, PLATFORMS } from '../../topology/runner/types';
-import { connectorsOf, readData, tell } from '../common';
+import { connectorsOf, readData, tell, UsageError } from '../common';
 
 interface RunOptions {
     readonly data?: string;
@@ -10,6 +12,7 @@ interface RunOptions {
     readonly verbose?: boolean;
     readonly start?: string;
     readonly user?: string;
+    readonly settings?: string;
     readonly platform: Platform;
     readonly realTime?: boolean;
 }
@@ -25,6 +28,7 @@ export function declare(program: Command): void {
         .option('--verbose', 'show every step, with its body')
         .option('--start <node>', 'the start node, when there are several')
         .option('--user <name>', 'the user who starts the run (default: orchesty)')
+        .option('--settings <json>', "the user's settings for applications: JSON or @FILE")
         .addOption(new Option('--platform <version>', 'the Orchesty to behave like').choices(PLATFORMS).default('3.0'))
         .option('--real-time', 'wait as long between repeats as Orchesty does')
         .action((topology: string, options: RunOptions, command: Command) =>
@@ -32,8 +36,22 @@ export function declare(program: Command): void {
         );
 }
 
+function readApplicationSettings(given: string | undefined): ValueRecord | undefined {
+    if (given === undefined) return undefined;
+    const { parseJson } = require('../../language/json') as typeof import('../../language/json');
+    const text = readData(given, true);
+    try {
+        const settings = parseJson(text);
+        if (!isRecord(settings)) throw new Error('it is not a JSON object');
+        return settings;
+    } catch (error) {
+        throw new UsageError(`--settings cannot be used: ${messageOf(error)}.`);
+    }
+}
+
 async function run(connectors: string, topology: string, options: RunOptions): Promise<void> {
     const body = readData(options.data, options.text);
+    const settings = readApplicationSettings(options.settings);
     const { runTopology } = require('../../topology/local-run') as typeof import('../../topology/local-run');
     const { JsonPrinter } = require('../../topology/trace/json') as typeof import('../../topology/trace/json');
     const { TextPrinter } = require('../../topology/trace/text') as typeof import('../../topology/trace/text');
@@ -45,6 +63,7 @@ async function run(connectors: string, topology: string, options: RunOptions): P
         connectors,
         topology,
         body,
+        settings,
         printer: options.json ? new JsonPrinter(write) : new TextPrinter(write, options.verbose),
         signal: interruption.signal,
         onWarnings: (warnings) => tell(formatProblems(warnings)),

@@ -8,7 +8,7 @@ const LONGEST_TEXT = 2000;
 const WIDEST_NAME = 32;
 
 function seconds(ms: number): string {
-    return `${Number((ms / 1000).toFixed(1))} s`;
+    return `${Number((ms / 1000).toFixed(2))} s`;
 }
 
 function whatNext(step: Step): string {
@@ -25,7 +25,7 @@ function whatNext(step: Step): string {
         case 'repeat':
             return `repeat in ${asked}${delay === asked ? '' : ` (shortened to ${delay})`}`;
         case 'limit':
-            return `limit ${step.limiterKey ?? ''}`;
+            return `limit, back through the limiter (${step.limiterKey || 'no key'})`;
         case 'redeliver':
             return `redelivery in ${delay}`;
         case 'userTask':
@@ -41,7 +41,7 @@ function describe(entry: Entry, withBodies: boolean): (string | undefined)[] {
         case 'start':
             return [`run ${entry.correlationId} of ${entry.topology}`, withBodies ? entry.body : undefined];
         case 'event':
-            return [`pipeline event ${entry.event}: ${entry.processes.join(', ')}`];
+            return [`pipeline event ${entry.event}: ${entry.processes.join(', ') || 'no process'}`];
         case 'wait':
             return [`waits for a callback at ${entry.callbackUrl}`];
         case 'hazard':
@@ -101,7 +101,7 @@ export class TextPrinter implements Printer {
         const shown = this.verbose ? listed : listed.slice(0, MOST_ENDINGS);
         for (const { node, reason, body } of shown) {
             const lead = `  ${node.padEnd(this.width)}  `;
-            this.line(lead, body);
+            this.line(lead, body || '(empty)');
             if (reason !== undefined) this.line(' '.repeat(lead.length), reason);
         }
         if (total > shown.length) this.write(`  … and ${total - shown.length} more\n`);
