@@ -13,7 +13,7 @@ module.exports = defineConfig(
         },
     },
     {
-        files: ['src/**/*.ts'],
+        files: ['src/**/*.{ts,tsx}'],
         extends: [ts.configs.strictTypeChecked],
         languageOptions: { parserOptions: { projectService: true } },
         rules: {

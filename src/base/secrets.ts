@@ -55,7 +55,9 @@ export class Secrets {
         let copied = 0;
         const last = this.byPrefix.size === 0 ? -1 : text.length - SHORTEST;
         for (let index = 0; index <= last && masked.length + index - copied <= limit; index++) {
-            const found = this.byPrefix.get(prefixAt(text, index))?.find((secret) => text.startsWith(secret.text, index));
+            const found = this.byPrefix
+                .get(prefixAt(text, index))
+                ?.find((secret) => text.startsWith(secret.text, index));
             if (found === undefined || index + found.text.length <= copied) continue;
             masked += text.slice(copied, Math.max(copied, index)) + found.label;
             copied = index + found.text.length;

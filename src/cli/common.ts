@@ -29,7 +29,8 @@ export function tell(text: string): void {
 /** Adds `.env` to the environment; a variable that is already set wins. */
 export function loadEnvironmentFile(): void {
     if (!existsSync('.env')) return;
-    const { parseEnvironmentFile } = require('../config/environment-file') as typeof import('../config/environment-file');
+    const { parseEnvironmentFile } =
+        require('../config/environment-file') as typeof import('../config/environment-file');
     for (const [name, value] of parseEnvironmentFile('.env')) process.env[name] ??= value;
 }
 

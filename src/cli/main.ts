@@ -4,7 +4,19 @@ import { messageOf, systemCodeOf } from '../base/errors';
 import { loadEnvironmentFile, tell, UsageError } from './common';
 
 // Each file declares its commands, and loads what they need only when one runs.
-const COMMAND_FILES = ['serve', 'check', 'catalogue', 'call', 'run', 'dev', 'test', 'waits', 'import', 'init', 'topology'];
+const COMMAND_FILES = [
+    'serve',
+    'check',
+    'catalogue',
+    'call',
+    'run',
+    'dev',
+    'test',
+    'waits',
+    'import',
+    'init',
+    'topology',
+];
 
 async function main(): Promise<void> {
     const { version } = require('../../package.json') as { version: string };

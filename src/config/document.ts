@@ -55,7 +55,10 @@ export function parseDocument(file: string, text: string): Document {
             span = child;
         }
         if (within === 'key') return span.keyStart ?? span.start;
-        return span.start + (within === undefined ? 0 : offsetInString(text.slice(span.start, span.end), span.text, within));
+        return (
+            span.start +
+            (within === undefined ? 0 : offsetInString(text.slice(span.start, span.end), span.text, within))
+        );
     };
     return { file, value, locate: (path, within) => positionAt(offsetOf(path, within)) };
 }

@@ -17,24 +17,51 @@ const statusSchema = z.union([
 
 const stanzaSchema = z.strictObject({
     description: z.string().optional().describe('What this reply means; an operator reads it as the reason.'),
-    status: z.array(statusSchema).default([]).describe('The statuses that it applies to, such as 404 or "2xx". Empty: all.'),
-    match: z.string().optional().describe('An expression that must be true. It sees this, status, headers and the parameters.'),
-    continuation: z.enum(OUTCOMES).optional().describe('The outcome. Default: ok for 2xx, timeout for 408 and 504, else fail.'),
-    result: z.enum(['repeat', 'stop', 'limit', 'ignore']).optional().describe('What Orchesty does instead of routing the outcome.'),
+    status: z
+        .array(statusSchema)
+        .default([])
+        .describe('The statuses that it applies to, such as 404 or "2xx". Empty: all.'),
+    match: z
+        .string()
+        .optional()
+        .describe('An expression that must be true. It sees this, status, headers and the parameters.'),
+    continuation: z
+        .enum(OUTCOMES)
+        .optional()
+        .describe('The outcome. Default: ok for 2xx, timeout for 408 and 504, else fail.'),
+    result: z
+        .enum(['repeat', 'stop', 'limit', 'ignore'])
+        .optional()
+        .describe('What Orchesty does instead of routing the outcome.'),
     ...transformKeys,
     filter: anyValue().optional().describe('Accepted from DCR configuration; it has no effect.'),
 });
 
 const retrySchema = z.strictObject({
     attempts: z.int().min(1).max(10_000).optional().describe('Calls in total, the first included. Default: 5.'),
-    interval: z.number().positive().max(DAY_SECONDS).optional().describe('Seconds before the second call. Default: 10.'),
+    interval: z
+        .number()
+        .positive()
+        .max(DAY_SECONDS)
+        .optional()
+        .describe('Seconds before the second call. Default: 10.'),
     factor: z.number().min(1).optional().describe('Each wait is this many times the last. Default: 2.'),
-    maxInterval: z.number().positive().max(DAY_SECONDS).optional().describe('The longest wait in seconds. Default: 3600.'),
+    maxInterval: z
+        .number()
+        .positive()
+        .max(DAY_SECONDS)
+        .optional()
+        .describe('The longest wait in seconds. Default: 3600.'),
 });
 
 const rateLimitSchema = z.strictObject({
     amount: z.int().min(1).max(1_000_000_000).describe('Calls allowed in each window.'),
-    seconds: z.int().min(1).max(31 * DAY_SECONDS).default(1).describe('The length of the window.'),
+    seconds: z
+        .int()
+        .min(1)
+        .max(31 * DAY_SECONDS)
+        .default(1)
+        .describe('The length of the window.'),
     key: z
         .string()
         .regex(/^[\w.:-]+$/, 'use letters, digits and . _ : -')
@@ -46,16 +73,28 @@ const rateLimitSchema = z.strictObject({
 const sharedKeys = {
     description: z.string().optional().describe('What it does, for the catalogue.'),
     application: z.string().optional().describe('The application whose per-user settings and credentials it uses.'),
-    outputs: z.array(stanzaSchema).optional().describe('Stanzas; the first whose status and match fit decides the outcome.'),
+    outputs: z
+        .array(stanzaSchema)
+        .optional()
+        .describe('Stanzas; the first whose status and match fit decides the outcome.'),
     retry: retrySchema.optional().describe('How often and how soon a repeat happens.'),
     rateLimit: rateLimitSchema.optional().describe("Paces calls through Orchesty's limiter."),
     allowedHosts: z.array(setting()).optional().describe('Hosts that a message may choose, such as "*.example.com".'),
-    idempotencyHeader: z.string().min(1).optional().describe('A header that carries one key across repeats, so resending is safe.'),
+    idempotencyHeader: z
+        .string()
+        .min(1)
+        .optional()
+        .describe('A header that carries one key across repeats, so resending is safe.'),
     paging: pagingSchema.optional().describe('Fetches every page of a list. Needs "split".'),
 };
 
 const nodeKeys = {
-    into: z.string().min(1).nullable().optional().describe('The field that receives the value; null passes the input on unchanged.'),
+    into: z
+        .string()
+        .min(1)
+        .nullable()
+        .optional()
+        .describe('The field that receives the value; null passes the input on unchanged.'),
     [ROUTE_KEYS.ok]: z.string().optional().describe('The follower that gets the message on ok.'),
     [ROUTE_KEYS.fail]: z.string().optional().describe('The follower that gets the message on fail.'),
     [ROUTE_KEYS.timeout]: z.string().optional().describe('The follower that gets the message on timeout.'),
@@ -96,7 +135,10 @@ export const apiSchema = z.strictObject({
 export const activitySchema = z.strictObject({
     description: sharedKeys.description,
     effect: z.string().describe('The effect that it runs.'),
-    parameters: z.record(z.string(), z.unknown()).default({}).describe('Values for its parameters; $(a.b) reads the body.'),
+    parameters: z
+        .record(z.string(), z.unknown())
+        .default({})
+        .describe('Values for its parameters; $(a.b) reads the body.'),
     ...nodeKeys,
 });
 

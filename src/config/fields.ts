@@ -27,7 +27,10 @@ export function compiledFieldOf(schema: z.core.$ZodType): CompiledField | undefi
     return fn && COMPILED_FIELDS.get(fn);
 }
 
-function field<Compiled>(takes: CompiledField['takes'], compile: (raw: Value, place: FieldCompiler) => Compiled): z.ZodType<Compiled> {
+function field<Compiled>(
+    takes: CompiledField['takes'],
+    compile: (raw: Value, place: FieldCompiler) => Compiled,
+): z.ZodType<Compiled> {
     const isPresent = (value: unknown): boolean => value !== undefined;
     COMPILED_FIELDS.set(isPresent, { takes, compile });
     return z.custom<Compiled>(isPresent);

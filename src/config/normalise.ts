@@ -30,7 +30,10 @@ export function normalise(schema: Schema, raw: Value | undefined, place: Place):
             return isRecord(raw) ? normaliseObject(def, raw, place) : raw;
         case 'record': {
             if (!isRecord(raw)) return raw;
-            const entries = Object.entries(raw).map(([key, item]) => [key, normalise(def.valueType, item, place.at(key))]);
+            const entries = Object.entries(raw).map(([key, item]) => [
+                key,
+                normalise(def.valueType, item, place.at(key)),
+            ]);
             return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
         }
         case 'array':

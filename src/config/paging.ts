@@ -16,7 +16,10 @@ export const pagingSchema = z.strictObject({
 });
 
 export const watermarkSchema = z.strictObject({
-    field: z.string().optional().describe('The path in an item whose greatest value is kept. Default: the time the run began.'),
+    field: z
+        .string()
+        .optional()
+        .describe('The path in an item whose greatest value is kept. Default: the time the run began.'),
     initial: anyValue().optional().describe('$(watermark) on the first run. Default: missing.'),
     key: z.string().optional().describe('A template that tells streams apart. Default: the values of the parameters.'),
 });

@@ -1,7 +1,19 @@
 import { z } from 'zod';
 import { anyValue } from './fields';
 
-export const PARAMETER_TYPES = ['any', 'text', 'string', 'number', 'integer', 'boolean', 'date', 'datetime', 'list', 'array', 'object'] as const;
+export const PARAMETER_TYPES = [
+    'any',
+    'text',
+    'string',
+    'number',
+    'integer',
+    'boolean',
+    'date',
+    'datetime',
+    'list',
+    'array',
+    'object',
+] as const;
 
 /** The keys that choose a transformer, on a stanza and on a parameter. */
 export const transformKeys = {
@@ -18,7 +30,10 @@ const fullParameter = z.strictObject({
     description: z.string().optional().describe('What it means, for the catalogue.'),
     mandatory: z.boolean().default(true).describe('Whether a message without it fails before anything is sent.'),
     defaultValue: anyValue().optional().describe('Used when the message has no such field. It may hold templates.'),
-    type: z.enum(PARAMETER_TYPES).default('any').describe('Checked before anything is sent; "12" becomes 12 for a number.'),
+    type: z
+        .enum(PARAMETER_TYPES)
+        .default('any')
+        .describe('Checked before anything is sent; "12" becomes 12 for a number.'),
     values: z.array(anyValue()).optional().describe('The only values allowed.'),
     pattern: z.string().optional().describe('A regular expression that the text must match.'),
     minimum: z.number().optional().describe('The least number allowed.'),
@@ -39,5 +54,9 @@ export const parameterSchema = z.union([
         .string()
         .min(1)
         .describe('Just the name; a "?" after it makes the parameter optional.')
-        .transform((name): ParameterDefinition => ({ name: name.replace(/\?$/, ''), mandatory: !name.endsWith('?'), type: 'any' })),
+        .transform((name): ParameterDefinition => ({
+            name: name.replace(/\?$/, ''),
+            mandatory: !name.endsWith('?'),
+            type: 'any',
+        })),
 ]);

@@ -5,7 +5,16 @@ import { findKey } from './normalise';
 import { ProblemsError } from './problems';
 import { type Loading, Site } from './site';
 
-export const SECTIONS = ['authentication', 'apis', 'effects', 'activities', 'processes', 'pipelines', 'applications', 'callbacks'] as const;
+export const SECTIONS = [
+    'authentication',
+    'apis',
+    'effects',
+    'activities',
+    'processes',
+    'pipelines',
+    'applications',
+    'callbacks',
+] as const;
 export type SectionName = (typeof SECTIONS)[number];
 
 /** One named definition, not yet validated. */

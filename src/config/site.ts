@@ -86,7 +86,12 @@ export class Site implements Place {
 
     public template(source: string): Template {
         const compiled = this.attempt(() => compileTemplate(source, this.names, this.configured));
-        return compiled ?? new Template(source, [{ source, origin: 'configuration', name: undefined, fixed: undefined, read: () => '' }]);
+        return (
+            compiled ??
+            new Template(source, [
+                { source, origin: 'configuration', name: undefined, fixed: undefined, read: () => '' },
+            ])
+        );
     }
 
     public secret(source: string): Template {
@@ -121,7 +126,10 @@ export class Site implements Place {
                 value = kind === 'env' ? (this.loading.environment[name] ?? '') : this.readFile(name);
                 // A blank line in .env must not pass for a credential.
                 if (value === '' && fallback !== undefined) return fallback;
-                if (value === '') throw new Error(kind === 'env' ? `The environment variable ${name} is not set.` : `${name} is empty.`);
+                if (value === '')
+                    throw new Error(
+                        kind === 'env' ? `The environment variable ${name} is not set.` : `${name} is empty.`,
+                    );
             } catch (error) {
                 if (this.loading.whenUnset === undefined) return this.missing(messageOf(error), offset);
                 value = this.loading.whenUnset(name);

@@ -21,7 +21,11 @@ const MOST_REPAIRS = 4;
  * Reads `raw` by `schema` and reports every mistake. A bad value is then left out, so that the caller can go on
  * to find the mistakes in the rest; the result is undefined only when too little remains.
  */
-export function validate<Schema extends z.ZodType>(schema: Schema, raw: Value | undefined, place: Place): z.output<Schema> | undefined {
+export function validate<Schema extends z.ZodType>(
+    schema: Schema,
+    raw: Value | undefined,
+    place: Place,
+): z.output<Schema> | undefined {
     const input = normalise(schema, raw ?? {}, place);
     for (let round = 0; round < MOST_REPAIRS; round++) {
         const result = schema.safeParse(input);
@@ -36,7 +40,9 @@ export function validate<Schema extends z.ZodType>(schema: Schema, raw: Value | 
 /** Of a union's options, only the one whose type was right has anything to say. */
 function innermost(issue: Issue): Issue[] {
     if (issue.code !== 'invalid_union') return [issue];
-    const telling = issue.errors.find((issues) => issues.some((inner) => inner.path.length > 0 || inner.code !== 'invalid_type'));
+    const telling = issue.errors.find((issues) =>
+        issues.some((inner) => inner.path.length > 0 || inner.code !== 'invalid_type'),
+    );
     return (telling ?? issue.errors[0] ?? [{ ...issue, code: 'custom' }]).flatMap((inner) =>
         innermost({ ...inner, path: [...issue.path, ...inner.path] }),
     );

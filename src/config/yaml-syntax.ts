@@ -37,8 +37,16 @@ export function parseYamlText(text: string): ParsedText {
             else if (typeof scalar.value === 'number') scalar.value = numberFrom(source) ?? source;
         },
         Alias: (_, alias, ancestors) => {
-            if (!ancestors.some((ancestor) => isNode(ancestor) && 'anchor' in ancestor && ancestor.anchor === alias.source)) return;
-            mistakes.push({ offset: alias.range?.[0] ?? 0, message: `"*${alias.source}" stands inside its own anchor.` });
+            if (
+                !ancestors.some(
+                    (ancestor) => isNode(ancestor) && 'anchor' in ancestor && ancestor.anchor === alias.source,
+                )
+            )
+                return;
+            mistakes.push({
+                offset: alias.range?.[0] ?? 0,
+                message: `"*${alias.source}" stands inside its own anchor.`,
+            });
         },
     });
     let value: Value = null;

@@ -46,10 +46,16 @@ export class Answer {
         this.leave();
         removeHeaders(this.headers, [...REPEATS, 'cursor']);
         if (cursor !== undefined) this.headers.cursor = cursor;
-        this.code(cursor === undefined ? CODE.success : items === 0 ? CODE.emptyPage : CODE.page, `The page has ${items} items.`);
+        this.code(
+            cursor === undefined ? CODE.success : items === 0 ? CODE.emptyPage : CODE.page,
+            `The page has ${items} items.`,
+        );
     }
 
-    public repeat({ report, seconds, attempts }: Extract<Result, { kind: 'repeat' }>, limiterKey: string | undefined): void {
+    public repeat(
+        { report, seconds, attempts }: Extract<Result, { kind: 'repeat' }>,
+        limiterKey: string | undefined,
+    ): void {
         const { headers } = this;
         const reason = this.describe(report, true);
         const waited = waitedIn(headers);
@@ -75,7 +81,11 @@ export class Answer {
         if (result.kind === 'later') {
             if (result.cause === 'running') headers[HEADER.collect] = this.node;
             else if (result.cause === 'waiting') removeHeaders(headers, [HEADER.collect]);
-            else this.services.host.log.warn(result.reason, { node: this.node, correlationId: textHeader(headers, 'correlation-id') });
+            else
+                this.services.host.log.warn(result.reason, {
+                    node: this.node,
+                    correlationId: textHeader(headers, 'correlation-id'),
+                });
             headers[HEADER.waited] = String(waitedIn(headers) + 1);
             setLimiterKeyAside(headers);
             return this.comeBack(result.seconds, Math.max(1, countHeader(headers, 'repeat-hops')) + 2, reason ?? '');
@@ -117,7 +127,10 @@ export class Answer {
     private bounded(text: string): string {
         const masked = this.services.host.secrets.mask(text, LONGEST_REASON_BYTES).replace(/\s*[\r\n]\s*/g, ' ');
         if (Buffer.byteLength(masked) <= LONGEST_REASON_BYTES) return masked;
-        const { read } = new TextEncoder().encodeInto(masked, new Uint8Array(LONGEST_REASON_BYTES - Buffer.byteLength('…')));
+        const { read } = new TextEncoder().encodeInto(
+            masked,
+            new Uint8Array(LONGEST_REASON_BYTES - Buffer.byteLength('…')),
+        );
         return `${masked.slice(0, read)}…`;
     }
 

@@ -10,7 +10,11 @@ const ONE_A_SECOND = { amount: 1, seconds: 1, key: undefined };
  * One `name|;seconds;amount` triple. A malformed one crashes Orchesty's limiter for the whole installation,
  * so the numbers come from the validated configuration and the name holds no separator.
  */
-export function limiterTriple(effect: string, limit: RateLimitDefinition | undefined, user: string | undefined): string {
+export function limiterTriple(
+    effect: string,
+    limit: RateLimitDefinition | undefined,
+    user: string | undefined,
+): string {
     const { key = effect, seconds, amount } = limit ?? ONE_A_SECOND;
     const bucket = `${key.replace(/[|;]/g, '_')}${user === undefined ? '' : `:${digest(user).slice(0, 16)}`}`;
     return `${OUR_PREFIX}${bucket}|;${seconds};${amount}`;

@@ -34,7 +34,9 @@ export class Router {
         if (plan === undefined) {
             if (this.plans.size >= MOST_PLANS) this.plans.clear();
             const followers = readFollowers(header);
-            plan = followers ? planRoutes(this.node, followers) : 'The "worker-followers" header is not a JSON list of followers.';
+            plan = followers
+                ? planRoutes(this.node, followers)
+                : 'The "worker-followers" header is not a JSON list of followers.';
             this.plans.set(header, plan);
         }
         return plan;
@@ -43,7 +45,8 @@ export class Router {
 
 function readFollowers(header: unknown): Follower[] | undefined {
     try {
-        const list = (typeof header === 'string' ? JSON.parse(header || '[]') : header) as Follower[] | null | undefined;
+        const list = (typeof header === 'string' ? JSON.parse(header || '[]') : header) as
+            Follower[] | null | undefined;
         return (list ?? []).map(({ id, name }) => ({ id, name }));
     } catch {
         return undefined;
@@ -63,7 +66,9 @@ function planRoutes({ id, kind, routes }: NodeSummary, followers: readonly Follo
         return `${ROUTE_KEYS[outcome]} of "${id}" names "${name}", which does not follow this node; ${present}.`;
     }
     const to = (targets: readonly Follower[]): Route =>
-        targets.length === followers.length ? { code: CODE.success } : { code: CODE.forward, targets: targets.map((target) => target.id).join(',') };
+        targets.length === followers.length
+            ? { code: CODE.success }
+            : { code: CODE.forward, targets: targets.map((target) => target.id).join(',') };
     const routed = (outcome: Outcome): Route | undefined => {
         const targets = followers.filter(({ name }) => name === (routes[outcome] ?? `on-${outcome}`));
         return targets.length === 0 ? undefined : to(targets);

@@ -35,7 +35,11 @@ export function argumentsOf(effect: EffectDefinition, api: Api | undefined): Val
     const entries = Object.entries(written);
     const merged = Object.fromEntries(entries.filter(([key]) => !HEADER_ARGUMENT.test(key)));
     const headers = entries.filter(([key]) => HEADER_ARGUMENT.test(key));
-    addDefaults(merged, 'headers', Object.fromEntries(headers.map(([key, value]) => [key.replace(HEADER_ARGUMENT, ''), value])));
+    addDefaults(
+        merged,
+        'headers',
+        Object.fromEntries(headers.map(([key, value]) => [key.replace(HEADER_ARGUMENT, ''), value])),
+    );
     if (api === undefined) return merged;
 
     const { baseUrl, accept, timeout } = api.definition;
@@ -46,7 +50,10 @@ export function argumentsOf(effect: EffectDefinition, api: Api | undefined): Val
     const urlKey = findKey(merged, 'url') ?? 'url';
     const url = merged[urlKey] ?? '';
     if (baseUrl !== undefined && typeof url === 'string' && !/^https?:\/\//i.test(url)) {
-        merged[urlKey] = url === '' || url.startsWith('?') ? baseUrl + url : `${baseUrl.replace(/\/$/, '')}/${url.replace(/^\//, '')}`;
+        merged[urlKey] =
+            url === '' || url.startsWith('?')
+                ? baseUrl + url
+                : `${baseUrl.replace(/\/$/, '')}/${url.replace(/^\//, '')}`;
     }
     return merged;
 }
@@ -54,7 +61,9 @@ export function argumentsOf(effect: EffectDefinition, api: Api | undefined): Val
 function addDefaults(target: ValueRecord, name: string, defaults: ValueRecord): void {
     const key = findKey(target, name) ?? name;
     const own = target[key] ?? {};
-    const lacking = isRecord(own) ? Object.entries(defaults).filter(([field]) => findKey(own, field) === undefined) : [];
+    const lacking = isRecord(own)
+        ? Object.entries(defaults).filter(([field]) => findKey(own, field) === undefined)
+        : [];
     if (isRecord(own) && lacking.length > 0) target[key] = { ...own, ...Object.fromEntries(lacking) };
 }
 

@@ -9,7 +9,16 @@ import type { Delivery } from './delivery';
 
 /** Names that describe the case rather than the message. No body can set them. */
 export const CASE_NAMES = ['CaseId', 'UserId', 'User', 'Role'];
-export const SPECIAL_NAMES = ['this', 'effect', ...CASE_NAMES, 'error', 'rest', 'ContinueOnOk', 'ContinueOnFail', 'ContinueOnTimeout'];
+export const SPECIAL_NAMES = [
+    'this',
+    'effect',
+    ...CASE_NAMES,
+    'error',
+    'rest',
+    'ContinueOnOk',
+    'ContinueOnFail',
+    'ContinueOnTimeout',
+];
 export const REPLY_NAMES = ['this', 'status', 'headers'];
 
 /** What is the same for every call of one node. */

@@ -49,7 +49,8 @@ export function compileCatalogue({ sections, registry, host, handWritten, embedd
 
     const summaries = new Map(PASS_THROUGH_NODES.map((summary) => [summary.id, summary]));
     for (const { name: id, kind } of handWritten) {
-        if (kind !== 'application') summaries.set(id, { id, kind, origin: 'hand-written', description: '', routes: {}, holds: false });
+        if (kind !== 'application')
+            summaries.set(id, { id, kind, origin: 'hand-written', description: '', routes: {}, holds: false });
     }
     const effectNodes = compileNodes(sections, around, summaries);
     const pipelines = new Pipelines(sections, registry, effectNodes, host);
@@ -77,15 +78,23 @@ function readApis(sections: Sections): Named<Api | undefined> {
 }
 
 /** A node with mistakes keeps its name, so that what refers to it is not reported too. */
-function compileNodes(sections: Sections, around: Surroundings, taken: ReadonlyMap<string, NodeSummary>): Named<EffectNode | undefined> {
+function compileNodes(
+    sections: Sections,
+    around: Surroundings,
+    taken: ReadonlyMap<string, NodeSummary>,
+): Named<EffectNode | undefined> {
     const effects = new Named<Effect | undefined>('effect');
     const nodes = new Named<EffectNode | undefined>('effect or activity');
     const add = ({ id, site }: Entry, node: EffectNode | undefined): void => {
         const other = taken.get(id);
         if (other !== undefined) site.error(`"${id}" is the name of a ${other.origin} node.`, 'key');
-        if (!NODE_NAME.test(id)) site.error(`"${id}" cannot name a node. Use only A-Z, a-z, 0-9, ".", "_" and "-".`, 'key');
+        if (!NODE_NAME.test(id))
+            site.error(`"${id}" cannot name a node. Use only A-Z, a-z, 0-9, ".", "_" and "-".`, 'key');
         if (node?.effect.list !== undefined && Object.keys(node.placement.routes).length > 0) {
-            site.error(`"${id}" splits a list, and Orchesty sends the items to every follower, so it cannot have ContinueOn… routes.`, 'key');
+            site.error(
+                `"${id}" splits a list, and Orchesty sends the items to every follower, so it cannot have ContinueOn… routes.`,
+                'key',
+            );
         }
         nodes.set(id, node);
     };

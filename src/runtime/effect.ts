@@ -45,7 +45,11 @@ export interface Effect {
 const FIXED_NAMES = new Set(['this', 'effect', ...Object.values(ROUTE_KEYS)].map((name) => name.toLowerCase()));
 
 /** Undefined when mistakes, all reported, leave nothing to run. `inheritsInstall` is for a token's effect. */
-export function compileEffect({ id, raw, site }: Entry, around: Surroundings, inheritsInstall = false): Effect | undefined {
+export function compileEffect(
+    { id, raw, site }: Entry,
+    around: Surroundings,
+    inheritsInstall = false,
+): Effect | undefined {
     const { host, registry } = around;
     const written = site.read(effectSchema, raw);
     if (written === undefined) return undefined;
@@ -55,7 +59,10 @@ export function compileEffect({ id, raw, site }: Entry, around: Surroundings, in
     const core = registry.coreEffects.find(implementation.id.replace(DCR_PREFIX, ''), site.at('implementation', 'id'));
 
     const applicationSite = written.application === undefined && api ? api.site : site;
-    const application = definition.application === undefined ? undefined : around.application(definition.application, applicationSite.at('application'));
+    const application =
+        definition.application === undefined
+            ? undefined
+            : around.application(definition.application, applicationSite.at('application'));
     const settings = application?.settings ?? (inheritsInstall ? [] : undefined);
     const specials = [...SPECIAL_NAMES, 'input', ...(settings ? ['settings'] : [])];
     const namesWith = (names: string[]): Names => namesOf([...names, ...specials], settings && { settings });
@@ -64,11 +71,17 @@ export function compileEffect({ id, raw, site }: Entry, around: Surroundings, in
     const own = [...parameters.map((parameter) => parameter.definition.name), ...listNames(definition)];
     if (definition.await !== undefined) own.push('callbackUrl');
     const replyNames = namesWith([...REPLY_NAMES, ...own]);
-    const stanzas = stanzasOf(definition, site, api).map(([stanza, place]) => compileStanza(stanza, place.withNames(replyNames), registry));
+    const stanzas = stanzasOf(definition, site, api).map(([stanza, place]) =>
+        compileStanza(stanza, place.withNames(replyNames), registry),
+    );
 
-    const authenticationSite = written.implementation.authentication === undefined && api ? api.site : site.at('implementation');
+    const authenticationSite =
+        written.implementation.authentication === undefined && api ? api.site : site.at('implementation');
     const { authentication } = implementation;
-    const authenticate = authentication === undefined ? undefined : around.authenticator(authentication, authenticationSite.at('authentication'));
+    const authenticate =
+        authentication === undefined
+            ? undefined
+            : around.authenticator(authentication, authenticationSite.at('authentication'));
     if (core === undefined || (written.api !== undefined && api === undefined)) return undefined;
     if (authentication !== undefined && core.authenticates !== true) {
         authenticationSite.at('authentication').warn(`${core.id} takes no "authentication".`, 'key');
@@ -98,17 +111,36 @@ export function compileEffect({ id, raw, site }: Entry, around: Surroundings, in
     const hasKey = definition.idempotencyHeader !== undefined && core.authenticates === true;
     const resendable = phase === 'before' || (definition.idempotent ?? hasKey);
     const perform = performer(id, operation, host);
-    return { id, site, definition, core, phase, resendable, application: application?.id, parameters, stanzas, list, operation, perform };
+    return {
+        id,
+        site,
+        definition,
+        core,
+        phase,
+        resendable,
+        application: application?.id,
+        parameters,
+        stanzas,
+        list,
+        operation,
+        perform,
+    };
 }
 
-function compileParameters(definition: EffectDefinition, site: Site, registry: Registry, hasSettings: boolean): Parameter[] {
+function compileParameters(
+    definition: EffectDefinition,
+    site: Site,
+    registry: Registry,
+    hasSettings: boolean,
+): Parameter[] {
     const taken = new Set([...listNames(definition), ...(hasSettings ? ['settings'] : [])]);
     const seen = new Set<string>();
     return definition.parameters.flatMap((parameter, index) => {
         const { name } = parameter;
         const place = site.at('parameters', index);
         if (seen.size === seen.add(name).size) place.error(`The parameter "${name}" is declared twice.`);
-        if (taken.has(name)) place.error(`$(${name}) is already given to this effect. Choose another name for the parameter.`);
+        if (taken.has(name))
+            place.error(`$(${name}) is already given to this effect. Choose another name for the parameter.`);
         return FIXED_NAMES.has(name.toLowerCase()) ? [] : [compileParameter(parameter, place, registry)];
     });
 }
@@ -124,13 +156,17 @@ function recording(names: Names, used: Set<string | undefined>): Names {
 
 function performer(id: string, operation: Operation, { standIn }: Host): Effect['perform'] {
     const perform: Operation['perform'] =
-        standIn === undefined || operation.usesOnlySend === true ? operation.perform : (call) => standIn(id, operation.preview?.(call) ?? {});
+        standIn === undefined || operation.usesOnlySend === true
+            ? operation.perform
+            : (call) => standIn(id, operation.preview?.(call) ?? {});
     return async (call) => {
         try {
             return await perform(call);
         } catch (error) {
-            if (error instanceof TransportError) return failedReply(error.stage, error.message, error.timedOut ? 408 : 502);
-            if (error instanceof CredentialsError) return failedReply('credentials', error.message, error.transient ? 502 : 401);
+            if (error instanceof TransportError)
+                return failedReply(error.stage, error.message, error.timedOut ? 408 : 502);
+            if (error instanceof CredentialsError)
+                return failedReply('credentials', error.message, error.transient ? 502 : 401);
             throw error;
         }
     };

@@ -3,7 +3,7 @@ import { createLog } from '../base/log';
 import { Secrets } from '../base/secrets';
 import { type Environment, readSettings } from '../base/settings';
 import { type ConnectorFiles, findConnectorFiles } from '../config/files';
-import { errorsIn, type Problem, ProblemsError } from '../config/problems';
+import { errorsIn, formatProblem, type Problem, ProblemsError } from '../config/problems';
 import { readSections } from '../config/sections';
 import type { Loading } from '../config/site';
 import { createStore } from '../store';
@@ -54,14 +54,26 @@ export function inspectRuntime(options: LoadOptions): Runtime {
     const settings = readSettings(environment);
     const files = findConnectorFiles([connectors].flat());
     const secrets = new Secrets();
-    for (const secret of [settings.orchestyApiKey, settings.cryptSecret, settings.consoleToken]) secrets.add(secret ?? '');
+    for (const secret of [settings.orchestyApiKey, settings.cryptSecret, settings.consoleToken])
+        secrets.add(secret ?? '');
     const log = createLog(settings.logLevel, secrets, options.writeLog);
     const store = createStore(standIn === undefined ? settings.store : 'sqlite::memory:', log);
     const ledger = new Ledger(store, log, { nesting: settings.limits.nesting });
     const closers: (() => void | Promise<void>)[] = [() => store.close()];
     const onClose: Host['onClose'] = (close) => void closers.push(close);
     const offline = standIn !== undefined;
-    const host: Host = { settings, secrets, log, store, entries: store.entries, ledger, onClose, offline, standIn, observe };
+    const host: Host = {
+        settings,
+        secrets,
+        log,
+        store,
+        entries: store.entries,
+        ledger,
+        onClose,
+        offline,
+        standIn,
+        observe,
+    };
 
     const problems: Problem[] = [];
     const registry = new Registry();
@@ -69,6 +81,11 @@ export function inspectRuntime(options: LoadOptions): Runtime {
     const handWritten = loadModules(files.modules, registry, problems);
     const sections = readSections(files.documents, { environment, secrets, problems, whenUnset: options.whenUnset });
     const catalogue = compileCatalogue({ sections, registry, host, handWritten, embedded: options.embedded ?? false });
+
+    // What an API or an authenticator shares is compiled for each of its users, and so reported as often.
+    const distinct = new Map(problems.map((problem) => [formatProblem(problem), problem]));
+    problems.length = 0;
+    for (const problem of distinct.values()) problems.push(problem);
 
     const closeAll = async (): Promise<void> => {
         for (const close of [() => ledger.close(), ...closers.toReversed()]) {

@@ -14,6 +14,9 @@ export function parseMessage(body: string, { nesting }: Limits): Value {
 
 export function checkMessageSize(body: string, { messageBytes }: Limits): void {
     if (body.length * 3 > messageBytes && Buffer.byteLength(body) > messageBytes) {
-        throw new EffectError('value', `The message would be over the limit of ${messageBytes} bytes (MAX_MESSAGE_BYTES).`);
+        throw new EffectError(
+            'value',
+            `The message would be over the limit of ${messageBytes} bytes (MAX_MESSAGE_BYTES).`,
+        );
     }
 }

@@ -44,7 +44,12 @@ export function loadModules(files: readonly string[], registry: Registry, proble
                 else found.push(...handWrittenIn(exported, file));
             }
         } catch (error) {
-            problems.push({ severity: 'error', file, ...positionOf(error, file), message: messageOf(error).split('\n')[0] ?? '' });
+            problems.push({
+                severity: 'error',
+                file,
+                ...positionOf(error, file),
+                message: messageOf(error).split('\n')[0] ?? '',
+            });
         }
     }
     return found;

@@ -34,7 +34,11 @@ export class EffectNode {
         const early = (list && (await list.open(call))) ?? this.pace(call);
         if (early !== undefined) return early;
         const reply = await this.attempt(call);
-        return 'kind' in reply ? reply : this.conclude(call, reply);
+        if ('kind' in reply) return reply;
+        const result = this.conclude(call, reply);
+        return list && result.kind === 'finished' && result.items
+            ? { ...result, cursor: await list.cursor(call) }
+            : result;
     }
 
     /** Reads the message. It throws before anything is sent when the message will not do. */
@@ -43,7 +47,10 @@ export class EffectNode {
         const isText = effect.definition.input === 'text';
         const input = isText ? delivery.body : parseMessage(delivery.body, this.host.settings.limits);
         if (typeof placement.into === 'string' && effect.operation.yieldsMessage !== true && !isRecord(input)) {
-            throw new EffectError('input', `The message must be an object to receive "${placement.into}", but it is ${kindOf(input)}.`);
+            throw new EffectError(
+                'input',
+                `The message must be an object to receive "${placement.into}", but it is ${kindOf(input)}.`,
+            );
         }
         const call = new EffectCall(placement, delivery, input);
         if (effect.application !== undefined) call.install = await delivery.install(effect.application);
@@ -65,7 +72,15 @@ export class EffectNode {
             return (await this.slowCalls.run(call, effect.perform)) ?? stillRunning();
         }
         const { caseId, body, collecting, answerBy } = call.delivery;
-        const claim = { key: call.claimKey, node: this.placement.id, caseId, body, collecting, answerBy, resendable: effect.resendable };
+        const claim = {
+            key: call.claimKey,
+            node: this.placement.id,
+            caseId,
+            body,
+            collecting,
+            answerBy,
+            resendable: effect.resendable,
+        };
         const claimed = await this.host.ledger.once(claim, () => effect.perform(call));
         if (claimed.state === 'recorded') return claimed.reply;
         return claimed.state === 'running' ? stillRunning() : unavailable(claimed.reason);
@@ -75,7 +90,13 @@ export class EffectNode {
     public conclude(call: EffectCall, reply: Reply): Result {
         const { effect, placement } = this;
         const verdict = new Verdict(effect, call, reply);
-        this.host.observe?.({ type: 'reply', node: placement.id, caseId: call.caseId, reply, stanza: verdict.position });
+        this.host.observe?.({
+            type: 'reply',
+            node: placement.id,
+            caseId: call.caseId,
+            reply,
+            stanza: verdict.position,
+        });
         if (reply.failure?.stage === 'unreadable') return this.unusable(call, reply, reply.failure.reason);
 
         const { attempt, refusals } = call.delivery;
@@ -84,8 +105,14 @@ export class EffectNode {
         if (verdict.result === 'repeat') {
             const attempts = attemptsOf(retry);
             if (attempt < attempts) {
-                const asked = retryAfterOf(reply) === undefined ? '' : ' It is repeated when its Retry-After has passed.';
-                return { kind: 'repeat', report: this.explain(verdict, asked), attempts, seconds: secondsBeforeRepeat(retry, attempt, reply) };
+                const asked =
+                    retryAfterOf(reply) === undefined ? '' : ' It is repeated when its Retry-After has passed.';
+                return {
+                    kind: 'repeat',
+                    report: this.explain(verdict, asked),
+                    attempts,
+                    seconds: secondsBeforeRepeat(retry, attempt, reply),
+                };
             }
             if (attempts > 1) ending = ` That was the last of ${attempts} attempts.`;
         } else if (verdict.result === 'limit') {
@@ -108,7 +135,15 @@ export class EffectNode {
         const { outcome, uncertain, reply } = verdict;
         const reason = verdict.reason() + ending;
         const recorded = this.effect.phase === 'after';
-        return { outcome, status: reply.status, reason, detail: verdict.detail(), notes: reply.notes, uncertain, recorded };
+        return {
+            outcome,
+            status: reply.status,
+            reason,
+            detail: verdict.detail(),
+            notes: reply.notes,
+            uncertain,
+            recorded,
+        };
     }
 
     private succeed(call: EffectCall, verdict: Verdict): Finished {
@@ -124,10 +159,9 @@ export class EffectNode {
             if (body !== undefined) checkMessageSize(body, limits);
             return { kind: 'finished', report, body };
         }
-        const { messages, cursor } = list.close(call, verdict);
-        const items = messages.map((message) => this.bodyWith(call, message));
+        const items = list.close(call, verdict).map((message) => this.bodyWith(call, message));
         for (const item of items) checkMessageSize(item, limits);
-        return { kind: 'finished', report, items, cursor };
+        return { kind: 'finished', report, items };
     }
 
     private bodyWith(call: EffectCall, value: Value | Payload): string {
@@ -144,8 +178,15 @@ export class EffectNode {
      */
     private unusable(call: EffectCall, { status }: Reply, cause: string): Result {
         const reason = cause.replace(/(?<![.?])$/, '.');
-        if (this.effect.phase === 'before') return { kind: 'finished', report: { outcome: 'fail', status, reason, recorded: false } };
-        this.host.ledger.keep(call.claimKey).catch((error: unknown) => this.host.log.warn(messageOf(error), { node: this.placement.id }));
-        return { kind: 'refused', status, reason: `${reason} The call has happened, and a retry does not send it again.` };
+        if (this.effect.phase === 'before')
+            return { kind: 'finished', report: { outcome: 'fail', status, reason, recorded: false } };
+        this.host.ledger
+            .keep(call.claimKey)
+            .catch((error: unknown) => this.host.log.warn(messageOf(error), { node: this.placement.id }));
+        return {
+            kind: 'refused',
+            status,
+            reason: `${reason} The call has happened, and a retry does not send it again.`,
+        };
     }
 }

@@ -30,7 +30,11 @@ function asBoolean(value: Value): Value | undefined {
 
 function startsWithDate(text: string): boolean {
     const [, year, month, day] = (DATE.exec(text) ?? []).map(Number);
-    return year !== undefined && month !== undefined && new Date(Date.UTC(year, month - 1, day)).getUTCMonth() === month - 1;
+    return (
+        year !== undefined &&
+        month !== undefined &&
+        new Date(Date.UTC(year, month - 1, day)).getUTCMonth() === month - 1
+    );
 }
 
 function asDate(value: Value): Value | undefined {
@@ -83,10 +87,15 @@ export function compileRules(definition: ParameterDefinition, site: Site): Rule[
         rules.push(demand(`be ${choices(allowed)}`, (value) => allowed.includes(toText(value))));
     }
     const expression = pattern === undefined ? undefined : site.at('pattern').attempt(() => new RegExp(pattern));
-    if (minimum !== undefined) rules.push(demand(`be at least ${minimum}`, (value) => Number(asNumber(value)) >= minimum));
-    if (maximum !== undefined) rules.push(demand(`be at most ${maximum}`, (value) => Number(asNumber(value)) <= maximum));
-    if (minLength !== undefined) rules.push(demand(`have a length of at least ${minLength}`, (value) => lengthOf(value) >= minLength));
-    if (maxLength !== undefined) rules.push(demand(`have a length of at most ${maxLength}`, (value) => lengthOf(value) <= maxLength));
-    if (expression !== undefined) rules.push(demand(`match ${expression.source}`, (value) => expression.test(toText(value))));
+    if (minimum !== undefined)
+        rules.push(demand(`be at least ${minimum}`, (value) => Number(asNumber(value)) >= minimum));
+    if (maximum !== undefined)
+        rules.push(demand(`be at most ${maximum}`, (value) => Number(asNumber(value)) <= maximum));
+    if (minLength !== undefined)
+        rules.push(demand(`have a length of at least ${minLength}`, (value) => lengthOf(value) >= minLength));
+    if (maxLength !== undefined)
+        rules.push(demand(`have a length of at most ${maxLength}`, (value) => lengthOf(value) <= maxLength));
+    if (expression !== undefined)
+        rules.push(demand(`match ${expression.source}`, (value) => expression.test(toText(value))));
     return rules;
 }

@@ -54,7 +54,11 @@ export function compileParameter(definition: ParameterDefinition, site: Site, re
 }
 
 /** Fills `call.values`, or throws one error that names every missing and every bad parameter. */
-export function readParameters(parameters: readonly Parameter[], bindings: ReadonlyMap<string, Binding>, call: EffectCall): void {
+export function readParameters(
+    parameters: readonly Parameter[],
+    bindings: ReadonlyMap<string, Binding>,
+    call: EffectCall,
+): void {
     const caseData = bindings.size === 0 ? call : caseScope(call);
     let complaints = '';
     for (const parameter of parameters) {
@@ -63,7 +67,8 @@ export function readParameters(parameters: readonly Parameter[], bindings: Reado
         try {
             const given = binding === undefined ? getField(call.input, name) : binding.read(caseData);
             const value = parameter.settle(given, call);
-            if (mandatory && isAbsent(value) && isAbsent(given)) complaints += ` ${missing(name, binding, call.input)}`;
+            if (mandatory && isAbsent(value) && isAbsent(given))
+                complaints += ` ${missing(name, binding, call.input, parameters)}`;
             call.values.set(name, value);
         } catch (error) {
             complaints += ` ${messageOf(error)}`;
@@ -79,11 +84,12 @@ function caseScope(call: EffectCall): Scope {
     return { get: (name) => (SPECIAL.has(name) ? call.special(name) : getField(call.input, name)) };
 }
 
-function missing(name: string, binding: Binding | undefined, input: Value): string {
+function missing(name: string, binding: Binding | undefined, input: Value, all: readonly Parameter[]): string {
     const opening = `The mandatory parameter "${name}" is missing`;
     if (binding !== undefined) return `${opening}: the message has no value for ${binding.source}.`;
     if (!isRecord(input)) return `${opening}: the message is ${kindOf(input)}, not an object.`;
     if (Object.hasOwn(input, name)) return `${opening}: it is null in the message.`;
-    const similar = closest(name, Object.keys(input).slice(0, MOST_FIELDS_SEARCHED));
+    const isSpare = (field: string): boolean => all.every(({ definition }) => definition.name !== field);
+    const similar = closest(name, Object.keys(input).slice(0, MOST_FIELDS_SEARCHED).filter(isSpare));
     return similar === undefined ? `${opening} from the message.` : `${opening}; the message has "${similar}".`;
 }

@@ -61,7 +61,11 @@ export function placeActivity(id: string, activity: ActivityDefinition, site: Si
         thisField: id,
         bindings,
         into: into === undefined ? id : into,
-        routes: { ...base.routes, ...routesIn(activity.parameters, site.at('parameters')), ...routesIn(activity, site) },
+        routes: {
+            ...base.routes,
+            ...routesIn(activity.parameters, site.at('parameters')),
+            ...routesIn(activity, site),
+        },
     };
 }
 

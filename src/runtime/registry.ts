@@ -27,7 +27,12 @@ export class Registry {
     public readonly processes = new Named<ProcessDefinition>('process');
 
     public constructor() {
-        for (const extension of [...builtInEffects, ...waitingEffects, ...builtInAuthenticators, ...builtInTransformers]) {
+        for (const extension of [
+            ...builtInEffects,
+            ...waitingEffects,
+            ...builtInAuthenticators,
+            ...builtInTransformers,
+        ]) {
             this.add(extension);
         }
     }

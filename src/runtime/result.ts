@@ -36,7 +36,12 @@ export type Result =
     /** Come back through the limiter. Without a report it is pacing, and nothing was sent. */
     | { readonly kind: 'limit'; readonly report?: Report }
     /** Ask again; this uses no attempt. `running` marks the next arrival as a collect. */
-    | { readonly kind: 'later'; readonly cause: 'running' | 'waiting' | 'unavailable'; readonly seconds: number; readonly reason: string }
+    | {
+          readonly kind: 'later';
+          readonly cause: 'running' | 'waiting' | 'unavailable';
+          readonly seconds: number;
+          readonly reason: string;
+      }
     /** The message is safe in the store, or already went on in another run, so this branch ends. */
     | { readonly kind: 'parked'; readonly reason: string }
     /** The message cannot be handled as it is. It goes to the trash untouched, whatever the routes say. */
@@ -48,7 +53,12 @@ export type Interim = Extract<Result, { kind: 'later' | 'parked' | 'refused' }>;
 const SECONDS_WHILE_UNAVAILABLE = 5;
 
 export function stillRunning(): Result {
-    return { kind: 'later', cause: 'running', seconds: 1, reason: 'The call is still running; its result is collected later.' };
+    return {
+        kind: 'later',
+        cause: 'running',
+        seconds: 1,
+        reason: 'The call is still running; its result is collected later.',
+    };
 }
 
 export function unavailable(reason: string, seconds = SECONDS_WHILE_UNAVAILABLE): Interim {

@@ -11,10 +11,13 @@ export class SlowCalls {
     public run(call: EffectCall, perform: (call: EffectCall) => Promise<Reply>): Promise<Reply | undefined> {
         const work = (call.delivery.collecting ? this.take(call.claimKey) : undefined) ?? perform(call);
         return new Promise((resolve, reject) => {
-            const timer = setTimeout(() => {
-                this.keep(call.claimKey, work);
-                resolve(undefined);
-            }, Math.max(1, call.delivery.answerBy - Date.now()));
+            const timer = setTimeout(
+                () => {
+                    this.keep(call.claimKey, work);
+                    resolve(undefined);
+                },
+                Math.max(1, call.delivery.answerBy - Date.now()),
+            );
             work.then(
                 (reply) => {
                     clearTimeout(timer);

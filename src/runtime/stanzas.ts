@@ -14,7 +14,10 @@ export interface Stanza {
 }
 
 /** The specification's default; its other two stanzas say what `outcomeByStatus` says. */
-export const DEFAULT_STANZA: StanzaDefinition = { status: [200, 201, 202, 203, 204, 205, 206, 207, 208], continuation: 'ok' };
+export const DEFAULT_STANZA: StanzaDefinition = {
+    status: [200, 201, 202, 203, 204, 205, 206, 207, 208],
+    continuation: 'ok',
+};
 
 /** The outcome when no stanza fits: never `ok`. */
 export function unmatchedOutcome(status: number): Outcome {
@@ -50,7 +53,9 @@ function compileStatuses({ status: statuses, continuation }: StanzaDefinition): 
 export function findStanza(stanzas: readonly Stanza[], reply: Reply, scope: Scope): number {
     const stage = reply.failure?.stage;
     if (stage === 'credentials' || stage === 'unreadable') return -1;
-    return stanzas.findIndex((stanza) => stanza.fitsStatus(reply) && (stanza.match === undefined || holds(stanza.match, scope)));
+    return stanzas.findIndex(
+        (stanza) => stanza.fitsStatus(reply) && (stanza.match === undefined || holds(stanza.match, scope)),
+    );
 }
 
 /** A `match` that cannot be evaluated, as on an HTML error page, does not match. */

@@ -7,7 +7,12 @@ export interface WaitSummary {
     /** Whether it may wait for over an hour. */
     readonly longWait?: boolean;
     /** How to call back, with placeholders for the case and the key. */
-    readonly callback?: { readonly method: string; readonly url: string; readonly fields: Readonly<Record<string, string>>; readonly curl: string };
+    readonly callback?: {
+        readonly method: string;
+        readonly url: string;
+        readonly fields: Readonly<Record<string, string>>;
+        readonly curl: string;
+    };
 }
 
 /** What the catalogue and the topology check know about a node. */
@@ -43,5 +48,14 @@ export const PASS_THROUGH_NODES: readonly NodeSummary[] = [
 export function summarise({ effect, placement }: EffectNode, wait: WaitSummary | undefined): NodeSummary {
     const { id, description, routes } = placement;
     const kind = effect.list === undefined ? 'connector' : 'batch';
-    return { id, kind, origin: id === effect.id ? 'effect' : 'activity', description, routes, holds: false, application: effect.application, ...wait };
+    return {
+        id,
+        kind,
+        origin: id === effect.id ? 'effect' : 'activity',
+        description,
+        routes,
+        holds: false,
+        application: effect.application,
+        ...wait,
+    };
 }

@@ -32,7 +32,8 @@ export class Verdict {
         this.stanza = position < 0 ? undefined : effect.stanzas[position];
         this.outcome = outcomeOf(this.stanza, reply.status);
         this.uncertain = isUncertain(effect, reply);
-        const asked = this.stanza?.definition.result ?? (this.outcome === 'ok' ? undefined : defaultResult(effect, reply));
+        const asked =
+            this.stanza?.definition.result ?? (this.outcome === 'ok' ? undefined : defaultResult(effect, reply));
         this.result = this.uncertain && (asked === 'repeat' || asked === 'limit') ? undefined : asked;
     }
 
@@ -46,7 +47,8 @@ export class Verdict {
         const description = this.stanza?.definition.description?.replace(/(?<![.!?])$/, '.');
         const name = STATUS_CODES[status];
         const unmatched = this.stanza === undefined && status < 300 ? ', and no output stanza matches it' : '';
-        const cause = failure?.reason ?? reason ?? `The reply had status ${status}${name ? ` (${name})` : ''}${unmatched}.`;
+        const cause =
+            failure?.reason ?? reason ?? `The reply had status ${status}${name ? ` (${name})` : ''}${unmatched}.`;
         const doubt = this.uncertain ? ' It may have taken effect, so it is not sent again.' : '';
         return `${description && description !== '.' ? `${description} ` : ''}${cause}${doubt}`;
     }

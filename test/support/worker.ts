@@ -38,13 +38,20 @@ export function bridgeHeaders(followers: string[] = []): Headers {
 export function bridgeTo(url: string, kindOf: (node: string) => string | undefined = () => 'connector') {
     /** A body that is not a string is sent as JSON. `headers` are laid over those of a new message. */
     const call = (node: string, body: unknown = {}, headers: Headers = {}, followers: string[] = []) =>
-        deliver({ node, body: typeof body === 'string' ? body : JSON.stringify(body), headers: { ...bridgeHeaders(followers), ...headers } });
+        deliver({
+            node,
+            body: typeof body === 'string' ? body : JSON.stringify(body),
+            headers: { ...bridgeHeaders(followers), ...headers },
+        });
 
     /** Sends exactly this message; `deliver(reply.sent)` is a redelivery. */
     async function deliver(sent: NodeReply['sent']): Promise<NodeReply> {
         const kind = kindOf(sent.node) ?? 'connector';
         const path = kind === 'custom' ? `custom-node/${sent.node}/process` : `${kind}/${sent.node}/action`;
-        const response = await request(`${url}/${path}`, { method: 'POST', body: JSON.stringify({ headers: sent.headers, body: sent.body }) });
+        const response = await request(`${url}/${path}`, {
+            method: 'POST',
+            body: JSON.stringify({ headers: sent.headers, body: sent.body }),
+        });
         const { body, headers } = (await response.body.json()) as { body: string; headers: Headers };
         return {
             code: headers['result-code'],
@@ -103,7 +110,13 @@ export async function startEffects(config: unknown, { env, files, ...options }: 
         ...options,
     });
     afterTest(() => worker.close());
-    return { ...worker, ...bridgeTo(worker.url, (node) => worker.runtime.summaries.get(node)?.kind), folder, logs, observations };
+    return {
+        ...worker,
+        ...bridgeTo(worker.url, (node) => worker.runtime.summaries.get(node)?.kind),
+        folder,
+        logs,
+        observations,
+    };
 }
 
 /** What `check` would print for `config`, one line a problem, with the folder left out. */

@@ -17,7 +17,7 @@ async function check(connectors: string, topologies: string[]): Promise<void> {
     const checked = [count(runtime.nodes.size, 'node')];
     if (topologies.length > 0) {
         const { checkTopologyFiles } = require('../../topology/check') as typeof import('../../topology/check');
-        const found = await checkTopologyFiles(topologies, runtime.summaries);
+        const found = checkTopologyFiles(topologies, runtime.summaries);
         problems.push(...found.problems);
         checked.push(count(found.files.length, 'topology file'));
     }

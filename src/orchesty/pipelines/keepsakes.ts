@@ -1,7 +1,7 @@
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
 import BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
 import { digest } from '../../runtime/call';
-import { CASE_LIFE_MS, RETRY_WINDOW_MS } from '../../runtime/pipelines/state';
+import { CASE_LIFE_MS, RETRY_WINDOW_MS } from '../../runtime/lifetimes';
 import type { Entries } from '../../store/types';
 import { setBody } from './occasion';
 

@@ -36,8 +36,7 @@ export class MessageOccasion implements Occasion {
         public readonly event: ProcessEventName,
         private readonly dto: AProcessDto,
         private readonly source: OccasionSource,
-        /** Whether the body is a batch's items rather than its input. */
-        private readonly isPage: boolean,
+        public readonly isPage: boolean,
         public readonly error?: string,
     ) {}
 
@@ -59,7 +58,9 @@ export class MessageOccasion implements Occasion {
 
     public get body(): Value {
         if (this.value === undefined) {
-            this.originals = this.texts().map((text) => (text === '' ? {} : Payload.ofText(text, true, this.source.limits.nesting).value()));
+            this.originals = this.texts().map((text) =>
+                text === '' ? {} : Payload.ofText(text, true, this.source.limits.nesting).value(),
+            );
             this.value = this.isPage ? [...this.originals] : (this.originals[0] ?? null);
         }
         return this.value;
@@ -70,7 +71,8 @@ export class MessageOccasion implements Occasion {
     }
 
     public setHeader(name: string, value: string | undefined): void {
-        if (RESERVED.test(name) && !OPEN.includes(name)) throw new EffectError('value', `The header "${name}" is not for a process to change.`);
+        if (RESERVED.test(name) && !OPEN.includes(name))
+            throw new EffectError('value', `The header "${name}" is not for a process to change.`);
         if (value === undefined) removeHeaders(this.headers, [name]);
         else this.headers[name] = value;
     }
@@ -79,14 +81,21 @@ export class MessageOccasion implements Occasion {
         const { value, dto, originals } = this;
         if (value === undefined) return;
         if (!this.isPage) return setBody(dto, this.textOf(value, 0, dto.getData()));
-        if (!Array.isArray(value)) throw new EffectError('value', `A process turned a page of items into ${kindOf(value)}.`);
+        if (!Array.isArray(value))
+            throw new EffectError('value', `A process turned a page of items into ${kindOf(value)}.`);
         const messages = (dto as BatchProcessDto).getMessages();
         const positions = new Map(originals.map((item, index) => [item, index]));
         // An item's own headers may name its user, so they must stay with it.
         const rewritten = value.map((item, index) => {
-            const position = item === originals[index] ? index : (positions.get(item) ?? (value.length === messages.length ? index : -1));
+            const position =
+                item === originals[index]
+                    ? index
+                    : (positions.get(item) ?? (value.length === messages.length ? index : -1));
             if (position < 0 && messages.some(({ headers }) => Object.keys(headers ?? {}).length > 0)) {
-                throw new EffectError('value', 'A process replaced items that have headers of their own, and changed their number.');
+                throw new EffectError(
+                    'value',
+                    'A process replaced items that have headers of their own, and changed their number.',
+                );
             }
             const message = messages[position];
             return { headers: message?.headers ?? {}, body: this.textOf(item, position, message?.body ?? '') };

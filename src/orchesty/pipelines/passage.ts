@@ -53,7 +53,9 @@ export class Passage implements OccasionSource {
 
     public get failures(): Record<string, number> {
         const pairs = textHeader(this.arrivedHeaders, HEADER.processFailures) ?? '';
-        return (this.tally ??= Object.fromEntries(Array.from(new URLSearchParams(pairs), ([key, count]) => [key, Number(count) || 0])));
+        return (this.tally ??= Object.fromEntries(
+            Array.from(new URLSearchParams(pairs), ([key, count]) => [key, Number(count) || 0]),
+        ));
     }
 
     private get headers(): MessageHeaders {
@@ -82,15 +84,21 @@ export class Passage implements OccasionSource {
             if (starting) await starting;
             // A waiting node stores the headers, so the mark also reaches the run that resumes it.
             this.headers[HEADER.started] = node.name;
-            this.input = { body: dto.getData(), headers: isUnderWay || !node.attachment.handles('Started') ? this.arrivedHeaders : { ...this.headers } };
+            this.input = {
+                body: dto.getData(),
+                headers: isUnderWay || !node.attachment.handles('Started') ? this.arrivedHeaders : { ...this.headers },
+            };
 
             const isHeld = this.headers[HEADER.held] === node.name && (await this.keepsakes.restoreResponse(dto));
             if (!isHeld) await this.callNode();
             event = this.eventOfResponse();
             if (event === undefined || event === 'EventProcessed') await this.keepInput();
             if (event === undefined) return dto;
-            if (node.attachment.handles(event)) response = responseIn(dto);
-            const ending = this.raise(event, event === 'Exception' ? textHeader(this.headers, 'result-message') : undefined);
+            if (node.attachment.handles(event) || event === 'EventProcessed') response = responseIn(dto);
+            const ending = this.raise(
+                event,
+                event === 'Exception' ? textHeader(this.headers, 'result-message') : undefined,
+            );
             if (ending) await ending;
             this.finish(event);
         } catch (error) {
@@ -116,7 +124,8 @@ export class Passage implements OccasionSource {
             if (!(returned instanceof AProcessDto)) throw new Error(`The node [${node.name}] did not return its DTO.`);
             if (returned === dto) return;
             dto.setHeaders({ ...dto.getHeaders(), ...returned.getHeaders() });
-            if (dto instanceof BatchProcessDto && returned instanceof BatchProcessDto) dto.setMessages(returned.getMessages());
+            if (dto instanceof BatchProcessDto && returned instanceof BatchProcessDto)
+                dto.setMessages(returned.getMessages());
             else setBody(dto, returned.getData());
         } catch (error) {
             this.reset(pristine, this.input?.body ?? this.arrivedBody);
@@ -124,7 +133,11 @@ export class Passage implements OccasionSource {
             if (error instanceof OnRepeatException) {
                 const admin = await node.repeaters().of(this.headers['node-id']);
                 const whole = (value: number): number => Math.max(1, Math.ceil(value) || 1);
-                dto.setRepeater(whole(admin?.interval ?? error.getInterval()), whole(admin?.hops ?? error.getMaxHops()), message);
+                dto.setRepeater(
+                    whole(admin?.interval ?? error.getInterval()),
+                    whole(admin?.hops ?? error.getMaxHops()),
+                    message,
+                );
             } else Object.assign(this.headers, { 'result-code': CODE.trash, 'result-message': message });
         }
     }
@@ -133,7 +146,10 @@ export class Passage implements OccasionSource {
     private eventOfResponse(): ProcessEventName | undefined {
         const { headers } = this;
         const code = textHeader(headers, 'result-code');
-        if (code === CODE.repeat && Math.max(1, countHeader(headers, 'repeat-hops')) >= countHeader(headers, 'repeat-max-hops')) {
+        if (
+            code === CODE.repeat &&
+            Math.max(1, countHeader(headers, 'repeat-hops')) >= countHeader(headers, 'repeat-max-hops')
+        ) {
             // The bridge would trash it now, with no word to the pipeline.
             headers['result-message'] = `max repeat limit reached, ${textHeader(headers, 'result-message') ?? ''}`;
             headers['result-code'] = CODE.trash;
@@ -141,7 +157,8 @@ export class Passage implements OccasionSource {
         }
         if (code === CODE.repeat || code === CODE.limit) return undefined;
         if (code === CODE.trash) return 'Exception';
-        if (this.dto instanceof BatchProcessDto && (code === CODE.page || code === CODE.emptyPage)) return 'EventProcessed';
+        if (this.dto instanceof BatchProcessDto && (code === CODE.page || code === CODE.emptyPage))
+            return 'EventProcessed';
         const outcome = headers[HEADER.effect] === this.node.name ? headers[HEADER.outcome] : 'ok';
         return outcome === 'ok' ? 'Ended' : outcome === 'waiting' ? undefined : 'Exception';
     }
@@ -179,9 +196,14 @@ export class Passage implements OccasionSource {
     }
 
     /** A process failed or must wait. Nothing of the response goes on, and a retry does not call the node again. */
-    private async interrupt(error: unknown, event: ProcessEventName | undefined, response: Response | undefined): Promise<void> {
+    private async interrupt(
+        error: unknown,
+        event: ProcessEventName | undefined,
+        response: Response | undefined,
+    ): Promise<void> {
         const { dto, node } = this;
-        let result = error instanceof ProcessDeferred ? unavailable(error.message, error.seconds) : resultOfError(error);
+        let result =
+            error instanceof ProcessDeferred ? unavailable(error.message, error.seconds) : resultOfError(error);
         if (result.kind === 'refused' && event !== 'Exception') {
             // No body: the process that failed may have been the one to mask it.
             this.reset(this.arrivedHeaders, '{}');

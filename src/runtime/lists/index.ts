@@ -9,7 +9,7 @@ import type { Host } from '../host';
 import type { Result } from '../result';
 import type { Verdict } from '../verdict';
 import { Pager, pagingNames } from './pager';
-import { type Progress, readProgress, writeProgress } from './progress';
+import { Cursors, type Progress } from './progress';
 import { Watermark } from './watermark';
 
 /** The part of an effect that splits its reply, pages and keeps a watermark. */
@@ -17,7 +17,9 @@ export interface List {
     /** Gives the call its position. A result means that there is nothing to send. */
     open(call: EffectCall): Promise<Result | undefined>;
     /** Throws when the reply holds no list, or paging cannot go on. */
-    close(call: EffectCall, verdict: Verdict): { messages: Value[]; cursor: string | undefined };
+    close(call: EffectCall, verdict: Verdict): Value[];
+    /** After `close`: what brings the message back for more, or undefined when the list is done. */
+    cursor(call: EffectCall): Promise<string | undefined>;
 }
 
 export interface ListSource {
@@ -39,7 +41,8 @@ export function compileList(source: ListSource): List | undefined {
     const { split, paging, chunk } = definition;
     if (split === undefined) {
         for (const key of ['paging', 'each', 'chunk', 'watermark'] as const) {
-            if (definition[key] !== undefined) site.at(key).error(`"${key}" needs "split", the path of the list ("" for the whole reply).`, 'key');
+            if (definition[key] !== undefined)
+                site.at(key).error(`"${key}" needs "split", the path of the list ("" for the whole reply).`, 'key');
         }
         return undefined;
     }
@@ -49,11 +52,13 @@ export function compileList(source: ListSource): List | undefined {
     const each = definition.each === undefined ? undefined : eachSite.expression(definition.each);
     const pager = paging && new Pager(paging, site.at('paging'), used, host.settings.limits.pages);
     const watermark = definition.watermark && new Watermark(definition.watermark, source);
+    const cursors = new Cursors(host);
     const opened = new WeakMap<EffectCall, Progress>();
+    const progressOf = (call: EffectCall): Progress => opened.get(call) as Progress;
 
     return {
         async open(call) {
-            const progress = readProgress(call.delivery.cursor);
+            const progress = await cursors.read(call.delivery.cursor);
             if (watermark !== undefined && progress.finished) {
                 await watermark.save(call, progress);
                 return { kind: 'finished', report: { outcome: 'ok', status: 200, recorded: false }, items: [] };
@@ -64,17 +69,20 @@ export function compileList(source: ListSource): List | undefined {
             return undefined;
         },
         close(call, verdict) {
-            const progress = opened.get(call) ?? readProgress(undefined);
+            const progress = progressOf(call);
             const value = verdict.value();
             const whole = value instanceof Payload ? (verdict.reply.status < 300 ? value.json() : null) : value;
             const page = findItems(whole);
             const { items, hasNext } = pager?.turn(progress, page, verdict, whole) ?? { items: page, hasNext: false };
             watermark?.follow(progress, items);
-            // The watermark moves in a call of its own, which Orchesty makes only once the last items are queued.
             progress.finished = !hasNext;
             const shaped = each ? items.map((item) => each(withValue(verdict.scope, 'item', item)) ?? null) : items;
-            const cursor = hasNext || watermark !== undefined ? writeProgress(progress) : undefined;
-            return { messages: chunk === undefined ? shaped : inChunks(shaped, chunk), cursor };
+            return chunk === undefined ? shaped : inChunks(shaped, chunk);
+        },
+        async cursor(call) {
+            const progress = progressOf(call);
+            // The watermark moves in a call of its own, which Orchesty makes only once the last items are queued.
+            return progress.finished && watermark === undefined ? undefined : cursors.write(progress);
         },
     };
 }
@@ -86,7 +94,9 @@ function compileSplit(split: string, site: Site): (whole: Value) => Value[] {
         if (Array.isArray(found)) return found;
         if (found === null || found === '') return [];
         // A lone object is a list of one, as XML gives it; an object of lists is a path that stops short.
-        const isItem = isRecord(found) && (/[^$\s]/.test(split) || !Object.keys(found).some((key) => Array.isArray(getField(found, key))));
+        const isItem =
+            isRecord(found) &&
+            (/[^$\s]/.test(split) || !Object.keys(found).some((key) => Array.isArray(getField(found, key))));
         if (isItem) return [found];
         const hint = found === undefined ? ` If the API leaves out an empty list, write "${split}[*]".` : '';
         throw new EffectError('value', `"split" finds ${kindOf(found)} at "${split}", not a list.${hint}`);
@@ -94,5 +104,7 @@ function compileSplit(split: string, site: Site): (whole: Value) => Value[] {
 }
 
 function inChunks(items: Value[], size: number): Value[] {
-    return Array.from({ length: Math.ceil(items.length / size) }, (_, index) => items.slice(index * size, (index + 1) * size));
+    return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+        items.slice(index * size, (index + 1) * size),
+    );
 }

@@ -46,7 +46,8 @@ export class Pager {
         this.start = first === undefined ? (): undefined => undefined : site.at('start').structure(first);
         for (const key of ['next', 'total', 'totalPages', 'more', 'last'] as const) {
             const source = definition[key];
-            if (source !== undefined && (key !== 'next' || type !== 'lastId')) this.selectors[key] = compileSelector(source, site.at(key));
+            if (source !== undefined && (key !== 'next' || type !== 'lastId'))
+                this.selectors[key] = compileSelector(source, site.at(key));
         }
         if (type === 'link') this.selectors.next ??= nextLink;
         if (type === 'lastId') this.idOf = site.at('next').path(next ?? 'id');
@@ -71,7 +72,12 @@ export class Pager {
     }
 
     /** Moves `progress` past this page. Throws rather than loop or send an item on twice. */
-    public turn(progress: Progress, page: Value[], verdict: Verdict, whole: Value): { items: Value[]; hasNext: boolean } {
+    public turn(
+        progress: Progress,
+        page: Value[],
+        verdict: Verdict,
+        whole: Value,
+    ): { items: Value[]; hasNext: boolean } {
         const items = this.withoutOverlap(page, progress.at);
         const seen = (mark: string): boolean => progress.recent.includes(mark) || progress.landmarks.includes(mark);
         const marks = progress.at === undefined ? [] : [fingerprint(toText(progress.at))];
@@ -79,7 +85,8 @@ export class Pager {
         progress.items += items.length;
         if (items.length > 0) {
             const mark = fingerprint(items);
-            if (seen(mark)) throw new EffectError('value', `page ${progress.pages} repeats an earlier page, so paging stops here.`);
+            if (seen(mark))
+                throw new EffectError('value', `page ${progress.pages} repeats an earlier page, so paging stops here.`);
             marks.push(mark);
         }
         progress.recent = [...progress.recent, ...marks].slice(-RECENT_FINGERPRINTS);
@@ -90,14 +97,19 @@ export class Pager {
         if (!isSuccess || this.isLast(progress, page.length, items.length, read)) return { items, hasNext: false };
         const next = this.nextPosition(progress.at, page, read('next'));
         if (next === undefined) {
-            if (isTrue(read('more'))) throw new EffectError('value', 'it says that more pages remain, but not where the next one is.');
+            if (isTrue(read('more')))
+                throw new EffectError('value', 'it says that more pages remain, but not where the next one is.');
             return { items, hasNext: false };
         }
         if (seen(fingerprint(toText(next)))) {
             if (items.length === 0) return { items, hasNext: false };
-            throw new EffectError('value', `page ${progress.pages} gives a repeated cursor, so paging would never end.`);
+            throw new EffectError(
+                'value',
+                `page ${progress.pages} gives a repeated cursor, so paging would never end.`,
+            );
         }
-        if (progress.pages >= this.mostPages) throw new EffectError('value', `the list has more than ${this.mostPages} pages (MAX_PAGES).`);
+        if (progress.pages >= this.mostPages)
+            throw new EffectError('value', `the list has more than ${this.mostPages} pages (MAX_PAGES).`);
         progress.at = next;
         return { items, hasNext: true };
     }
@@ -109,13 +121,22 @@ export class Pager {
         return this.definition.start === undefined && toText(idOf(page[0])) === toText(at) ? page.slice(1) : page;
     }
 
-    private isLast(progress: Progress, received: number, fresh: number, read: (key: keyof Pager['selectors']) => Value | undefined): boolean {
+    private isLast(
+        progress: Progress,
+        received: number,
+        fresh: number,
+        read: (key: keyof Pager['selectors']) => Value | undefined,
+    ): boolean {
         const { type, size } = this.definition;
         const [more, last] = [read('more'), read('last')];
         if (isTrue(last) || (!isAbsent(more) && !isTrue(more))) return true;
         const [total, totalPages] = [countOf(read('total'), 'total'), countOf(read('totalPages'), 'totalPages')];
         const before = type === 'offset' ? Number(progress.at) + received - progress.items : 0;
-        if (progress.items + (before > 1 ? before : 0) >= (total ?? Infinity) || progress.pages >= (totalPages ?? Infinity)) return true;
+        if (
+            progress.items + (before > 1 ? before : 0) >= (total ?? Infinity) ||
+            progress.pages >= (totalPages ?? Infinity)
+        )
+            return true;
         // A next value is the API's own word that more follows, even after a short or an empty page.
         if (this.selectors.next !== undefined) return false;
         if (fresh === 0) return !isTrue(more) || type !== 'page';
@@ -131,7 +152,8 @@ export class Pager {
         if (type === 'offset') return Number(at) + page.length;
         if (this.idOf === undefined) return given;
         const id = this.idOf(page.at(-1) ?? null);
-        if (isAbsent(id)) throw new EffectError('value', `its last item has no "${this.definition.next ?? 'id'}" to page by.`);
+        if (isAbsent(id))
+            throw new EffectError('value', `its last item has no "${this.definition.next ?? 'id'}" to page by.`);
         return id;
     }
 }

@@ -1,6 +1,9 @@
 import { EffectError } from '../../base/errors';
 import { parseJson, stringifyJson } from '../../language/json';
 import { isRecord, type Value } from '../../language/value';
+import { digest } from '../call';
+import type { Host } from '../host';
+import { RETRY_WINDOW_MS } from '../lifetimes';
 
 /** How far a paged run has come. It travels in the message's cursor, so the worker holds nothing between pages. */
 export interface Progress {
@@ -19,15 +22,35 @@ export interface Progress {
     finished?: boolean;
 }
 
-export function readProgress(cursor: string | undefined): Progress {
-    if (cursor === undefined) return { pages: 0, items: 0, recent: [], landmarks: [] };
-    const progress = cursor.startsWith('{') ? parseJson(cursor) : null;
-    if (isRecord(progress) && typeof progress.pages === 'number' && Array.isArray(progress.recent) && Array.isArray(progress.landmarks)) {
-        return progress as unknown as Progress;
-    }
-    throw new EffectError('input', 'The "cursor" header was not written by this node. Remove it to start from the first page.');
-}
+const STORED = 'stored:';
 
-export function writeProgress(progress: Progress): string {
-    return stringifyJson(progress);
+/** Turns progress into a cursor and back. Orchesty stores headers, so progress that holds a secret stays in our store. */
+export class Cursors {
+    public constructor(private readonly host: Pick<Host, 'entries' | 'secrets'>) {}
+
+    public async read(cursor: string | undefined): Promise<Progress> {
+        if (cursor === undefined) return { pages: 0, items: 0, recent: [], landmarks: [] };
+        const text = cursor.startsWith(STORED) ? (await this.host.entries.get(`cursor:${cursor}`))?.value : cursor;
+        const progress = text?.startsWith('{') ? parseJson(text) : null;
+        if (
+            isRecord(progress) &&
+            typeof progress.pages === 'number' &&
+            [progress.recent, progress.landmarks].every(Array.isArray)
+        ) {
+            return progress as unknown as Progress;
+        }
+        const cause =
+            text === undefined
+                ? "is not in this worker's store (replicas must share EFFECTS_STORE)"
+                : 'was not written by this node';
+        throw new EffectError('input', `The "cursor" header ${cause}. Remove it to start from the first page.`);
+    }
+
+    public async write(progress: Progress): Promise<string> {
+        const text = stringifyJson(progress);
+        if (this.host.secrets.mask(text) === text) return text;
+        const cursor = STORED + digest(text);
+        await this.host.entries.set(`cursor:${cursor}`, text, RETRY_WINDOW_MS);
+        return cursor;
+    }
 }

@@ -44,8 +44,22 @@ function evaluate(assignments: Assignments, scope: Scope): ValueRecord {
     return Object.fromEntries(assignments.map(([name, read]) => [name, read(scope) ?? null]));
 }
 
-/** A process written as configuration. It updates its state, applies its changes, and then runs its effect. */
-export function configuredProcess(name: string, definition: ConfiguredProcess, place: Site): ProcessDefinition {
+export interface AttachedProcess extends ProcessDefinition {
+    /** `Ended` sees only a batch's last page, so this removes the same fields from the pages before it. */
+    readonly pageMask?: ProcessDefinition;
+}
+
+export function configuredProcess(name: string, definition: ConfiguredProcess, site: Site): AttachedProcess {
+    const { on, scope, when, remove } = definition;
+    const masksResult = remove !== undefined && on.includes('Ended');
+    return {
+        ...compileProcess(name, definition, site),
+        pageMask: masksResult ? compileProcess(name, { on, scope, when, remove }, site) : undefined,
+    };
+}
+
+/** It updates its state, applies its changes, and then runs its effect. */
+function compileProcess(name: string, definition: ConfiguredProcess, place: Site): ProcessDefinition {
     const used = new Set<string>();
     const site = place.withNames({ ...ANY_NAME, resolve: (wanted) => (used.add(wanted), wanted) });
     const compile = (key: 'state' | 'set' | 'setHeaders' | 'parameters'): Assignments =>
@@ -57,7 +71,8 @@ export function configuredProcess(name: string, definition: ConfiguredProcess, p
     const { effect, into, removeHeaders = [] } = definition;
     const writeValue = into === undefined ? undefined : compileWriter(into);
     for (const key of ['parameters', 'into'] as const) {
-        if (definition[key] !== undefined && effect === undefined) site.at(key).error(`"${key}" needs "effect".`, 'key');
+        if (definition[key] !== undefined && effect === undefined)
+            site.at(key).error(`"${key}" needs "effect".`, 'key');
     }
 
     const act = (event: ProcessEvent, state: ValueRecord, chosen: boolean[] | undefined): void | Promise<void> => {
@@ -82,13 +97,18 @@ export function configuredProcess(name: string, definition: ConfiguredProcess, p
     const choose = (event: ProcessEvent, state: ValueRecord): boolean[] | undefined => {
         if (when === undefined) return undefined;
         const { body } = event;
-        return (Array.isArray(body) && body.length > 0 ? body : [body]).map((item) => when(new EventScope(event, state, item)) === true);
+        return (Array.isArray(body) && body.length > 0 ? body : [body]).map(
+            (item) => when(new EventScope(event, state, item)) === true,
+        );
     };
 
     const runWithState = async (event: ProcessEvent): Promise<void> => {
         const chosen = choose(event, whenReadsState ? await event.readState() : {});
         if (chosen?.includes(true) === false) return;
-        const update = (state: ValueRecord): ValueRecord => ({ ...state, ...evaluate(updates, new EventScope(event, state)) });
+        const update = (state: ValueRecord): ValueRecord => ({
+            ...state,
+            ...evaluate(updates, new EventScope(event, state)),
+        });
         await act(event, await (updates.length > 0 ? event.updateState(update) : event.readState()), chosen);
     };
 
@@ -98,11 +118,21 @@ export function configuredProcess(name: string, definition: ConfiguredProcess, p
     };
 
     const { description, on, scope } = definition;
-    return defineProcess({ name, description, on, scope, run: updates.length > 0 || used.has('state') ? runWithState : runStateless });
+    return defineProcess({
+        name,
+        description,
+        on,
+        scope,
+        run: updates.length > 0 || used.has('state') ? runWithState : runStateless,
+    });
 }
 
 /** All values are worked out before any is written, so two fields can swap. The key `this` replaces the whole. */
-function compileEdit(sets: Assignments, paths: readonly string[], site: Site): ((target: Value, scope: Scope) => Value) | undefined {
+function compileEdit(
+    sets: Assignments,
+    paths: readonly string[],
+    site: Site,
+): ((target: Value, scope: Scope) => Value) | undefined {
     if (sets.length + paths.length === 0) return undefined;
     const writers = sets.map(([path]) => (path === 'this' ? undefined : compileWriter(path)));
     const removers = paths.map((path, index) => site.at('remove', index).attempt(() => compileRemover(path)));
@@ -122,5 +152,7 @@ function compileEdit(sets: Assignments, paths: readonly string[], site: Site): (
 /** A value that was read from the body must not change when the body does. */
 function copyOf(value: Value): Value {
     if (Array.isArray(value)) return value.map(copyOf);
-    return isRecord(value) ? Object.fromEntries(Object.entries(value).map(([field, inner]) => [field, copyOf(inner)])) : value;
+    return isRecord(value)
+        ? Object.fromEntries(Object.entries(value).map(([field, inner]) => [field, copyOf(inner)]))
+        : value;
 }

@@ -4,9 +4,10 @@ import { Payload } from '../../language/payload';
 import type { Value, ValueRecord } from '../../language/value';
 import { digest } from '../call';
 import type { Delivery } from '../delivery';
+import { CASE_LIFE_MS } from '../lifetimes';
 import type { EffectNode } from '../node';
 import type { ProcessDefinition, ProcessEvent } from './define';
-import { CASE_LIFE_MS, type States } from './state';
+import type { States } from './state';
 
 /** The message that one event is about. Processes change it in turn. */
 export interface Occasion {
@@ -14,6 +15,8 @@ export interface Occasion {
     /** The same for a redelivery of this event, and different for any other event. */
     readonly key: string;
     readonly error?: string;
+    /** Whether the body is a batch's items. */
+    readonly isPage?: boolean;
     body: Value;
     readonly headers: Readonly<Record<string, unknown>>;
     setHeader(name: string, value: string | undefined): void;
@@ -119,7 +122,8 @@ export class Event implements ProcessEvent {
             install: (application) => delivery.install(application),
         });
         if (result.kind === 'later') throw new ProcessDeferred(result.reason, result.seconds);
-        if (result.kind === 'refused' || result.kind === 'parked') throw new Error(`Its effect "${id}" failed. ${result.reason}`);
+        if (result.kind === 'refused' || result.kind === 'parked')
+            throw new Error(`Its effect "${id}" failed. ${result.reason}`);
         if (result.kind === 'finished' && result.report.outcome === 'ok') {
             return result.stop ? null : Payload.ofText(result.body ?? body, true, this.tools.nesting).value();
         }

@@ -23,7 +23,10 @@ export function compileWriter(path: string): (target: Value, value: Value) => vo
 /** Removes `a.b`, through every item of the lists on its way; `..b` removes the field at any depth. */
 export function compileRemover(path: string): (target: Value) => void {
     const anywhere = /^\$?\.\./.test(path);
-    const steps = path.replace(/^\$?\.{1,2}/, '').replaceAll('[*]', '').split('.');
+    const steps = path
+        .replace(/^\$?\.{1,2}/, '')
+        .replaceAll('[*]', '')
+        .split('.');
     if (steps.some((step) => step === '' || /[[\]*]/.test(step))) {
         throw new Error(`"${path}" is not a field such as "cpr", "customers.cpr" or "..cpr". Lists need no index.`);
     }

@@ -6,20 +6,21 @@ import type { Site } from '../../config/site';
 import type { Host } from '../host';
 import type { EffectNode } from '../node';
 import type { Registry } from '../registry';
-import { configuredProcess } from './configured';
+import { type AttachedProcess, configuredProcess } from './configured';
 import type { ProcessDefinition } from './define';
 import { Event, type EventTools, type Occasion, ProcessDeferred } from './event';
 import { States } from './state';
 
 interface Pipeline {
     readonly id: string;
-    readonly processes: readonly ProcessDefinition[];
+    readonly processes: readonly AttachedProcess[];
     readonly patterns: readonly { readonly source: string; readonly matcher: RegExp; readonly site: Site }[];
 }
 
 /** The processes around one node: those of all its pipelines in order, each once. */
 export class Attachment {
     private readonly byEvent: ReadonlyMap<ProcessEventName, readonly ProcessDefinition[]>;
+    private readonly onPage: readonly ProcessDefinition[];
 
     public constructor(
         private readonly operation: string,
@@ -28,7 +29,12 @@ export class Attachment {
         private readonly host: Host,
     ) {
         const processes = [...new Set(pipelines.flatMap((pipeline) => pipeline.processes))];
-        this.byEvent = new Map(PROCESS_EVENTS.map((event) => [event, processes.filter(({ on }) => on.includes(event))]));
+        this.byEvent = new Map(
+            PROCESS_EVENTS.map((event) => [event, processes.filter(({ on }) => on.includes(event))]),
+        );
+        this.onPage = processes.flatMap((process) =>
+            process.on.includes('EventProcessed') ? process : (process.pageMask ?? []),
+        );
     }
 
     public handles(event: ProcessEventName): boolean {
@@ -40,9 +46,16 @@ export class Attachment {
      * `ProcessDeferred` when the event must be raised again later, and else with an error that names the process.
      */
     public raise(occasion: Occasion): void | Promise<void> {
-        const processes = this.byEvent.get(occasion.event) ?? [];
+        const isEarlyPage = occasion.isPage === true && occasion.event === 'EventProcessed';
+        const processes = isEarlyPage ? this.onPage : (this.byEvent.get(occasion.event) ?? []);
         const { operation: node, host } = this;
-        host.observe?.({ type: 'event', node, caseId: occasion.delivery.caseId, event: occasion.event, processes: processes.map(({ name }) => name) });
+        host.observe?.({
+            type: 'event',
+            node,
+            caseId: occasion.delivery.caseId,
+            event: occasion.event,
+            processes: processes.map(({ name }) => name),
+        });
         return this.runFrom(0, processes, occasion);
     }
 
@@ -51,12 +64,17 @@ export class Attachment {
             const { name } = process;
             const fail = (error: unknown): never => {
                 if (hasCode(error, 'store')) throw error;
-                if (error instanceof ProcessDeferred) throw new ProcessDeferred(`The process "${name}" must wait. ${error.message}`, error.seconds);
-                throw new EffectError('value', `The process "${name}" failed on ${occasion.event}: ${messageOf(error)}`);
+                if (error instanceof ProcessDeferred)
+                    throw new ProcessDeferred(`The process "${name}" must wait. ${error.message}`, error.seconds);
+                throw new EffectError(
+                    'value',
+                    `The process "${name}" failed on ${occasion.event}: ${messageOf(error)}`,
+                );
             };
             try {
                 const running = process.run(new Event(this.operation, process, occasion, this.tools));
-                if (running) return Promise.resolve(running).then(() => this.runFrom(index + 1, processes, occasion), fail);
+                if (running)
+                    return Promise.resolve(running).then(() => this.runFrom(index + 1, processes, occasion), fail);
             } catch (error) {
                 fail(error);
             }
@@ -75,23 +93,35 @@ export class Pipelines {
         private readonly nodes: Named<EffectNode | undefined>,
         private readonly host: Host,
     ) {
-        this.tools = { states: new States(host.entries), nesting: host.settings.limits.nesting, node: (id) => this.runnable(id) };
+        this.tools = {
+            states: new States(host.entries),
+            nesting: host.settings.limits.nesting,
+            node: (id) => this.runnable(id),
+        };
         const broken = new Set<string>();
         for (const { id, raw, site } of sections.processes.values()) {
             const definition = site.read(processSchema, raw);
-            if (processes.get(id) !== undefined) site.error(`The process "${id}" is already defined in a module.`, 'key');
+            if (processes.get(id) !== undefined)
+                site.error(`The process "${id}" is already defined in a module.`, 'key');
             if (definition === undefined) broken.add(id);
             else processes.set(id, configuredProcess(id, definition, site));
             const effect = definition?.effect;
-            if (effect !== undefined && nodes.find(effect, site.at('effect'))) site.at('effect').attempt(() => this.runnable(effect));
+            if (effect !== undefined && nodes.find(effect, site.at('effect')))
+                site.at('effect').attempt(() => this.runnable(effect));
         }
         for (const { id, raw, site } of sections.pipelines.values()) {
             const definition = site.read(pipelineSchema, raw);
             if (definition === undefined) continue;
             this.pipelines.push({
                 id,
-                processes: definition.processes.flatMap((name, index) => (broken.has(name) ? [] : (processes.find(name, site.at('processes', index)) ?? []))),
-                patterns: definition.operations.map((source, index) => ({ source, matcher: matcherOf(source), site: site.at('operations', index) })),
+                processes: definition.processes.flatMap((name, index) =>
+                    broken.has(name) ? [] : (processes.find(name, site.at('processes', index)) ?? []),
+                ),
+                patterns: definition.operations.map((source, index) => ({
+                    source,
+                    matcher: matcherOf(source),
+                    site: site.at('operations', index),
+                })),
             });
         }
     }
@@ -99,8 +129,13 @@ export class Pipelines {
     /** Undefined for a node that no pipeline names. */
     public around(operation: string): Attachment | undefined {
         if (!this.attachments.has(operation)) {
-            const matching = this.pipelines.filter(({ patterns }) => patterns.some(({ matcher }) => matcher.test(operation)));
-            this.attachments.set(operation, matching.length === 0 ? undefined : new Attachment(operation, matching, this.tools, this.host));
+            const matching = this.pipelines.filter(({ patterns }) =>
+                patterns.some(({ matcher }) => matcher.test(operation)),
+            );
+            this.attachments.set(
+                operation,
+                matching.length === 0 ? undefined : new Attachment(operation, matching, this.tools, this.host),
+            );
         }
         return this.attachments.get(operation);
     }

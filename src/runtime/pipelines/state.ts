@@ -1,11 +1,8 @@
 import { parseJson, stringifyJson } from '../../language/json';
 import type { ValueRecord } from '../../language/value';
 import type { Entries, EntryChange } from '../../store/types';
+import { RETRY_WINDOW_MS } from '../lifetimes';
 
-const DAY_MS = 86_400_000;
-/** Longer than Orchesty keeps a message in the trash. */
-export const RETRY_WINDOW_MS = 35 * DAY_MS;
-export const CASE_LIFE_MS = 400 * DAY_MS;
 const LARGEST_GROUP = 200;
 
 interface Update {
@@ -26,7 +23,12 @@ export class States {
         return stateIn((await this.entries.get(key))?.value);
     }
 
-    public update(key: string, keepMs: number | undefined, receipt: string, apply: Update['apply']): Promise<ValueRecord> {
+    public update(
+        key: string,
+        keepMs: number | undefined,
+        receipt: string,
+        apply: Update['apply'],
+    ): Promise<ValueRecord> {
         return new Promise((resolve, reject) => {
             const waiting = this.queues.get(key);
             const queue = waiting ?? [];
@@ -51,7 +53,9 @@ export class States {
 
     /** False when another replica wrote first. */
     private async commit(key: string, keepMs: number | undefined, group: Update[]): Promise<boolean> {
-        const [stored, ...receipts] = await Promise.all([key, ...group.map(({ receipt }) => receipt)].map((name) => this.entries.get(name)));
+        const [stored, ...receipts] = await Promise.all(
+            [key, ...group.map(({ receipt }) => receipt)].map((name) => this.entries.get(name)),
+        );
         let state = stored?.value;
         const fresh = new Map<string, string>();
         const answers = group.map(({ receipt, apply, resolve, reject }, index) => {
@@ -65,7 +69,8 @@ export class States {
         });
         if (fresh.size > 0 && state !== undefined) {
             const changes: EntryChange[] = [{ key, value: state, version: stored?.version, keepMs }];
-            for (const [receipt, value] of fresh) changes.push({ key: receipt, value, version: undefined, keepMs: RETRY_WINDOW_MS });
+            for (const [receipt, value] of fresh)
+                changes.push({ key: receipt, value, version: undefined, keepMs: RETRY_WINDOW_MS });
             if (!(await this.entries.commit(changes))) return false;
         }
         for (const answer of answers) answer();

@@ -1,0 +1,80 @@
+import type { Secrets } from '../base/secrets';
+import { toText } from '../language/json';
+import { isNumeric, isRecord, type Value } from '../language/value';
+
+/** Stands for a credential. In a case's expectation it stands for any text. */
+export const HIDDEN = '***';
+
+/** A paging token is no credential. */
+const SECRET_NAME =
+    /(?<!(?:page|next|prev|previous|continuation|cursor|sync)[_-]?)token$|secret|passw(?:or)?d|passphrase|^pwd$|(?:api|access|private|subscription|functions)[_-]?key|auth$|authorization$|cookie$|signature$|wsse$/i;
+/** In a query these hold a credential, unless the value is as short as a country code or an issue key. */
+const SECRET_IN_QUERY = /^(?:(?:key|pass|sig|appid)=.{8}|code=.{20})/i;
+
+/** Each gives what comes before a value, the value's name, and the value. */
+const NAMED_VALUES = [
+    /((?:^|[?&;])([\w.-]{1,64})=)([^&;#\s"]+)/g,
+    /("([\w.-]{1,64})"\s{0,8}:\s{0,8}")((?:[^"\\]|\\.){1,8192})/g,
+    /(<([\w:.-]{1,64})(?:\s[^<>]{0,512})?>)([^<\s][^<]*)/g,
+];
+const LOGIN_IN_URL = /(:\/\/(?:(?:\$\([^()\s]*\)|[^\s/:@])*:)?)([^\s/?#]{1,512})(?=@)/g;
+/** Chat webhooks and bots carry their credential in the path. */
+const TOKEN_IN_PATH = /(?<=\/)(?=[\w:-]*[A-Z\d])(?=[\w:-]*\d|[A-Z]{20})[\w:-]{20,}/g;
+
+/** `value` with each text in it passed through `change`, which also gets the name of the field that holds it. */
+export function mapTexts<Mapped extends Value>(
+    value: Mapped,
+    change: (text: string, field: string) => Value,
+    field = '',
+): Mapped {
+    if (typeof value === 'string') return change(value, field) as Mapped;
+    if (Array.isArray(value)) return value.map((item) => mapTexts(item, change, field)) as Mapped;
+    if (isNumeric(value) && SECRET_NAME.test(field) && toText(value).length > 3)
+        return change(toText(value), field) === HIDDEN ? (HIDDEN as Mapped) : value;
+    if (!isRecord(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, change, key)])) as Mapped;
+}
+
+function replaceCredentials(text: string, field: string, replace: (credential: string) => string): string {
+    // A placeholder only names a credential, but its default is one, and so is a digest beside it.
+    const hidePart = (part: string): string =>
+        part.startsWith('$(') ? part.replace(/(?<=:-)[^)]+/, replace) : replace(part);
+    const hide = (value: string): string =>
+        value.includes('$(') ? value.replace(/\$\([^()]*\)?|[\w+/=.-]{16,}/g, hidePart) : replace(value);
+    if (SECRET_NAME.test(field))
+        return text.replace(
+            /^((?:Bearer|Basic|Token) )?(.+)$/is,
+            (_, scheme: string | undefined, value: string) => (scheme ?? '') + hide(value),
+        );
+    return NAMED_VALUES.reduce(
+        (result, pattern) =>
+            result.replace(pattern, (whole, before: string, name: string, value: string) =>
+                SECRET_NAME.test(name) || (before.endsWith('=') && SECRET_IN_QUERY.test(`${name}=${value}`))
+                    ? before + hide(value)
+                    : whole,
+            ),
+        text.replace(LOGIN_IN_URL, (_, before: string, value: string) => before + hide(value)),
+    );
+}
+
+/** Masks the known secrets, and whatever its name or its place in a URL marks as a credential. */
+export function redact<Redacted extends Value>(value: Redacted, secrets: Secrets): Redacted {
+    return mapTexts(value, (text, field) => replaceCredentials(secrets.mask(text), field, () => HIDDEN));
+}
+
+/** Adds the credentials that `value` holds by name, so that they are also masked where they stand under another. */
+export function learnCredentials(value: Value, secrets: Pick<Secrets, 'add'>): void {
+    mapTexts(value, (text, field) =>
+        replaceCredentials(text, field, (credential) => (secrets.add(credential), credential)),
+    );
+}
+
+/** As `learnCredentials`, for an effect's arguments as they were written, where a URL's own parts are literal. */
+export function learnWrittenCredentials(written: Value, secrets: Secrets): void {
+    learnCredentials(written, secrets);
+    mapTexts(written, (text, field) => {
+        if (SECRET_IN_QUERY.test(`${field}=${text}`) && !text.includes('$(')) secrets.add(text);
+        if (field.toLowerCase() === 'url') for (const [token] of text.matchAll(TOKEN_IN_PATH)) secrets.add(token);
+        return text;
+    });
+}

@@ -1,0 +1,73 @@
+import type { Caller, InnerResult } from '../auth/define';
+import { EffectError } from '../base/errors';
+import type { WebhookDefinition } from '../config/application';
+import { findKey } from '../config/normalise';
+import type { Site } from '../config/site';
+import { toText } from '../language/json';
+import { getField, isRecord, type Value, type ValueRecord } from '../language/value';
+import type { Authenticators } from './authenticators';
+
+/** One event of an application. Both calls throw when the API does not do as asked. */
+export interface Webhook {
+    readonly name: string;
+    readonly definition: WebhookDefinition;
+    /** `values` are `url` and the event's parameters. Gives the id by which the API knows the subscription. */
+    subscribe(caller: Caller, values: ValueRecord): Promise<string>;
+    /** `values` are `id`, `url` and the event's parameters. */
+    unsubscribe(caller: Caller, values: ValueRecord): Promise<void>;
+}
+
+const GONE = new Set([404, 410]);
+
+/** An effect written in place need not declare what it is given. */
+function withParameters(effect: Value, names: string[]): Value {
+    if (!isRecord(effect)) return effect;
+    const key = findKey(effect, 'parameters') ?? 'parameters';
+    const own = [effect[key] ?? []].flat();
+    const declared = own.map((parameter) =>
+        isRecord(parameter) ? parameter[findKey(parameter, 'name') ?? ''] : parameter,
+    );
+    return {
+        ...effect,
+        [key]: [...own, ...names.filter((name) => !declared.includes(name)).map((name) => ({ name }))],
+    };
+}
+
+export function compileWebhook(
+    application: string,
+    name: string,
+    definition: WebhookDefinition,
+    site: Site,
+    authenticators: Authenticators,
+): Webhook {
+    const step = (
+        key: 'subscribe' | 'unsubscribe',
+        given: string[],
+    ): ((caller: Caller, values: ValueRecord) => Promise<InnerResult>) => {
+        const effect = withParameters(definition[key], [...given, 'event', ...Object.keys(definition.parameters)]);
+        const run = authenticators.inner(`${application}.${key}`, effect, site.at(key), true);
+        return async (caller, values) => {
+            const result = await run(caller, { ...definition.parameters, ...values, event: name });
+            if (result.outcome === 'ok' || (key === 'unsubscribe' && GONE.has(result.status))) return result;
+            throw new EffectError('value', `"${application}" could not ${key} "${name}": ${result.reason ?? ''}`);
+        };
+    };
+    const [subscribe, unsubscribe] = [step('subscribe', ['url']), step('unsubscribe', ['id', 'url'])];
+    const { id: pickId = (value: Value): Value | undefined => (isRecord(value) ? getField(value, 'id') : value) } =
+        definition;
+    // Some APIs give no id, and remove a subscription by its URL.
+    const needsId = /\$\(id\)/i.test(JSON.stringify(definition.unsubscribe)) || definition.id !== undefined;
+    return {
+        name,
+        definition,
+        async subscribe(caller, values) {
+            const id = toText(pickId((await subscribe(caller, values)).value));
+            if (id !== '' || !needsId) return id;
+            throw new EffectError(
+                'value',
+                `The API took the subscription "${name}", but its reply has no id there. Set the webhook's "id", and remove the subscription at the API.`,
+            );
+        },
+        unsubscribe: async (caller, values) => void (await unsubscribe(caller, values)),
+    };
+}

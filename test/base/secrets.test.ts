@@ -1,0 +1,50 @@
+import fc from 'fast-check';
+import { Secrets } from '../../src/base/secrets';
+
+test('a secret is masked in every form that a service echoes', () => {
+    const secrets = new Secrets();
+    const secret = 'p@ss "w/ord" &æ';
+    secrets.add(secret, '$(env:KEY)');
+    const echoes = [
+        secret,
+        JSON.stringify(secret),
+        encodeURIComponent(secret),
+        new URLSearchParams({ k: secret }).toString(),
+        Buffer.from(secret).toString('base64'),
+    ];
+    for (const echo of echoes) expect(secrets.mask(`<${echo}>`)).toMatch(/^<(?:"|k=)?\$\(env:KEY\)["=]*>$/);
+});
+
+test('no part of a secret survives, whether secrets overlap or the text is cut', () => {
+    const word = fc.stringMatching(/^[a-c]{4,9}$/);
+    fc.assert(
+        fc.property(
+            fc.array(word, { minLength: 1, maxLength: 4 }),
+            fc.array(fc.oneof(fc.nat(3), fc.constant(' X '))),
+            fc.integer({ min: 2, max: 60 }),
+            (words, pieces, limit) => {
+                const secrets = new Secrets();
+                for (const value of words) secrets.add(value);
+                const masked = secrets.mask(
+                    pieces.map((piece) => (typeof piece === 'number' ? words[piece % words.length] : piece)).join(''),
+                    limit,
+                );
+                expect(masked).not.toMatch(/[a-c]/);
+                expect(masked.length).toBeLessThanOrEqual(limit);
+            },
+        ),
+        { seed: 3, numRuns: 500 },
+    );
+});
+
+test('old tokens are forgotten, while configured secrets and tokens in use stay masked', () => {
+    const secrets = new Secrets();
+    secrets.add('configured');
+    for (let index = 0; index < 21_000; index++) {
+        secrets.addTemporary(`eyJhbGciOiJIUzI1NiJ9.${index}.end`);
+        secrets.addTemporary('in-use');
+    }
+    expect(secrets.mask('configured in-use eyJhbGciOiJIUzI1NiJ9.20999.end eyJhbGciOiJIUzI1NiJ9.0.end')).toBe(
+        '*** *** *** eyJhbGciOiJIUzI1NiJ9.0.end',
+    );
+});

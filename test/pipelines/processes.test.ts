@@ -1,0 +1,128 @@
+import { defineProcess } from '../../src/runtime/pipelines/define';
+import { startApi } from '../support/api';
+import { tempFolder } from '../support/cleanup';
+import { startServe } from '../support/cli';
+import { COUNTING, countOnTwoReplicas } from '../support/counting';
+import { freshSqliteUrl } from '../support/stores';
+import { bridgeTo, oneEffect, problemsOf, startEffects } from '../support/worker';
+
+const around = (processes: object, effects: object = {}) => ({
+    effects: { ...oneEffect('Const', { message: '$(this)' }).effects, ...effects },
+    processes,
+    pipelines: { p: { processes: Object.keys(processes), operations: ['e'] } },
+});
+
+test.each([
+    [{ set: { a: 'b', b: 'a' } }, '{"a":1,"b":9007199254740993}', '{"a":9007199254740993,"b":1}'],
+    [{ set: { 'customer.name': 'name' }, remove: ['name'] }, '{"name":"A"}', '{"customer":{"name":"A"}}'],
+    [{ set: { this: '{ old: this }' } }, '{"a":1}', '{"old":{"a":1}}'],
+    [{ remove: ['people.cpr'] }, '{"people":[{"cpr":1},[{"cpr":2}]],"cpr":3}', '{"people":[{},[{}]],"cpr":3}'],
+    [{ remove: ['..cpr'] }, '{"a":[{"b":{"cpr":1}}],"cpr":3}', '{"a":[{"b":{}}]}'],
+    [
+        { when: 'land = "DK"', remove: ['cpr'] },
+        '[{"land":"DK","cpr":1},{"land":"SE","cpr":2}]',
+        '[{"land":"DK"},{"land":"SE","cpr":2}]',
+    ],
+    [{ when: 'version = 1', set: { a: '1' } }, '{"version":2}', '{"version":2}'],
+])('%j turns %s into %s', async (process, input, output) => {
+    const worker = await startEffects(around({ p: { on: ['Ended'], ...process } }));
+    expect((await worker.call('e', input)).body).toBe(output);
+});
+
+test('processes run in order, each on the message that the last one left', async () => {
+    const slow = defineProcess({
+        name: 'slow',
+        on: ['Started'],
+        async run(event) {
+            await new Promise((resolve) => setTimeout(resolve, 20));
+            (event.body as any).trail += 'b';
+        },
+    });
+    const append = (letter: string) => ({ on: ['Started'], set: { trail: `trail + "${letter}"` } });
+    const config = {
+        ...around({ a: append('a'), c: append('c') }),
+        pipelines: {
+            one: { processes: ['a', 'slow'], operations: ['e'] },
+            two: { processes: ['c', 'a'], operations: ['*'] },
+        },
+    };
+    expect((await (await startEffects(config, { extensions: [slow] })).call('e', { trail: '' })).json).toEqual({
+        trail: 'abc',
+    });
+});
+
+test('a mask refuses a body that it cannot read, and no process may change the ids', async () => {
+    const text = { e: { implementation: { id: 'Const', arguments: { message: '<cpr>1</cpr>' } } } };
+    const masking = await startEffects(around({ mask: { on: ['Ended'], remove: ['cpr'] } }, text));
+    expect(await masking.call('e')).toMatchObject({ code: '1006', body: '{}' });
+    const meddling = await startEffects(around({ m: { on: ['Started'], removeHeaders: ['process-id'] } }));
+    expect((await meddling.call('e')).headers).toMatchObject({
+        'result-code': '1006',
+        'process-id': expect.any(String),
+    });
+});
+
+test("a process's effect enriches the message, is repeated when its API is down, and is claimed per event", async () => {
+    const api = await startApi([{ status: 429, headers: { 'retry-after': '3' } }, { json: 'gold' }]);
+    const tier = {
+        implementation: { id: 'Http.Post', arguments: { url: `${api.url}/$(id)/$(event)` } },
+        parameters: ['id', 'event'],
+    };
+    const worker = await startEffects(
+        around(
+            {
+                enrich: {
+                    on: ['Started'],
+                    effect: 'tier',
+                    parameters: { id: 'customer', event: 'event' },
+                    into: 'tier',
+                },
+            },
+            { tier },
+        ),
+    );
+    const [waiting, done] = await worker.follow('e', { customer: 7 });
+    expect([waiting!.headers['repeat-interval'], done!.json]).toEqual(['3', { customer: 7, tier: 'gold' }]);
+    expect((await worker.deliver(done!.sent)).body).toBe(done!.body);
+    expect(api.requests.map(({ url }) => url)).toEqual(['/7/Started', '/7/Started']);
+});
+
+test('check reports an unknown process, an unknown effect and a pattern that matches nothing', () => {
+    const config = {
+        ...around({ mask: { on: ['Ended'], effect: 'f' } }),
+        pipelines: { p: { processes: ['maks'], operations: ['crm.*'] } },
+    };
+    expect(problemsOf(config).map((problem) => problem.replace(/^\S+ /, ''))).toEqual([
+        'Unknown effect or activity "f". Did you mean "e"?',
+        'Unknown process "maks". Did you mean "mask"?',
+        expect.stringContaining('"crm.*" matches no node.'),
+    ]);
+});
+
+describe('state', () => {
+    test("is kept for each case, a redelivery does not count, and a loop's next pass does", async () => {
+        const worker = await startEffects(around({ count: { ...COUNTING.processes.count, scope: 'case' } }));
+        const first = await worker.call('e');
+        const replies = [
+            first,
+            await worker.deliver(first.sent),
+            await worker.again(first),
+            await worker.deliver(first.sent),
+            await worker.call('e'),
+        ];
+        expect(replies.map(({ json }) => json.call)).toEqual([1, 1, 2, 1, 1]);
+    });
+
+    test('survives SIGKILL', async () => {
+        const options = { cwd: tempFolder({ 'connectors/c.json': COUNTING }) };
+        const before = await startServe(options);
+        const first = await bridgeTo(before.url).call('e');
+        await before.kill();
+        const bridge = bridgeTo((await startServe(options)).url);
+        expect([first, await bridge.deliver(first.sent), await bridge.call('e')].map(({ json }) => json.call)).toEqual([
+            1, 1, 2,
+        ]);
+    });
+
+    test('1,000 concurrent increments on two replicas give 1,000', () => countOnTwoReplicas(freshSqliteUrl()));
+});
