@@ -68,7 +68,6 @@ const BOOLEANS = new Map<string | undefined, boolean>([
 ]);
 
 function scalarText(raw: Value): string | undefined {
-    // eslint-disable-next-line @typescript-eslint/no-base-to-string -- the guard leaves only scalars
     return Array.isArray(raw) || isRecord(raw) ? undefined : String(raw);
 }
 

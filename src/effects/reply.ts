@@ -17,6 +17,8 @@ export interface Reply {
     readonly headers?: Readonly<Record<string, string | string[]>>;
     /** Set when the status is ours (408 or 502) because the other side gave no usable answer. */
     readonly failure?: Failure;
+    /** The request was handled, and the status is that of the page it pointed to, so even a 429 is no refusal. */
+    readonly redirected?: true;
     /** Sentences that join the message's `effect-notes`. */
     readonly notes?: readonly string[];
     /** Replaces "The reply had status 400." in what the operator reads. */

@@ -35,6 +35,7 @@ export class Call implements Dispatcher.DispatchHandler {
     private connection: Connection | undefined;
     private starts = 0;
     private redirects = 0;
+    private becameGet = false;
     private status = 0;
     private statusText = '';
     private headers: HttpResponse['headers'] = {};
@@ -118,12 +119,14 @@ export class Call implements Dispatcher.DispatchHandler {
     private conclude(): void {
         const { request, status, statusText, headers } = this;
         const { limits } = this.host;
-        const response = { status, statusText, headers, body: joinChunks(this.chunks) };
+        const received = { status, statusText, headers, body: joinChunks(this.chunks) };
+        const response: HttpResponse = this.becameGet ? { ...received, redirected: true } : received;
         const next = redirectOf(request, response);
         if (next === undefined) {
             this.end();
             this.resolve(mayBePacked(request, response) ? unpack(request, response, limits.replyBytes) : response);
         } else if (this.redirects++ < limits.redirects) {
+            this.becameGet ||= next.method !== request.method;
             this.request = next;
             this.chunks = [];
             this.size = 0;

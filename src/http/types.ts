@@ -32,6 +32,8 @@ export interface HttpResponse {
     readonly headers: Readonly<Record<string, string | string[]>>;
     /** After decompression. */
     readonly body: Buffer;
+    /** The request was handled, and this is the reply to a GET of the page that it pointed to. */
+    readonly redirected?: true;
 }
 
 /** Resolves for every status, and rejects with a `TransportError` when there is no usable reply. */

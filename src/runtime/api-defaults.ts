@@ -60,7 +60,9 @@ export function argumentsOf(effect: EffectDefinition, api: Api | undefined): Val
 
 function addDefaults(target: ValueRecord, name: string, defaults: ValueRecord): void {
     const key = findKey(target, name) ?? name;
-    const own = target[key] ?? {};
+    const written = target[key] ?? {};
+    // A whole placeholder, as in `"query": "$(rest)"`, is spread beside the defaults.
+    const own = typeof written === 'string' ? { '...': written } : written;
     const lacking = isRecord(own)
         ? Object.entries(defaults).filter(([field]) => findKey(own, field) === undefined)
         : [];

@@ -4,7 +4,7 @@ import type { Call } from '../effects/define';
 import type { Reply } from '../effects/reply';
 import type { Send } from '../http/types';
 import type { Scope } from '../language/scope';
-import { getField, isRecord, type Value, type ValueRecord } from '../language/value';
+import { getField, isRecord, type Value } from '../language/value';
 import type { Delivery } from './delivery';
 
 /** Names that describe the case rather than the message. No body can set them. */
@@ -123,7 +123,7 @@ export class ReplyScope implements Scope {
     public get(name: string): Value | undefined {
         if (name === 'this') return this.reply.body.value();
         if (name === 'status') return this.reply.status;
-        return name === 'headers' ? ((this.reply.headers ?? {}) as ValueRecord) : this.call.get(name);
+        return name === 'headers' ? (this.reply.headers ?? {}) : this.call.get(name);
     }
 
     public textOf(name: string): string | undefined {

@@ -38,7 +38,7 @@ export interface Effect {
     readonly list: List | undefined;
     readonly operation: Operation;
     /** Runs the core effect. A failure of the network or of credentials is a reply, not an error. */
-    perform(call: Call): Promise<Reply>;
+    readonly perform: (call: Call) => Promise<Reply>;
 }
 
 /** Declaring one of these changes nothing: their values never come from a message. */

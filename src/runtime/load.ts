@@ -23,6 +23,8 @@ export interface LoadOptions {
     /** Receives each log line. Default: stderr. */
     readonly writeLog?: (line: string) => void;
     readonly observe?: Observer;
+    /** Those of an earlier load, so that a secret stays masked after it is replaced. */
+    readonly secrets?: Secrets;
     /** Makes the run offline: it answers for mail, SQL and the like, no token is fetched, and nothing is stored. */
     readonly standIn?: StandIn;
     readonly whenUnset?: Loading['whenUnset'];
@@ -53,7 +55,7 @@ export function inspectRuntime(options: LoadOptions): Runtime {
     const { connectors = 'connectors', environment = process.env, standIn, observe } = options;
     const settings = readSettings(environment);
     const files = findConnectorFiles([connectors].flat());
-    const secrets = new Secrets();
+    const secrets = options.secrets ?? new Secrets();
     for (const secret of [settings.orchestyApiKey, settings.cryptSecret, settings.consoleToken])
         secrets.add(secret ?? '');
     const log = createLog(settings.logLevel, secrets, options.writeLog);

@@ -12,6 +12,11 @@ export interface HandWritten {
     readonly file: string;
 }
 
+// Its own declarations are those of an ES module, which CommonJS cannot import.
+interface Jiti {
+    readonly createJiti: (parent: string, options: object) => (file: string) => Record<string, unknown>;
+}
+
 // By name, so that `check` can tell them apart without loading the SDK itself.
 const KINDS: Readonly<Record<string, HandWritten['kind']>> = {
     AConnector: 'connector',
@@ -22,7 +27,7 @@ const KINDS: Readonly<Record<string, HandWritten['kind']>> = {
 
 /** Loads a TypeScript or JavaScript module afresh. It shares our copy of the library and of its packages. */
 export function importModule(file: string): Record<string, unknown> {
-    const { createJiti } = require('jiti') as typeof import('jiti', { with: { 'resolution-mode': 'require' } });
+    const { createJiti } = require('jiti') as Jiti;
     const sdk = /^@orchesty\//;
     const virtualModules = new Proxy<Record<string, unknown>>(
         { 'orchesty-effects': extensionApi, zod: require('zod') as unknown },
@@ -31,7 +36,7 @@ export function importModule(file: string): Record<string, unknown> {
             get: (known, id: string) => known[id] ?? (require(id) as unknown),
         },
     );
-    return createJiti(__filename, { moduleCache: false, virtualModules })(resolve(file)) as Record<string, unknown>;
+    return createJiti(__filename, { moduleCache: false, virtualModules })(resolve(file));
 }
 
 /** Adds the extensions that `files` export to `registry`, and gives their hand-written nodes and applications. */

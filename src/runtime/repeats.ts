@@ -20,6 +20,7 @@ export function isUncertain(effect: Effect, reply: Reply): boolean {
 export function defaultResult(effect: Effect, reply: Reply): StanzaDefinition['result'] {
     const stage = reply.failure?.stage;
     if (effect.core.repeats === false || stage === 'unreadable') return undefined;
+    if (reply.redirected && !effect.resendable) return undefined;
     if (reply.status === 429) return retryAfterOf(reply) === undefined ? 'limit' : 'repeat';
     const isSafe = effect.resendable || stage === 'unsent' || stage === 'credentials';
     return isSafe && PASSING_STATUSES.has(reply.status) ? 'repeat' : undefined;

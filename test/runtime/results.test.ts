@@ -157,6 +157,11 @@ describe('repeats', () => {
         expect((await cut.call('e')).headers).toMatchObject({ 'result-code': '1006', 'effect-uncertain': 'true' });
     });
 
+    test('a POST that was handled is not sent again because the page it redirects to is busy', async () => {
+        const worker = await calling('Post', [{ status: 303, headers: { location: '/receipt' } }, { status: 429 }]);
+        expect(codes(await worker.follow('e'))).toEqual(['1006']);
+    });
+
     test('Const never repeats by default', async () => {
         const worker = await startEffects(oneEffect('Const', { message: 'x', status: '$(s)' }, { parameters: ['s'] }));
         for (const s of ['timeout', 503, 429]) expect((await worker.call('e', { s })).code).toBe('1006');

@@ -1,6 +1,6 @@
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
 import BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
-import type ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
+import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
 import { EffectError } from '../../base/errors';
 import type { Limits } from '../../base/settings';
 import type { ProcessEventName } from '../../config/pipeline';
@@ -18,7 +18,7 @@ const OPEN: readonly string[] = [HEADER.role, HEADER.reason, HEADER.notes];
 
 export function setBody(dto: AProcessDto, body: string): void {
     if (dto instanceof BatchProcessDto) dto.setBridgeData(body);
-    else (dto as ProcessDto).setData(body);
+    else if (dto instanceof ProcessDto) dto.setData(body);
 }
 
 export interface OccasionSource extends Pick<Occasion, 'delivery' | 'failures'> {
@@ -36,9 +36,14 @@ export class MessageOccasion implements Occasion {
         public readonly event: ProcessEventName,
         private readonly dto: AProcessDto,
         private readonly source: OccasionSource,
-        public readonly isPage: boolean,
+        /** The same DTO, when the body is its items rather than its input. */
+        private readonly page: BatchProcessDto | undefined,
         public readonly error?: string,
     ) {}
+
+    public get isPage(): boolean {
+        return this.page !== undefined;
+    }
 
     public get key(): string {
         return this.source.keyOf(this.event);
@@ -78,12 +83,12 @@ export class MessageOccasion implements Occasion {
     }
 
     public writeBack(): void {
-        const { value, dto, originals } = this;
+        const { value, dto, page, originals } = this;
         if (value === undefined) return;
-        if (!this.isPage) return setBody(dto, this.textOf(value, 0, dto.getData()));
+        if (page === undefined) return setBody(dto, this.textOf(value, 0, dto.getData()));
         if (!Array.isArray(value))
             throw new EffectError('value', `A process turned a page of items into ${kindOf(value)}.`);
-        const messages = (dto as BatchProcessDto).getMessages();
+        const messages = page.getMessages();
         const positions = new Map(originals.map((item, index) => [item, index]));
         // An item's own headers may name its user, so they must stay with it.
         const rewritten = value.map((item, index) => {
@@ -100,11 +105,11 @@ export class MessageOccasion implements Occasion {
             const message = messages[position];
             return { headers: message?.headers ?? {}, body: this.textOf(item, position, message?.body ?? '') };
         });
-        (dto as BatchProcessDto).setMessages(rewritten);
+        page.setMessages(rewritten);
     }
 
     private texts(): string[] {
-        return this.isPage ? (this.dto as BatchProcessDto).getMessages().map(({ body }) => body) : [this.dto.getData()];
+        return this.page?.getMessages().map(({ body }) => body) ?? [this.dto.getData()];
     }
 
     private textOf(value: Value, position: number, original: string): string {

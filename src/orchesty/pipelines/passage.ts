@@ -109,10 +109,12 @@ export class Passage implements OccasionSource {
 
     private raise(event: ProcessEventName, error?: string): void | Promise<void> {
         const { dto } = this;
-        const isPage = dto instanceof BatchProcessDto && (event === 'Ended' || event === 'EventProcessed');
-        const occasion = new MessageOccasion(event, dto, this, isPage, error);
+        const page =
+            dto instanceof BatchProcessDto && (event === 'Ended' || event === 'EventProcessed') ? dto : undefined;
+        const occasion = new MessageOccasion(event, dto, this, page, error);
         const running = this.node.attachment.raise(occasion);
-        return running ? running.then(() => occasion.writeBack()) : occasion.writeBack();
+        if (running) return running.then(() => occasion.writeBack());
+        occasion.writeBack();
     }
 
     /** A throw would lose what `Started` did to the headers, so it becomes the result that the SDK would give. */
@@ -120,7 +122,7 @@ export class Passage implements OccasionSource {
         const { dto, node } = this;
         const pristine = { ...this.headers };
         try {
-            const returned: unknown = await node.processAction(dto);
+            const returned = await node.processAction(dto);
             if (!(returned instanceof AProcessDto)) throw new Error(`The node [${node.name}] did not return its DTO.`);
             if (returned === dto) return;
             dto.setHeaders({ ...dto.getHeaders(), ...returned.getHeaders() });
