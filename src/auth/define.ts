@@ -72,8 +72,8 @@ export interface AuthenticatorContext extends Services {
     readonly site: Site;
     /** Compiles an effect given inline or by id. It runs as a plain call: no ledger, repeats or pipelines. */
     effect(definition: Value, site: Site): (caller: Caller, input?: ValueRecord) => Promise<InnerResult>;
-    /** Another authenticator by name. A mistake is reported at `site`. */
-    authenticator(name: string, site: Site): Authenticate | undefined;
+    /** Another authenticator, inline or by name. A mistake is reported at `site`. */
+    authenticator(definition: Value, site: Site): Authenticate | undefined;
 }
 
 export interface AuthenticatorSpec<Schema extends z.ZodType = z.ZodType> {
@@ -88,6 +88,8 @@ export interface AuthenticatorSpec<Schema extends z.ZodType = z.ZodType> {
 export type AuthenticatorDefinition = AuthenticatorSpec & { readonly extension: 'authenticator' };
 
 /** Declares a way to add credentials to HTTP requests. `create` runs once, at load. */
-export function defineAuthenticator<Schema extends z.ZodType>(spec: AuthenticatorSpec<Schema>): AuthenticatorDefinition {
+export function defineAuthenticator<Schema extends z.ZodType>(
+    spec: AuthenticatorSpec<Schema>,
+): AuthenticatorDefinition {
     return { ...spec, extension: 'authenticator' };
 }

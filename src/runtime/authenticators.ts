@@ -43,43 +43,70 @@ export class Authenticators {
         return this.compiled.get(entry);
     }
 
+    /** An authenticator by name, or one written in place. */
+    public given(id: string, raw: Value, site: Site, settings?: readonly string[]): Authenticate | undefined {
+        return typeof raw === 'string' ? this.named(raw, site) : this.compile({ id, raw, site }, settings);
+    }
+
     /** `settings` are the names that `$(settings.name)` may use; empty allows any. */
-    public compile({ id, raw, site: place }: Entry, settings: readonly string[] = []): Authenticate | undefined {
-        const site = place.withNames(namesOf(CALLER_NAMES, { settings }));
+    public contextFor(name: string, place: Site, settings: readonly string[]): AuthenticatorContext {
+        return {
+            ...this.around.host,
+            name,
+            site: place.withNames(namesOf(CALLER_NAMES, { settings })),
+            effect: (effect, site) => this.inner(`${name}.token`, effect, site),
+            authenticator: (definition, site) => this.given(name, definition, site, settings),
+        };
+    }
+
+    private compile({ id, raw, site: place }: Entry, settings: readonly string[] = []): Authenticate | undefined {
+        const context = this.contextFor(id, place, settings);
+        const { site } = context;
         const typeKey = isRecord(raw) ? (findKey(raw, 'type') ?? findKey(raw, 'id')) : undefined;
         if (!isRecord(raw) || typeKey === undefined) {
-            site.error(`${site.label} must be an object with a "type", not ${isRecord(raw) ? 'one without' : kindOf(raw)}.`, 'key');
+            site.error(
+                `${site.label} must be an object with a "type", not ${isRecord(raw) ? 'one without' : kindOf(raw)}.`,
+                'key',
+            );
             return undefined;
         }
         const { [typeKey]: written, ...keys } = raw;
         // .NET names a class with its assembly after a comma.
-        const type = toText(written).replace(/,.*/, '').replace(DCR_PREFIX, '').replace(/^Http\./i, '');
+        const type = toText(written)
+            .replace(/,.*/, '')
+            .replace(DCR_PREFIX, '')
+            .replace(/^Http\./i, '');
         const definition = this.around.registry.authenticators.find(type, site.at(typeKey));
         const options = definition && site.read(definition.arguments, keys);
         if (definition === undefined || options === undefined) return undefined;
-        const context: AuthenticatorContext = {
-            ...this.around.host,
-            name: id,
-            site,
-            effect: (effect, effectSite) => this.inner(`${id}.token`, effect, effectSite),
-            authenticator: (name, nameSite) => this.named(name, nameSite),
-        };
         return site.attempt(() => definition.create(options, context));
     }
 
-    /** An effect, inline or by id, that runs as a plain call for someone else. */
-    public inner(id: string, raw: Value, site: Site): (caller: Caller, input?: ValueRecord) => Promise<InnerResult> {
+    /**
+     * An effect, inline or by id, that runs as a plain call for someone else. It gets the credentials of its
+     * caller's install when it names an application, or with `asApplication`.
+     */
+    public inner(
+        id: string,
+        raw: Value,
+        site: Site,
+        asApplication = false,
+    ): (caller: Caller, input?: ValueRecord) => Promise<InnerResult> {
         const entry = typeof raw === 'string' ? this.sections.effects.find(raw, site) : { id, raw, site };
         const effect = entry && compileEffect(entry, this.around, true);
-        if (effect === undefined) return () => Promise.reject(new EffectError('configuration', `"${id}" is not configured.`));
-        if (effect.phase === 'wait' || effect.list !== undefined) site.error('This effect must give one value at once.');
+        if (effect === undefined)
+            return () => Promise.reject(new EffectError('configuration', `"${id}" is not configured.`));
+        if (effect.phase === 'wait' || effect.list !== undefined)
+            site.error('This effect must give one value at once.');
         const placement = placeEffect(effect);
+        const hasCredentials = asApplication || effect.application !== undefined;
+        // Asking for a token twice does no harm, whatever the method.
+        const resendable: Effect = { ...effect, resendable: true };
         return async (caller, input = {}) => {
             const call = new EffectCall(placement, deliveryFor(id, caller), input);
-            call.install = caller.install && (effect.application === undefined ? { ...caller.install, authenticate: undefined } : caller.install);
+            call.install =
+                caller.install && (hasCredentials ? caller.install : { ...caller.install, authenticate: undefined });
             readParameters(effect.parameters, placement.bindings, call);
-            // Asking for a token twice does no harm, whatever the method.
-            const resendable: Effect = { ...effect, resendable: true };
             return innerResult(new Verdict(resendable, call, await effect.perform(call)));
         };
     }
@@ -111,7 +138,8 @@ function innerResult(verdict: Verdict): InnerResult {
     const { outcome, reply } = verdict;
     const transient = verdict.result === 'repeat' || verdict.result === 'limit';
     const failed = { status: reply.status, value: null, body: null, transient };
-    if (outcome !== 'ok' || transient) return { ...failed, outcome: outcome === 'ok' ? 'fail' : outcome, reason: verdict.reason() };
+    if (outcome !== 'ok' || transient)
+        return { ...failed, outcome: outcome === 'ok' ? 'fail' : outcome, reason: verdict.reason() };
     try {
         return { ...failed, outcome, value: structureOf(verdict.value()), body: reply.body.value(), reason: undefined };
     } catch (error) {

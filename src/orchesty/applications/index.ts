@@ -1,20 +1,25 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import type DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
-import { EffectError } from '../../base/errors';
 import type { Runtime } from '../../runtime/load';
-import type { Installs } from '../delivery';
 import type { EffectsSender } from '../sender';
+import type { RegisteredApplications } from './setup';
 
-export interface RegisteredApplications {
-    readonly installs: Installs;
-    /** Sees requests that are not for a node; true when it has answered. It may rewrite the URL. */
-    readonly route: (request: IncomingMessage, response: ServerResponse) => boolean;
-}
+export type { RegisteredApplications };
 
-/** Adds each configured application to the container. */
-export function registerApplications(_container: DIContainer, _runtime: Runtime, _sender: EffectsSender): RegisteredApplications {
+const APPLICATION_ROUTE = /^\/(?:webhook\/)?applications(?:[/?]|$)/i;
+
+/** Adds each configured application to the container. A worker with none loads nothing until it is asked. */
+export function registerApplications(
+    container: DIContainer,
+    runtime: Runtime,
+    sender: EffectsSender,
+): RegisteredApplications {
+    let registered: RegisteredApplications | undefined;
+    const loaded = (): RegisteredApplications =>
+        (registered ??= (require('./setup') as typeof import('./setup')).setUpApplications(container, runtime, sender));
+    if (runtime.applications.configured.length > 0 || runtime.handWritten.some(({ kind }) => kind === 'application'))
+        loaded();
     return {
-        installs: () => Promise.reject(new EffectError('configuration', 'Applications are not built yet.')),
-        route: () => false,
+        installs: (application, delivery, dto) => loaded().installs(application, delivery, dto),
+        route: (request, response) => APPLICATION_ROUTE.test(request.url ?? '') && loaded().route(request, response),
     };
 }

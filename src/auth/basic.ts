@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { secret, template } from '../config/fields';
+import { basicAuthorization } from '../http/proxy';
+import { required, requiredSecret } from './credential';
+import { defineAuthenticator } from './define';
+import { withHeader } from './request';
+
+/** A password this short is a filler, such as "x", and the key is then the user name. */
+const LONGEST_FILLER = 3;
+
+export const anonymous = defineAuthenticator({
+    type: 'Anonymous',
+    description: 'Adds no credentials.',
+    arguments: z.strictObject({}),
+    create: () => (request, _caller, next) => next(request),
+});
+
+export const basic = defineAuthenticator({
+    type: 'HttpBasicAuthenticator',
+    description: 'HTTP Basic authentication.',
+    arguments: z.strictObject({
+        username: template().optional().describe('The user name.'),
+        password: secret().optional().describe('The password. Write "" for an API that takes none.'),
+    }),
+    create(options, context) {
+        const readUsername = required(options.username, 'username', context);
+        const readPassword =
+            options.password?.source === '' ? () => '' : requiredSecret(options.password, 'password', context);
+        return (request, caller, next) => {
+            const [username, password] = [readUsername(caller), readPassword(caller)];
+            const authorization = basicAuthorization(username, password);
+            context.secrets.addTemporary(authorization.slice('Basic '.length));
+            if (password.length <= LONGEST_FILLER) context.secrets.addTemporary(username);
+            return next(withHeader(request, 'authorization', authorization));
+        };
+    },
+});

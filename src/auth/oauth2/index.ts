@@ -1,0 +1,69 @@
+import { hash } from 'node:crypto';
+import { z } from 'zod';
+import { secret } from '../../config/fields';
+import { requiredSecret } from '../credential';
+import { type Caller, defineAuthenticator } from '../define';
+import { STAND_IN_TOKEN, type Token } from '../lifetime';
+import { compileTokenSender } from '../renewal';
+import { TokenCache } from '../token-cache';
+import { endpointKeys, TokenEndpoint } from './endpoint';
+import { isFresh, Refresher } from './refresher';
+import { sealedGrant } from './sealed-grant';
+
+export const oauth2 = defineAuthenticator({
+    type: 'HttpOAuth2Authenticator',
+    description: 'OAuth2 access tokens from client credentials or a refresh token.',
+    arguments: z.strictObject({
+        ...endpointKeys,
+        // Null stays apart from absent: a blanked refresh token must not turn into another grant.
+        refreshToken: secret()
+            .nullable()
+            .optional()
+            .describe('Uses the refresh token grant instead of client credentials.'),
+    }),
+    create(options, context) {
+        const { entries } = context;
+        const endpoint = new TokenEndpoint(options, context);
+        const sender = compileTokenSender(options, context);
+        const readRefreshToken =
+            options.refreshToken === undefined
+                ? undefined
+                : requiredSecret(options.refreshToken, 'refreshToken', context);
+        if (context.offline) return (request, _caller, next) => sender.once(request, next, STAND_IN_TOKEN);
+
+        const refresher = new Refresher(entries);
+        const fetch = async (
+            caller: Caller,
+            configured: string | undefined,
+            refused: string | undefined,
+        ): Promise<Token> => {
+            const scope = endpoint.scopeField(caller);
+            if (configured === undefined)
+                return (await endpoint.ask(caller, { grant_type: 'client_credentials', ...scope })).token;
+            // Others may hold the same refresh token, but an access token serves only the request that it was issued for.
+            const issuedFor = hash(
+                'sha256',
+                JSON.stringify([context.name, scope, endpoint.credentialsOf(caller), caller.install?.user]),
+            );
+            const { token } = await refresher.renew(
+                sealedGrant(entries, endpoint.clientId(caller), configured),
+                (grant) => grant.details.issuedFor === issuedFor && isFresh(grant, refused),
+                async ({ refreshToken = configured }) => ({
+                    ...(await endpoint.ask(caller, {
+                        grant_type: 'refresh_token',
+                        refresh_token: refreshToken,
+                        ...scope,
+                    })),
+                    details: { issuedFor },
+                }),
+            );
+            return token;
+        };
+        const cache = new TokenCache(context.name);
+        return (request, caller, next) => {
+            const configured = readRefreshToken?.(caller).trim();
+            const slot = cache.slotOf(caller, endpoint.credentialsOf(caller) + (configured ?? ''));
+            return sender.renewing(request, next, slot, (refused) => fetch(caller, configured, refused));
+        };
+    },
+});

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { anyValue, jsonPath, setting } from './fields';
+
+const typeSchema = z.enum(['text', 'password', 'number', 'select', 'checkbox', 'url']);
+
+const fieldSchema = z.strictObject({
+    type: typeSchema.default('text').describe('The kind of field. A password is masked, and never shown again.'),
+    label: z.string().optional().describe("What the form calls it. Default: the setting's name."),
+    description: z.string().default('').describe('Help beside the field.'),
+    required: z.boolean().default(true).describe('Whether the application needs it. A checkbox never does.'),
+    defaultValue: setting().optional().describe('The value until the user gives one.'),
+    choices: z.array(z.string()).default([]).describe('What a select offers.'),
+});
+
+const webhookSchema = z.strictObject({
+    description: z.string().default('').describe('What the event means.'),
+    parameters: z
+        .record(z.string(), z.string())
+        .default({})
+        .describe('Values for the two effects, which a user may change in the admin.'),
+    topology: z.string().default('').describe('The topology that it starts, unless the admin names one.'),
+    node: z.string().default('Webhook').describe('The webhook node that it starts, unless the admin names one.'),
+    subscribe: anyValue().describe('An effect, inline or by id, that registers $(url) for $(event).'),
+    id: jsonPath()
+        .optional()
+        .describe('The path of the subscription\'s id in that effect\'s value. Default: "id", or the value itself.'),
+    unsubscribe: anyValue().describe('An effect, inline or by id, that removes the subscription $(id).'),
+});
+
+export const applicationSchema = z.strictObject({
+    name: z.string().optional().describe('What the admin calls it. Default: its key.'),
+    description: z.string().default('').describe('A line for the list of applications.'),
+    info: z.string().default('').describe("A longer text for the application's page."),
+    logo: z.string().optional().describe('The path of an image file.'),
+    settings: z
+        .record(z.string(), z.union([typeSchema.transform((type) => fieldSchema.parse({ type })), fieldSchema]))
+        .default({})
+        .describe(
+            'The form that each user fills in, by the name that $(settings.name) reads: a field, or only its type.',
+        ),
+    authentication: anyValue().optional().describe('An authenticator, inline or by name, for effects that name none.'),
+    oauth2: anyValue().optional().describe('The OAuth2 code flow by which each user authorises the application.'),
+    baseUrl: z
+        .string()
+        .optional()
+        .describe('Put before a relative URL that a hand-written connector gives to getRequestDto.'),
+    rateLimit: z
+        .strictObject({
+            amount: z.int().min(1).describe('Calls allowed in each window.'),
+            seconds: z.int().min(1).default(1).describe('The length of the window.'),
+        })
+        .optional()
+        .describe("The limit for each user who sets none in the admin's limiter form."),
+    webhooks: z
+        .record(z.string(), webhookSchema)
+        .default({})
+        .describe('The events that a user can subscribe to, by name.'),
+    webhookBaseUrl: setting()
+        .optional()
+        .describe('Where the API reaches the starting point. Default: STARTING_POINT_URL.'),
+});
+
+export type ApplicationDefinition = z.output<typeof applicationSchema>;
+export type FieldDefinition = z.output<typeof fieldSchema>;
+export type WebhookDefinition = z.output<typeof webhookSchema>;

@@ -1,0 +1,212 @@
+import '../sdk-ready';
+import AApplication from '@orchesty/nodejs-sdk/dist/lib/Application/Base/AApplication';
+import ApplicationType from '@orchesty/nodejs-sdk/dist/lib/Application/Base/ApplicationTypeEnum';
+import type {
+    ApplicationInstall,
+    IApplicationSettings,
+} from '@orchesty/nodejs-sdk/dist/lib/Application/Database/ApplicationInstall';
+import Field from '@orchesty/nodejs-sdk/dist/lib/Application/Model/Form/Field';
+import FieldType from '@orchesty/nodejs-sdk/dist/lib/Application/Model/Form/FieldType';
+import Form from '@orchesty/nodejs-sdk/dist/lib/Application/Model/Form/Form';
+import FormStack from '@orchesty/nodejs-sdk/dist/lib/Application/Model/Form/FormStack';
+import WebhookSubscription from '@orchesty/nodejs-sdk/dist/lib/Application/Model/Webhook/WebhookSubscription';
+import AuthorizationType from '@orchesty/nodejs-sdk/dist/lib/Authorization/AuthorizationTypeEnum';
+import RequestDto from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/RequestDto';
+import type { HttpMethods } from '@orchesty/nodejs-sdk/dist/lib/Transport/HttpMethods';
+import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
+import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
+import { inTurn } from '../../auth/combined';
+import type { Authenticate, Caller, Install } from '../../auth/define';
+import { EffectError } from '../../base/errors';
+import type { HttpRequest, Send } from '../../http/types';
+import type { ValueRecord } from '../../language/value';
+import type { Application } from '../../runtime/applications';
+import type { Host } from '../../runtime/host';
+import type { FormField } from '../../runtime/settings-form';
+import type { Webhook } from '../../runtime/webhooks';
+import { type EffectsSender, sendThrough } from '../sender';
+import { requestOf } from '../sender-request';
+import { type InstallRecords, ownerOf } from './install-records';
+import { AUTHORIZATION_FORM, formValuesOf, notAuthorised } from './stored-grant';
+
+export interface ApplicationServices {
+    readonly host: Host;
+    readonly sender: EffectsSender;
+    readonly records: InstallRecords;
+}
+
+const FIELD_TYPES: Record<FormField['type'], FieldType> = {
+    text: FieldType.TEXT,
+    password: FieldType.PASSWORD,
+    number: FieldType.NUMBER,
+    select: FieldType.SELECT_BOX,
+    checkbox: FieldType.CHECKBOX,
+    url: FieldType.URL,
+};
+
+function callerOf(install: Install, caseId: string, send: Send): Caller {
+    const names: ValueRecord = { settings: install.settings, CaseId: caseId, UserId: install.user, User: install.user };
+    return { install, send, get: (name) => names[name] };
+}
+
+/** An application from the configuration, as the SDK and the admin know one. */
+export class ConfiguredApplication extends AApplication {
+    public constructor(
+        public readonly compiled: Application,
+        protected readonly services: ApplicationServices,
+    ) {
+        super();
+        this.logoFilename = compiled.logoFile ?? '';
+    }
+
+    public getName(): string {
+        return this.compiled.id;
+    }
+
+    public getPublicName(): string {
+        return this.compiled.definition.name ?? this.compiled.id;
+    }
+
+    public getDescription(): string {
+        return this.compiled.definition.description;
+    }
+
+    public override getInfo(): string {
+        return this.compiled.definition.info;
+    }
+
+    public getAuthorizationType(): AuthorizationType {
+        return AuthorizationType.BASIC;
+    }
+
+    public override getApplicationType(): ApplicationType {
+        return this.compiled.webhooks.length > 0 ? ApplicationType.WEBHOOK : ApplicationType.CRON;
+    }
+
+    public override getGlobalLimits(): ReturnType<AApplication['getGlobalLimits']> {
+        const { rateLimit } = this.compiled.definition;
+        return rateLimit === undefined ? {} : { useLimit: true, time: rateLimit.seconds, value: rateLimit.amount };
+    }
+
+    public getFormStack(): FormStack {
+        const form = new Form(AUTHORIZATION_FORM, 'Authorization');
+        for (const { type, name, label = name, description, required, defaultValue, choices } of this.compiled.form
+            .fields) {
+            // The admin shows `true` for a password that is set.
+            const shown = type === 'password' && defaultValue ? true : defaultValue;
+            const field = new Field(FIELD_TYPES[type], name, label, shown ?? null, required).setDescription(
+                description,
+            );
+            form.addField(field.setChoices(choices.map((choice) => ({ [choice]: choice }))));
+        }
+        return new FormStack().addForm(form);
+    }
+
+    public override async saveApplicationForms(
+        install: ApplicationInstall,
+        settings: IApplicationSettings,
+    ): Promise<ApplicationInstall> {
+        await super.saveApplicationForms(install, settings);
+        this.compiled.form.read(formValuesOf(install));
+        return install;
+    }
+
+    public isAuthorized(install: ApplicationInstall): boolean {
+        return this.compiled.form.missing(formValuesOf(install)).length === 0;
+    }
+
+    public getWebhookSubscriptions(): WebhookSubscription[] {
+        return this.compiled.webhooks.map(
+            ({ name, definition }) =>
+                new WebhookSubscription(name, definition.node, definition.topology, definition.parameters),
+        );
+    }
+
+    public webhook(name: string): Webhook {
+        const found = this.compiled.webhooks.find((webhook) => webhook.name === name);
+        if (found === undefined)
+            throw new EffectError('configuration', `"${this.getName()}" no longer has the webhook "${name}".`);
+        return found;
+    }
+
+    /** The SDK's own server would call this, and register a URL that the starting point does not have. */
+    public getWebhookSubscribeRequestDto(): never {
+        throw new EffectError('configuration', 'Configured webhooks need the listen() of orchesty-effects.');
+    }
+
+    /** A JSON request with the user's credentials, for a hand-written connector to send. */
+    public async getRequestDto(
+        dto: AProcessDto,
+        install: ApplicationInstall,
+        method: string,
+        url = '',
+        data?: unknown,
+    ): Promise<RequestDto> {
+        const own = this.open(install, true);
+        const caller = this.callerFor(own, dto);
+        const base = /^https?:\/\//i.test(url) ? undefined : this.compiled.baseUrl?.(caller).href.replace(/\/$/, '');
+        const target = base === undefined ? url : base + url.replace(/^(?=[^/?])/, '/');
+        const json = { accept: 'application/json', 'content-type': 'application/json' };
+        const request = await requestOf(new RequestDto(target, method as HttpMethods, dto, data, json));
+        const { origin, path, headers, body, tls } = await prepared(request, caller, own.authenticate);
+        if (tls !== undefined)
+            throw new EffectError(
+                'configuration',
+                `A RequestDto cannot carry the client certificate of "${this.getName()}".`,
+            );
+        return new RequestDto(origin + path, method as HttpMethods, dto, body, { ...headers });
+    }
+
+    /** What effects use. It throws when the install is not ready. A stored one can have its token renewed. */
+    public open(install: ApplicationInstall, isStored: boolean): Install {
+        const bare = this.withoutCredentials(install);
+        const granted = this.grantedBy?.(install, isStored);
+        const authenticate =
+            granted === undefined ? this.compiled.authenticate : inTurn(granted, this.compiled.authenticate);
+        // The effect that fetches this application's token must not wait for that token itself.
+        const inner = (caller: Caller): Caller => ({
+            install: bare,
+            send: caller.send,
+            get: (name) => caller.get(name),
+        });
+        return {
+            ...bare,
+            authenticate: authenticate && ((request, caller, next) => authenticate(request, inner(caller), next)),
+        };
+    }
+
+    /** For calls that no message of ours asked for. */
+    public callerFor(
+        install: Install,
+        dto: AProcessDto = ProcessDto.createForFormRequest(this.getName(), install.user, crypto.randomUUID()),
+    ): Caller {
+        return callerOf(install, dto.getHeader('correlation-id') ?? '', (request) =>
+            sendThrough(this.services.sender, request, dto),
+        );
+    }
+
+    protected withoutCredentials(install: ApplicationInstall): Install {
+        const { form } = this.compiled;
+        const values = formValuesOf(install);
+        const missing = form.missing(values).map(({ name }) => `"${name}"`);
+        if (missing.length > 0)
+            throw notAuthorised(ownerOf(install), `These settings are empty: ${missing.join(', ')}.`);
+        return {
+            application: this.getName(),
+            user: install.getUser(),
+            settings: form.read(values),
+            authenticate: undefined,
+        };
+    }
+
+    /** Adds what a user has granted, ahead of the configured authenticator. */
+    protected grantedBy?(install: ApplicationInstall, isStored: boolean): Authenticate;
+}
+
+/** The request as it would be sent. The authenticator never gets a reply, since someone else sends it. */
+function prepared(request: HttpRequest, caller: Caller, authenticate: Authenticate | undefined): Promise<HttpRequest> {
+    return new Promise((resolve, reject) => {
+        if (authenticate === undefined) resolve(request);
+        else authenticate(request, caller, (ready) => new Promise(() => resolve(ready))).catch(reject);
+    });
+}

@@ -1,0 +1,60 @@
+import '../sdk-ready';
+import type AApplication from '@orchesty/nodejs-sdk/dist/lib/Application/Base/AApplication';
+import { ApplicationInstall } from '@orchesty/nodejs-sdk/dist/lib/Application/Database/ApplicationInstall';
+import ApplicationInstallRepository from '@orchesty/nodejs-sdk/dist/lib/Application/Database/ApplicationInstallRepository';
+import Webhook from '@orchesty/nodejs-sdk/dist/lib/Application/Database/Webhook';
+import WebhookRepository from '@orchesty/nodejs-sdk/dist/lib/Application/Database/WebhookRepository';
+import { OAuth2Provider } from '@orchesty/nodejs-sdk/dist/lib/Authorization/Provider/OAuth2/OAuth2Provider';
+import CryptManager from '@orchesty/nodejs-sdk/dist/lib/Crypt/CryptManager';
+import WindWalkerCrypt from '@orchesty/nodejs-sdk/dist/lib/Crypt/Impl/WindWalkerCrypt';
+import type DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
+import DatabaseClient from '@orchesty/nodejs-sdk/dist/lib/Storage/Database/Client';
+import { EffectError } from '../../base/errors';
+import { loadSdkConfig } from '../sdk';
+
+const PREFIX = 'hbpf.application';
+const INSTALLS = 'repository.ApplicationInstall';
+
+export function applicationsIn(container: DIContainer): AApplication[] {
+    return container.getAllByPrefix(PREFIX).map(({ value }) => value as AApplication);
+}
+
+export function findApplication(container: DIContainer, name: string): AApplication | undefined {
+    return container.hasNamed(`${PREFIX}.${name}`) ? (container.getApplication(name) as AApplication) : undefined;
+}
+
+export function applicationIn(container: DIContainer, name: string): AApplication {
+    const application = findApplication(container, name);
+    if (application === undefined) throw new EffectError('configuration', `This worker has no application "${name}".`);
+    return application;
+}
+
+/** Stands in for the SDK's `decorateQuery`, which lets "&", "#" or "%22" in a user's name change the filter. */
+function encodedQuery(query: string, name: string, value: unknown): string {
+    return value === undefined
+        ? query
+        : `${query}${query === '' ? '?' : '&'}${name}=${encodeURIComponent(JSON.stringify(value))}`;
+}
+
+/** Gives a bare container what hand-written nodes and applications expect from `initiateContainer()`. */
+export function addSdkServices(container: DIContainer): void {
+    if (container.hasNamed(INSTALLS)) return;
+    const { cryptOptions, orchestyOptions } = loadSdkConfig();
+    const client = container.get(DatabaseClient);
+    const crypt = container.set(new CryptManager([new WindWalkerCrypt(cryptOptions.secret)]));
+    for (const repository of [
+        new ApplicationInstallRepository(ApplicationInstall, client, crypt),
+        new WebhookRepository(Webhook, client),
+    ]) {
+        container.setRepository(Object.assign(repository, { decorateQuery: encodedQuery }) as never);
+    }
+    const provider = container.set(new OAuth2Provider(orchestyOptions.backend));
+    // A module exports its OAuth2 application as a class, which is made with no arguments.
+    for (const application of applicationsIn(container))
+        if ('provider' in application) application.provider ??= provider;
+}
+
+/** Hand-written nodes read installs through the SDK's repository, which has a cache of its own. */
+export function clearSdkCache(container: DIContainer): void {
+    container.getRepository(ApplicationInstall).clearCache();
+}

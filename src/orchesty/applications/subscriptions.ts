@@ -1,0 +1,195 @@
+import '../sdk-ready';
+import { randomBytes } from 'node:crypto';
+import type AApplication from '@orchesty/nodejs-sdk/dist/lib/Application/Base/AApplication';
+import type { IWebhookApplication } from '@orchesty/nodejs-sdk/dist/lib/Application/Base/IWebhookApplication';
+import type { ApplicationInstall } from '@orchesty/nodejs-sdk/dist/lib/Application/Database/ApplicationInstall';
+import SdkWebhook from '@orchesty/nodejs-sdk/dist/lib/Application/Database/Webhook';
+import WebhookSubscription from '@orchesty/nodejs-sdk/dist/lib/Application/Model/Webhook/WebhookSubscription';
+import { EffectError } from '../../base/errors';
+import { suggest } from '../../base/suggest';
+import { type ApplicationServices, ConfiguredApplication } from './configured';
+import { belongsTo, type Document, type Documents } from './documents';
+import { ownerOf } from './install-records';
+
+/** What the admin asks for. Before Orchesty 3.0 it sends only `name` and `topology`. */
+export interface Wanted {
+    readonly name?: string;
+    readonly topology?: string;
+    readonly node?: string;
+    readonly parameters?: Record<string, string>;
+}
+
+interface Subscribed extends Document, Required<Wanted> {
+    readonly token: string;
+    readonly webhookId: string;
+}
+
+export function eventsOf(application: AApplication): WebhookSubscription[] {
+    return (application as Partial<IWebhookApplication>).getWebhookSubscriptions?.() ?? [];
+}
+
+/** For the editor's list of webhook nodes. */
+export function describeEvents(application: AApplication): object[] {
+    const webhooks = application instanceof ConfiguredApplication ? application.compiled.webhooks : [];
+    return eventsOf(application).map((event) => ({
+        name: event.getName(),
+        parameters: event.getParameters(),
+        description: webhooks.find(({ name }) => name === event.getName())?.definition.description ?? '',
+    }));
+}
+
+function fits(subscribed: Subscribed, wanted: Wanted): boolean {
+    return (['name', 'topology', 'node'] as const).every((key) => !wanted[key] || wanted[key] === subscribed[key]);
+}
+
+/** One user's webhooks at one application, configured or hand-written. */
+export class Subscriptions {
+    public constructor(
+        private readonly application: AApplication,
+        private readonly install: ApplicationInstall,
+        private readonly documents: Documents,
+        private readonly services: ApplicationServices,
+    ) {}
+
+    /** As the application's page lists them. */
+    public async overview(): Promise<object[]> {
+        const events = eventsOf(this.application);
+        const all = events.length === 0 ? [] : await this.stored();
+        return events.map((event) => {
+            const found = all.find(({ name }) => name === event.getName());
+            return {
+                name: event.getName(),
+                default: event.getTopology() !== '',
+                enabled: found !== undefined,
+                topology: found?.topology ?? event.getTopology(),
+            };
+        });
+    }
+
+    /** The named event, or else each that has a topology of its own. Gives the ids of their documents. */
+    public async subscribe(wanted: Wanted): Promise<string[]> {
+        const events = eventsOf(this.application);
+        const chosen = events.filter((event) =>
+            wanted.name ? event.getName() === wanted.name : event.getTopology() !== '',
+        );
+        if (chosen.length === 0 && wanted.name) {
+            const hint = suggest(
+                wanted.name,
+                events.map((event) => event.getName()),
+            );
+            throw new EffectError('input', `"${this.install.getName()}" has no webhook "${wanted.name}".${hint}`);
+        }
+        const ids: string[] = [];
+        for (const event of chosen) {
+            const place = {
+                name: event.getName(),
+                topology: wanted.topology || event.getTopology(),
+                node: wanted.node || event.getNode(),
+            };
+            if (place.topology === '')
+                throw new EffectError('input', `The webhook "${place.name}" needs a "topology".`);
+            const known = (await this.stored()).find((subscribed) => fits(subscribed, place));
+            ids.push(
+                known?._id ??
+                    (await this.add({ ...place, parameters: { ...event.getParameters(), ...wanted.parameters } })),
+            );
+        }
+        return ids;
+    }
+
+    /** One that the API will not remove stays, marked, and fails the whole once the others have been tried. */
+    public async unsubscribe(wanted: Wanted): Promise<string[]> {
+        const chosen = (await this.stored()).filter((subscribed) => fits(subscribed, wanted));
+        const failures: unknown[] = [];
+        for (const subscribed of chosen) {
+            try {
+                await this.removeAtApi(subscribed);
+                await this.documents.remove('Webhook', subscribed._id);
+            } catch (error) {
+                failures.push(error);
+                await this.documents.save('Webhook', { _id: subscribed._id, unsubscribeFailed: true });
+            }
+        }
+        if (failures.length > 0) throw failures[0];
+        return chosen.map(({ _id }) => _id);
+    }
+
+    private async stored(): Promise<Subscribed[]> {
+        const { application, user, worker } = ownerOf(this.install);
+        return (await this.documents.find<Subscribed>('Webhook', { apps: [application], users: [user] })).filter(
+            belongsTo(worker),
+        );
+    }
+
+    /** The document comes first, since an API may call the URL before it answers. */
+    private async add(wanted: Required<Wanted>): Promise<string> {
+        const { application, user, worker } = ownerOf(this.install);
+        const token = randomBytes(25).toString('hex');
+        this.services.host.secrets.addTemporary(token);
+        const url = this.urlOf({ ...wanted, token });
+        const fields = {
+            ...wanted,
+            application,
+            user,
+            sdk: worker,
+            token,
+            webhookId: '',
+            unsubscribeFailed: false,
+            deleted: false,
+            created: new Date(),
+        };
+        await this.documents.save('Webhook', fields);
+        const _id = (await this.stored()).find((subscribed) => subscribed.token === token)?._id;
+        if (_id === undefined) throw new EffectError('store', 'worker-api did not keep the webhook.');
+        const webhookId = await this.addAtApi(wanted, url).catch(async (error: unknown) => {
+            await this.documents.remove('Webhook', _id);
+            throw error;
+        });
+        await this.documents.save('Webhook', { _id, webhookId });
+        return _id;
+    }
+
+    /** The SDK's own URL starts with /webhook and lacks /run, and the starting point answers it with 404. */
+    private urlOf({ topology, node, token }: Pick<Subscribed, 'topology' | 'node' | 'token'>): string {
+        const own =
+            this.application instanceof ConfiguredApplication
+                ? this.application.compiled.definition.webhookBaseUrl
+                : undefined;
+        const base = own?.replace(/\/+$/, '') ?? this.services.host.settings.startingPointUrl;
+        if (base === undefined)
+            throw new EffectError('configuration', 'Webhooks need STARTING_POINT_URL, which is not set.');
+        return `${base}/topologies/${encodeURIComponent(topology)}/nodes/${encodeURIComponent(node)}/token/${token}/run`;
+    }
+
+    private async addAtApi({ name, node, topology, parameters }: Required<Wanted>, url: string): Promise<string> {
+        const { application, install } = this;
+        if (application instanceof ConfiguredApplication)
+            return application
+                .webhook(name)
+                .subscribe(application.callerFor(application.open(install, true)), { ...parameters, url });
+        const own = application as unknown as IWebhookApplication;
+        const request = await Promise.resolve(
+            own.getWebhookSubscribeRequestDto(install, new WebhookSubscription(name, node, topology, parameters), url),
+        );
+        // Applications pass on whatever the API gave, and the platform expects text.
+        const id: unknown = own.processWebhookSubscribeResponse(await this.services.sender.send(request), install);
+        return String(id);
+    }
+
+    private async removeAtApi(subscribed: Subscribed): Promise<void> {
+        const { application, install } = this;
+        if (application instanceof ConfiguredApplication) {
+            const values = { ...subscribed.parameters, id: subscribed.webhookId, url: this.urlOf(subscribed) };
+            return application
+                .webhook(subscribed.name)
+                .unsubscribe(application.callerFor(application.open(install, true)), values);
+        }
+        const own = application as unknown as IWebhookApplication;
+        const request = await Promise.resolve(
+            own.getWebhookUnsubscribeRequestDto(install, Object.assign(new SdkWebhook(), subscribed)),
+        );
+        if (!own.processWebhookUnsubscribeResponse(await this.services.sender.send(request))) {
+            throw new EffectError('value', `The API did not remove the webhook "${subscribed.name}".`);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+import { type Answer, startApi } from '../support/api';
+import { adminOf, FORMS, startPlatform, WITH_KEY } from './support';
+
+async function setUp(sdk: string | undefined, answers: Answer[]) {
+    const [platform, api] = [await startPlatform(), await startApi(answers)];
+    const order = {
+        description: 'A new order',
+        parameters: { shop: 'main' },
+        subscribe: {
+            implementation: {
+                id: 'Http.Post',
+                arguments: { url: `${api.url}/hooks`, json: { to: '$(url)', on: '$(event)', shop: '$(shop)' } },
+            },
+        },
+        id: 'hook.id',
+        unsubscribe: 'unhook',
+    };
+    const unhook = {
+        implementation: { id: 'Http.Delete', arguments: { url: `${api.url}/hooks/$(id)` } },
+        parameters: [{ name: 'id' }],
+    };
+    const worker = await platform.start({
+        applications: { crm: { ...WITH_KEY, webhooks: { order } } },
+        effects: { unhook },
+    });
+    return {
+        api,
+        platform,
+        hooks: () => platform.documents('Webhook'),
+        ann: await adminOf(worker.url, 'crm', 'ann', sdk).setUp({ key: 'anns-key' }),
+    };
+}
+
+const CREATED = { status: 201, body: '{"hook":{"id":9007199254740993}}' };
+const ORDER = { name: 'order', topology: 'new orders' };
+
+test.each(FORMS)("on %s a webhook is registered once at the starting point's route, and removed", async (_, sdk) => {
+    const { api, platform, hooks, ann } = await setUp(sdk, [CREATED, { status: 204 }]);
+    const wanted = sdk ? { ...ORDER, node: 'in', parameters: { shop: 'outlet' } } : ORDER;
+    const node = sdk ? 'in' : 'Webhook';
+    const [first, second] = await Promise.all([ann.webhook('subscribe', wanted), ann.webhook('subscribe', wanted)]);
+    const [hook] = await hooks();
+    expect([first.json, second.json]).toEqual([[hook._id], [hook._id]]);
+    expect(hook).toMatchObject({
+        ...ORDER,
+        node,
+        user: 'ann',
+        application: 'crm',
+        webhookId: '9007199254740993',
+        deleted: false,
+        ...(sdk && { sdk }),
+    });
+    const to = `${platform.url}/topologies/new%20orders/nodes/${node}/token/${hook.token}/run`;
+    expect(JSON.parse(api.requests[0]!.body)).toEqual({ to, on: 'order', shop: sdk ? 'outlet' : 'main' });
+    expect(await ann.detail()).toMatchObject({
+        application_type: 'webhook',
+        webhookSettings: [{ ...ORDER, enabled: true }],
+    });
+
+    expect((await ann.webhook('unsubscribe', { ...ORDER, node: 'another' })).json).toEqual([]);
+    expect((await ann.webhook('unsubscribe', wanted)).json).toEqual([hook._id]);
+    expect(await hooks()).toEqual([]);
+    expect(api.requests.map(({ method, url, headers }) => `${method} ${url} ${headers['x-key']}`)).toEqual([
+        'POST /hooks anns-key',
+        'DELETE /hooks/9007199254740993 anns-key',
+    ]);
+});
+
+test("the editor's list of events is served", async () => {
+    const { ann } = await setUp('w1', [{}]);
+    const { json } = await ann.http('GET', '/applications/crm/sync/listWebhookEvents?user=system&sdk=w1');
+    expect(json).toEqual([{ name: 'order', description: 'A new order', parameters: { shop: 'main' } }]);
+});
+
+test('a subscription that fails says why and leaves nothing behind', async () => {
+    const { hooks, ann } = await setUp('w1', [{ status: 422 }, { json: {} }]);
+    expect((await ann.webhook('subscribe', ORDER)).json.message).toContain('status 422');
+    expect((await ann.webhook('subscribe', ORDER)).json.message).toContain('has no id');
+    expect((await ann.webhook('subscribe', { ...ORDER, name: 'ordr' })).json.message).toContain('Did you mean "order"');
+    expect(await hooks()).toEqual([]);
+});
+
+test('a webhook that the API will not remove stays marked, and one that is gone goes with the install', async () => {
+    const { api, hooks, ann } = await setUp('w1', [CREATED, { status: 500 }, { status: 404 }]);
+    await ann.webhook('subscribe', ORDER);
+    expect((await ann.webhook('unsubscribe', ORDER)).status).toBe(400);
+    expect(await hooks()).toMatchObject([{ unsubscribeFailed: true }]);
+    await ann.uninstall();
+    expect([await hooks(), api.requests.length]).toEqual([[], 3]);
+});

@@ -1,0 +1,4 @@
+import { freshSqliteUrl } from '../support/stores';
+import { refreshContract } from './refresh-contract';
+
+refreshContract(freshSqliteUrl);

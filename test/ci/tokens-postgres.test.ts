@@ -1,0 +1,4 @@
+import { freshPostgresUrl } from '../support/stores';
+import { refreshContract } from '../auth/refresh-contract';
+
+refreshContract(freshPostgresUrl);
