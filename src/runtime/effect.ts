@@ -102,7 +102,7 @@ export function compileEffect(
             idempotencyHeader: definition.idempotencyHeader,
         }),
     );
-    const list = compileList({ id, definition, site: site.withNames(replyNames), used, host });
+    const list = compileList({ definition, site: site.withNames(replyNames), used, host });
     if (created === undefined) return undefined;
 
     const operation = typeof created === 'function' ? { perform: created } : created;

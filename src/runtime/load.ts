@@ -1,3 +1,4 @@
+import { builtInAuthenticators } from '../auth';
 import { messageOf } from '../base/errors';
 import { createLog } from '../base/log';
 import { Secrets } from '../base/secrets';
@@ -6,12 +7,17 @@ import { type ConnectorFiles, findConnectorFiles } from '../config/files';
 import { errorsIn, formatProblem, type Problem, ProblemsError } from '../config/problems';
 import { readSections } from '../config/sections';
 import type { Loading } from '../config/site';
+import { builtInEffects } from '../effects';
+import { builtInTransformers } from '../language/transformers';
 import { createStore } from '../store';
 import { type Catalogue, compileCatalogue } from './catalogue';
 import type { Host, Observer, StandIn } from './host';
 import { Ledger } from './ledger';
 import { loadModules } from './modules';
 import { type Extension, Registry } from './registry';
+import { waitingEffects } from './waits';
+
+const BUILT_IN = [...builtInEffects, ...waitingEffects, ...builtInAuthenticators, ...builtInTransformers];
 
 export interface LoadOptions {
     /** Folders or files of configuration and modules. Default: `connectors`. */
@@ -78,8 +84,7 @@ export function inspectRuntime(options: LoadOptions): Runtime {
     };
 
     const problems: Problem[] = [];
-    const registry = new Registry();
-    for (const extension of options.extensions ?? []) registry.add(extension);
+    const registry = new Registry([...BUILT_IN, ...(options.extensions ?? [])]);
     const handWritten = loadModules(files.modules, registry, problems);
     const sections = readSections(files.documents, { environment, secrets, problems, whenUnset: options.whenUnset });
     const catalogue = compileCatalogue({ sections, registry, host, handWritten, embedded: options.embedded ?? false });

@@ -1,13 +1,9 @@
-import { builtInAuthenticators } from '../auth';
 import type { AuthenticatorDefinition } from '../auth/define';
 import { EffectError } from '../base/errors';
 import { Named } from '../config/sections';
-import { builtInEffects } from '../effects';
 import type { CoreEffectDefinition } from '../effects/define';
 import type { TransformerDefinition } from '../language/transformer';
-import { builtInTransformers } from '../language/transformers';
 import type { ProcessDefinition } from './pipelines/define';
-import { waitingEffects } from './waits';
 
 export type Extension = CoreEffectDefinition | AuthenticatorDefinition | TransformerDefinition | ProcessDefinition;
 
@@ -26,15 +22,8 @@ export class Registry {
     public readonly transformers = new Named<TransformerDefinition>('transformer');
     public readonly processes = new Named<ProcessDefinition>('process');
 
-    public constructor() {
-        for (const extension of [
-            ...builtInEffects,
-            ...waitingEffects,
-            ...builtInAuthenticators,
-            ...builtInTransformers,
-        ]) {
-            this.add(extension);
-        }
+    public constructor(extensions: readonly Extension[]) {
+        for (const extension of extensions) this.add(extension);
     }
 
     public add(extension: Extension): void {

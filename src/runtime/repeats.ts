@@ -1,7 +1,12 @@
 import type { RetryDefinition, StanzaDefinition } from '../config/effect';
 import type { Reply } from '../effects/reply';
 import { retryAfterSeconds } from '../http/retry-after';
-import type { Effect } from './effect';
+
+/** What decides whether an effect may be repeated. */
+export interface Repeatable {
+    readonly core: { readonly repeats?: boolean };
+    readonly resendable: boolean;
+}
 
 export const MOST_REFUSALS = 20;
 const DEFAULT_RETRY = { attempts: 5, interval: 10, factor: 2, maxInterval: 3600 };
@@ -12,12 +17,12 @@ export function attemptsOf(retry: RetryDefinition | undefined): number {
 }
 
 /** A request that may have had its effect, and that cannot safely be sent again. */
-export function isUncertain(effect: Effect, reply: Reply): boolean {
+export function isUncertain(effect: Repeatable, reply: Reply): boolean {
     return reply.failure?.stage === 'unanswered' && !effect.resendable;
 }
 
 /** What a `fail` or `timeout` leads to when no stanza says. */
-export function defaultResult(effect: Effect, reply: Reply): StanzaDefinition['result'] {
+export function defaultResult(effect: Repeatable, reply: Reply): StanzaDefinition['result'] {
     const stage = reply.failure?.stage;
     if (effect.core.repeats === false || stage === 'unreadable') return undefined;
     if (reply.redirected && !effect.resendable) return undefined;

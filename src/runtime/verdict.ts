@@ -7,8 +7,7 @@ import { Payload } from '../language/payload';
 import type { Scope } from '../language/scope';
 import type { Value } from '../language/value';
 import { ReplyScope } from './call';
-import type { Effect } from './effect';
-import { defaultResult, isUncertain } from './repeats';
+import { defaultResult, isUncertain, type Repeatable } from './repeats';
 import { findStanza, outcomeOf, type Stanza } from './stanzas';
 
 /** What an effect's stanzas make of one reply. */
@@ -22,7 +21,7 @@ export class Verdict {
     private readonly stanza: Stanza | undefined;
 
     public constructor(
-        effect: Effect,
+        effect: Repeatable & { readonly stanzas: readonly Stanza[] },
         call: Scope,
         public readonly reply: Reply,
     ) {

@@ -22,8 +22,7 @@ export interface List {
     cursor(call: EffectCall): Promise<string | undefined>;
 }
 
-export interface ListSource {
-    readonly id: string;
+interface ListSource {
     readonly definition: EffectDefinition;
     /** The effect, with the names that a stanza sees. */
     readonly site: Site;
@@ -36,8 +35,7 @@ export function listNames({ paging, watermark }: EffectDefinition): string[] {
     return [...(paging ? pagingNames(paging) : []), ...(watermark ? ['watermark'] : [])];
 }
 
-export function compileList(source: ListSource): List | undefined {
-    const { definition, site, used, host } = source;
+export function compileList({ definition, site, used, host }: ListSource): List | undefined {
     const { split, paging, chunk } = definition;
     if (split === undefined) {
         for (const key of ['paging', 'each', 'chunk', 'watermark'] as const) {
@@ -51,7 +49,8 @@ export function compileList(source: ListSource): List | undefined {
     const eachSite = site.at('each').withNames({ ...site.names, ...namesOf(['item', ...site.names.list()]) });
     const each = definition.each === undefined ? undefined : eachSite.expression(definition.each);
     const pager = paging && new Pager(paging, site.at('paging'), used, host.settings.limits.pages);
-    const watermark = definition.watermark && new Watermark(definition.watermark, source);
+    const parameters = definition.parameters.map(({ name }) => name);
+    const watermark = definition.watermark && new Watermark(definition.watermark, site.at('watermark'), host.entries, parameters);
     const cursors = new Cursors(host);
     const opened = new WeakMap<EffectCall, Progress>();
     const progressOf = (call: EffectCall): Progress => opened.get(call) as Progress;

@@ -1,12 +1,12 @@
 import { EffectError } from '../../base/errors';
 import type { WatermarkDefinition } from '../../config/paging';
+import type { Site } from '../../config/site';
 import { parseJson, stringifyJson, toText } from '../../language/json';
 import type { Reader } from '../../language/scope';
 import type { Template } from '../../language/template';
 import { isAbsent, type Value } from '../../language/value';
 import type { Entries } from '../../store/types';
 import { digest, type EffectCall } from '../call';
-import type { ListSource } from '.';
 import type { Progress } from './progress';
 
 const WHOLE_NUMBER = /^-?\d+$/;
@@ -24,23 +24,21 @@ function isLater(candidate: Value, current: Value | undefined): boolean {
 
 /** Remembers, for each node, user and stream, how far the last complete run came. */
 export class Watermark {
-    private readonly entries: Entries;
     private readonly fieldOf: ((item: Value) => Value | undefined) | undefined;
     private readonly initial: Reader | undefined;
     private readonly stream: Template | undefined;
-    private readonly parameters: string[];
 
     public constructor(
         private readonly definition: WatermarkDefinition,
-        { site: effectSite, host, definition: effect }: ListSource,
+        site: Site,
+        private readonly entries: Entries,
+        /** The names whose values tell streams apart, unless there is a `key`. */
+        private readonly parameters: readonly string[],
     ) {
         const { field, initial, key } = definition;
-        const site = effectSite.at('watermark');
-        this.entries = host.entries;
         this.fieldOf = field === undefined ? undefined : site.at('field').path(field);
         this.initial = initial === undefined ? undefined : site.at('initial').structure(initial);
         this.stream = key === undefined ? undefined : site.at('key').template(key);
-        this.parameters = effect.parameters.map(({ name }) => name);
     }
 
     public async place(call: EffectCall, progress: Progress): Promise<void> {
