@@ -3,13 +3,19 @@ import { dirname, join } from 'node:path';
 import { ROOT } from '../support/cli';
 
 const SOURCE = join(ROOT, 'src');
-const LAYERS = Array.from(readFileSync(join(ROOT, 'docs/architecture.md'), 'utf8').matchAll(/^\| `(\w+)` \|/gm), ([, name]) => name);
+const LAYERS = Array.from(
+    readFileSync(join(ROOT, 'docs/architecture.md'), 'utf8').matchAll(/^\| `(\w+)` \|/gm),
+    ([, name]) => name,
+);
 const files = (readdirSync(SOURCE, { recursive: true }) as string[]).filter((file) => /\.tsx?$/.test(file));
 
 function importsOf(file: string) {
-    const specifiers = readFileSync(join(SOURCE, file), 'utf8').matchAll(/(?:from |import |import\(|require\()'(\.[^']*)'/g);
+    const specifiers = readFileSync(join(SOURCE, file), 'utf8').matchAll(
+        /(?:from |import |import\(|require\()'(\.[^']*)'/g,
+    );
     return Array.from(specifiers, ([, specifier]) => join(dirname(file), specifier!)).flatMap(
-        (path) => [`${path}.ts`, `${path}.tsx`, join(path, 'index.ts')].find((candidate) => files.includes(candidate)) ?? [],
+        (path) =>
+            [`${path}.ts`, `${path}.tsx`, join(path, 'index.ts')].find((candidate) => files.includes(candidate)) ?? [],
     );
 }
 
@@ -18,7 +24,11 @@ const layerOf = (file: string) => LAYERS.indexOf(file.split('/')[0]);
 
 test('every folder is a layer, and imports point down', () => {
     expect(files.filter((file) => file.includes('/') && layerOf(file) < 0)).toEqual([]);
-    expect([...graph].flatMap(([file, imports]) => imports.filter((other) => layerOf(other) < layerOf(file)).map((other) => `${file} → ${other}`))).toEqual([]);
+    expect(
+        [...graph].flatMap(([file, imports]) =>
+            imports.filter((other) => layerOf(other) < layerOf(file)).map((other) => `${file} → ${other}`),
+        ),
+    ).toEqual([]);
 });
 
 test('imports form no loop, not even of types', () => {
