@@ -33,5 +33,7 @@ export function mediaKindOf(mediaType: string): MediaKind {
     if (type === FORM_TYPE) return 'form';
     if (type === 'multipart/form-data') return 'multipart';
     if (/^(?:application|text)\/(?:.*\+)?xml$/.test(type)) return 'xml';
-    return /^text\/|yaml|graphql|javascript|sparql|sql$|json(?:l|lines|-seq|-[\d.]+)?$|jwt$/.test(type) ? 'text' : 'binary';
+    return /^text\/|yaml|graphql|javascript|sparql|sql$|json(?:l|lines|-seq|-[\d.]+)?$|jwt$/.test(type)
+        ? 'text'
+        : 'binary';
 }

@@ -29,7 +29,9 @@ export function unlessEmpty<Collection extends object>(collection: Collection): 
 function membersOf(draft: Draft): [label: string, value: Draft][] {
     if (Array.isArray(draft)) return draft.map((item: Draft) => ['', item]);
     const entries = isRecord(draft) ? Object.entries<Draft>(draft) : [];
-    return entries.filter(([, value]) => value !== undefined).map(([key, value]) => [`${JSON.stringify(key)}: `, value]);
+    return entries
+        .filter(([, value]) => value !== undefined)
+        .map(([key, value]) => [`${JSON.stringify(key)}: `, value]);
 }
 
 function onOneLine(draft: Draft): string {

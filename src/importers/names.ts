@@ -1,9 +1,14 @@
-import { SPECIAL_NAMES } from '../runtime/call';
+import { ROUTE_KEYS } from '../config/effect';
 
 const LONGEST_NAME = 80;
 
 export function wordsOf(text: string): string[] {
-    return text.normalize('NFKD').replace(/\p{M}/gu, '').match(/[A-Za-z\d]+/g) ?? [];
+    return (
+        text
+            .normalize('NFKD')
+            .replace(/\p{M}/gu, '')
+            .match(/[A-Za-z\d]+/g) ?? []
+    );
 }
 
 export function camelCase(text: string): string {
@@ -16,7 +21,9 @@ export function camelCase(text: string): string {
 
 /** `("shop", "X-Api-Key")` gives `SHOP_API_KEY`, and so does `("shop", "shopApiKey")`. */
 export function environmentName(api: string, ...parts: string[]): string {
-    const words = [api, ...parts].flatMap((part) => wordsOf(part.replace(/^x-/i, '').replace(/([a-z])([A-Z])/g, '$1_$2')));
+    const words = [api, ...parts].flatMap((part) =>
+        wordsOf(part.replace(/^x-/i, '').replace(/([a-z])([A-Z])/g, '$1_$2')),
+    );
     return [...new Set(words.map((word) => word.toUpperCase()))].join('_').replace(/^(?=\d)/, 'API_');
 }
 
@@ -47,12 +54,8 @@ export class UniqueNames {
     }
 }
 
-/** Names that mean something else in a template, or will once the user adds an application or a wait. */
-export const RESERVED_PARAMETERS = [
-    ...SPECIAL_NAMES.filter((name) => !['User', 'UserId', 'Role', 'CaseId'].includes(name)),
-    'input',
-    'settings',
-];
+/** Names that a message cannot fill, or that an effect may need as they are. A parameter hides the other special names. */
+export const RESERVED_PARAMETERS = ['this', 'effect', 'rest', 'settings', ...Object.values(ROUTE_KEYS)];
 
 /** `name` itself, when `$(name)` can spell it. */
 export function parameterName(name: string): string {

@@ -44,7 +44,9 @@ export function templateOf(...parts: (string | Slot | Pieces)[]): string {
     const written = pieces.map((piece, index) => {
         if (typeof piece !== 'string') return `$(${piece.slot})`;
         // A "$" just before a placeholder would escape it.
-        return index < pieces.length - 1 ? literal(piece).replace(/\$+$/, (signs) => `$(= '${signs}')`) : literal(piece);
+        return index < pieces.length - 1
+            ? literal(piece).replace(/(?<!\$)\$+$/, (signs) => `$(= '${signs}')`)
+            : literal(piece);
     });
     return written.join('');
 }

@@ -14,7 +14,9 @@ interface SharedOptions {
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function declare(program: Command): void {
-    const command = program.command('import').description('write configuration from an OpenAPI description or a curl command');
+    const command = program
+        .command('import')
+        .description('write configuration from an OpenAPI description or a curl command');
     command
         .command('openapi')
         .description('one effect for each operation of a Swagger 2.0 or OpenAPI 3 description')
@@ -38,10 +40,13 @@ export function declare(program: Command): void {
 
 function openApi(file: string, options: OpenApiImportOptions & SharedOptions): void {
     const { importOpenApi } = require('../../importers/openapi') as typeof import('../../importers/openapi');
-    const { isAbsoluteUrl } = require('../../importers/openapi/servers') as typeof import('../../importers/openapi/servers');
+    const { isAbsoluteUrl } =
+        require('../../importers/openapi/servers') as typeof import('../../importers/openapi/servers');
     checkName(options);
-    if (options.baseUrl !== undefined && !isAbsoluteUrl(options.baseUrl)) throw new UsageError('--base-url must be a URL such as https://api.example.com/v1.');
-    if (/^https?:\/\//i.test(file)) throw new UsageError('A description is read from a file. Download it first, or pipe it to "import openapi -".');
+    if (options.baseUrl !== undefined && !isAbsoluteUrl(options.baseUrl))
+        throw new UsageError('--base-url must be a URL such as https://api.example.com/v1.');
+    if (/^https?:\/\//i.test(file))
+        throw new UsageError('A description is read from a file. Download it first, or pipe it to "import openapi -".');
     report(importOpenApi(readDescription(file), options), options);
 }
 
@@ -70,7 +75,8 @@ function readInput(): string {
 }
 
 function checkName({ name }: SharedOptions): void {
-    if (name !== undefined && !/^[A-Za-z\d][\w.-]*$/.test(name)) throw new UsageError('--name takes letters, digits and . _ - only, and starts with a letter or digit.');
+    if (name !== undefined && !/^[A-Za-z\d][\w.-]*$/.test(name))
+        throw new UsageError('--name takes letters, digits and . _ - only, and starts with a letter or digit.');
 }
 
 function report({ configuration, notes, variables }: Imported, { yaml }: SharedOptions): void {
@@ -80,5 +86,7 @@ function report({ configuration, notes, variables }: Imported, { yaml }: SharedO
     for (const note of notes) tell(note.replace(/\p{Cc}/gu, ' '));
     // The description chooses these names, and could choose one that holds another service's secret.
     const named = variables.map((name) => (process.env[name] === undefined ? name : `${name} (already set here)`));
-    tell(`Imported ${count(Object.keys(configuration.effects ?? {}).length, 'effect')}.${named.length > 0 ? ` Set ${named.join(', ')}.` : ''}`);
+    tell(
+        `Imported ${count(Object.keys(configuration.effects ?? {}).length, 'effect')}.${named.length > 0 ? ` Set ${named.join(', ')}.` : ''}`,
+    );
 }

@@ -12,19 +12,32 @@ export interface Address {
 }
 
 const PARTS = /^(?:([A-Za-z][A-Za-z\d+.-]*):\/\/)?(?:([^/?#]*)@)?([^/?#]*)([^?#]*)(?:\?([^#]*))?/;
-const GLOB = /\{[^{}"':]*,[^{}"':]*\}|\[(?:\d+-\d+|[a-z]-[a-z])(?::\d+)?\]/i;
+const GLOB = /\{[^{}"':,]*,[^{}"':]*\}|\[(?:\d+-\d+|[a-z]-[a-z])(?::\d+)?\]/i;
 
 export function parseAddress(url: string, expandsGlobs: boolean): Address {
-    if (expandsGlobs && GLOB.test(url)) refuse('The URL lists several addresses with {a,b} or [1-9]. Write {name} for the part that varies, or add -g.');
+    if (expandsGlobs && GLOB.test(url))
+        refuse(
+            'The URL lists several addresses with {a,b} or [1-9]. Write {name} for the part that varies, or add -g.',
+        );
     // Browsers escape what curl would take for such a list.
-    const plain = expandsGlobs ? url.trim().replace(/\\([[\]{}])/g, (_, bracket: string) => encodeURIComponent(bracket)) : url.trim();
+    const plain = expandsGlobs
+        ? url.trim().replace(/\\([[\]{}])/g, (_, bracket: string) => encodeURIComponent(bracket))
+        : url.trim();
     const [, scheme, userinfo, host = '', path = '', query = ''] = PARTS.exec(plain) ?? [];
-    if (scheme !== undefined && !/^https?$/i.test(scheme)) refuse(`Only http and https can be imported, not ${scheme}.`);
+    if (scheme !== undefined && !/^https?$/i.test(scheme))
+        refuse(`Only http and https can be imported, not ${scheme}.`);
     const isOpen = hasMark(host) || /[{<]/.test(host);
     const isHost = URL.canParse(`http://${host}`) && (scheme !== undefined || /[.:]|^localhost$/.test(host));
-    if (!isOpen && !isHost) refuse('A word of the command is neither an option nor a URL. Are quotes missing around a value with spaces?');
+    if (!isOpen && !isHost)
+        refuse('A word of the command is neither an option nor a URL. Are quotes missing around a value with spaces?');
     const holdsScheme = startsWithMark(host) ? !/[.:]/.test(withoutMarks(host)) : /^[{<]+[\w.-]+[}>]+$/.test(host);
-    return { scheme: scheme === undefined ? (holdsScheme ? '' : 'http://') : `${scheme.toLowerCase()}://`, userinfo, host, path, query };
+    return {
+        scheme: scheme === undefined ? (holdsScheme ? '' : 'http://') : `${scheme.toLowerCase()}://`,
+        userinfo,
+        host,
+        path,
+        query,
+    };
 }
 
 /** `api.shop.co.uk` gives `shop`. */

@@ -15,7 +15,11 @@ export class Blanks {
     private readonly secrets = new Map<string, string>();
 
     public readonly shellVariable = (name: string, fallback?: string): string => {
-        const keepsFallback = fallback !== undefined && canBeFallback(fallback) && !isSecretName(name, fallback) && fallback.search(SECRET_SHAPES) < 0;
+        const keepsFallback =
+            fallback !== undefined &&
+            canBeFallback(fallback) &&
+            !isSecretName(name, fallback) &&
+            fallback.search(SECRET_SHAPES) < 0;
         this.names.take(name);
         return this.marks.mark(environmentSlot(name, keepsFallback ? fallback : undefined));
     };
@@ -27,9 +31,10 @@ export class Blanks {
 
     /** The mark of a new variable that holds `value`, unless shell variables already do. */
     public secret(value: string, api: string, name: string): string {
-        if (withoutMarks(value).trim() === '') return value;
+        if (withoutMarks(value).trim() === '') return this.marks.withoutDefaults(value);
         const key = `${value.length < SHORTEST_REPEATED ? name : ''}\0${value}`;
-        const mark = this.secrets.get(key) ?? this.shellVariable(this.names.take(environmentName(api, name)));
+        const mark =
+            this.secrets.get(key) ?? this.marks.mark(environmentSlot(this.names.take(environmentName(api, name))));
         this.secrets.set(key, mark);
         return mark;
     }

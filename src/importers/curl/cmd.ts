@@ -12,7 +12,10 @@ const CMD_TOKEN = /%(?![\dA-Fa-f]{2}%)([A-Za-z_]\w{2,})%|\^[ \t]*\n\n?|\^.|[^%^"
 export function parseCmd(text: string, expand: Expand): ShellCommand[] {
     const lines: string[] = [];
     let [line, isQuoted] = ['', false];
-    for (const [token, variable] of text.replace(/\r\n?/g, '\n').replace(/^\s*[A-Za-z]:\\[^\n>]*>/, '').matchAll(CMD_TOKEN)) {
+    for (const [token, variable] of text
+        .replace(/\r\n?/g, '\n')
+        .replace(/^\s*[A-Za-z]:\\[^\n>]*>/, '')
+        .matchAll(CMD_TOKEN)) {
         if (token === '"' || (isQuoted && token === '^"')) isQuoted = !isQuoted;
         else if (variable !== undefined) {
             line += expand(variable);
@@ -37,7 +40,6 @@ function splitArguments(line: string): string[] {
     let isQuoted = false;
     let hasJustClosed = false;
     for (const [token] of line.matchAll(/\\+"?|"|\s+|[^\\"\s]+/g)) {
-        const closes: boolean = isQuoted && token === '"';
         if (token.endsWith('"')) {
             const isEscaped = token.length % 2 === 0;
             const quote = isEscaped || (hasJustClosed && token === '"') ? '"' : '';
@@ -48,7 +50,7 @@ function splitArguments(line: string): string[] {
             words.push(word);
             word = undefined;
         }
-        hasJustClosed = closes;
+        hasJustClosed = token === '"' && !isQuoted;
     }
     return word === undefined ? words : [...words, word];
 }

@@ -46,7 +46,8 @@ export function encodedPair(value: string, context: Context): string {
 export function joinData(options: readonly Given[], context: Context): string {
     const parts = options.map((option, index) => {
         const { name, value } = option;
-        if (fileOf(option, context) !== undefined) refuse('A file is sent together with other data, or in a query. Put its content in the command.');
+        if (fileOf(option, context) !== undefined)
+            refuse('A file is sent together with other data, or in a query. Put its content in the command.');
         const separator = index === 0 || name === 'json' ? '' : '&';
         if (name === 'data-urlencode') return separator + encodedPair(value, context);
         const input = name === 'data' || name === 'data-ascii' ? context.input?.replace(/[\r\n]/g, '') : context.input;
@@ -72,8 +73,12 @@ export function dataBody(data: string, contentType: string, { blanks, notes }: C
     const kind = mediaKindOf(contentType);
     const structure = /^\s*[{[]/.test(data) ? structureIn(data) : undefined;
     if (structure !== undefined && (kind === 'json' || kind === 'form')) {
-        if (kind === 'form') notes.add('The body is JSON, but curl labels it as a form. Remove "contentType" if the API wants JSON.');
-        return { json: withBlanks(structure, '', blanks), contentType: contentType === JSON_TYPE ? undefined : contentType };
+        if (kind === 'form')
+            notes.add('The body is JSON, but curl labels it as a form. Remove "contentType" if the API wants JSON.');
+        return {
+            json: withBlanks(structure, '', blanks),
+            contentType: contentType === JSON_TYPE ? undefined : contentType,
+        };
     }
     if (kind === 'json' && data !== '') notes.add('The body is not a JSON object or list, so it is kept as text.');
     if (kind !== 'form') return { body: blanks.inText(data), contentType };

@@ -40,28 +40,48 @@ export function importCurl(input: string | readonly string[], { name }: CurlImpo
     const effects = found.map(({ api, request, parameters }): [string, DraftRecord] => {
         const definition = templatesIn(request.authenticator, blanks);
         const key = JSON.stringify(definition ?? null);
-        if (definition !== undefined && !authenticators.has(key)) authenticators.set(key, [authenticatorNames.take(api), definition]);
-        const implementation = { id: request.id, authentication: authenticators.get(key)?.[0], arguments: templatesIn(request.arguments, blanks, true) };
-        const declared = [...parameters.values()].map((parameter) => (parameter.description === undefined ? parameter.name : parameter));
+        if (definition !== undefined && !authenticators.has(key))
+            authenticators.set(key, [authenticatorNames.take(api), definition]);
+        const implementation = {
+            id: request.id,
+            authentication: authenticators.get(key)?.[0],
+            arguments: templatesIn(request.arguments, blanks, true),
+        };
+        const declared = [...parameters.values()].map((parameter) =>
+            parameter.description === undefined ? parameter.name : parameter,
+        );
         const id = name ?? `${api}.${operationName(request.method, plainPath(blanks.withoutCopies(request.location)))}`;
         return [effectNames.take(id), { implementation, parameters: unlessEmpty(declared), retry: request.retry }];
     });
-    const configuration = { authentication: unlessEmpty(Object.fromEntries(authenticators.values())), effects: Object.fromEntries(effects) };
+    const configuration = {
+        authentication: unlessEmpty(Object.fromEntries(authenticators.values())),
+        effects: Object.fromEntries(effects),
+    };
     return { configuration, notes: [...notes], variables: blanks.usedVariables };
 }
 
-function requestsIn(input: string | readonly string[], name: string | undefined, shared: Blanks, notes: Set<string>): Found[] {
+function requestsIn(
+    input: string | readonly string[],
+    name: string | undefined,
+    shared: Blanks,
+    notes: Set<string>,
+): Found[] {
     const found: Found[] = [];
     for (const command of curlCommands(input, shared.shellVariable, notes)) {
         for (const options of parseOptions(command.words, notes)) {
             const [urls, uploads] = [options.all('url'), options.all('upload-file')];
             if (urls.length === 0) refuse('The command has no URL.');
             for (const [index, { value }] of urls.entries()) {
-                if (found.length >= MOST_REQUESTS) refuse(`There are more than ${MOST_REQUESTS} requests. Import them in parts.`);
+                if (found.length >= MOST_REQUESTS)
+                    refuse(`There are more than ${MOST_REQUESTS} requests. Import them in parts.`);
                 const address = parseAddress(value, !options.has('globoff'));
                 const api = name ?? serviceName(address);
                 const blanks = new RequestBlanks(shared, api);
-                const request = requestOf(options, address, uploads[index]?.value, { blanks, notes, input: command.input });
+                const request = requestOf(options, address, uploads[index]?.value, {
+                    blanks,
+                    notes,
+                    input: command.input,
+                });
                 found.push({ api, request, parameters: blanks.parameters });
             }
         }
@@ -73,12 +93,20 @@ function requestsIn(input: string | readonly string[], name: string | undefined,
 function plainPath(location: string): string {
     const steps = location.replace(/^[^/]*(?:\/\/[^/]*)?/, '').split('/');
     const words = steps.filter((step) => !hasMark(step) && /^(?!api$|rest$)[A-Za-z._-]{1,40}$/.test(step));
-    return words.slice(-2).join(' ').replace(/\.(?:json|xml|php|aspx?)$/, '');
+    return words
+        .slice(-2)
+        .join(' ')
+        .replace(/\.(?:json|xml|php|aspx?)$/, '');
 }
 
 function templatesIn(draft: Draft, blanks: Blanks, dropsCopies = false): Draft {
     if (typeof draft === 'string') return blanks.marks.template(dropsCopies ? blanks.withoutCopies(draft) : draft);
     if (Array.isArray(draft)) return draft.map((item: Draft) => templatesIn(item, blanks, dropsCopies));
     if (!isRecord(draft)) return draft;
-    return Object.fromEntries(Object.entries(draft).map(([key, item]) => [blanks.marks.template(key), templatesIn(item, blanks, dropsCopies)]));
+    return Object.fromEntries(
+        Object.entries(draft).map(([key, item]) => [
+            blanks.marks.template(key),
+            templatesIn(item, blanks, dropsCopies),
+        ]),
+    );
 }

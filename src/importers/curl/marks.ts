@@ -3,6 +3,7 @@ import { replaceIn, type Slot, templateOf } from '../pieces';
 
 // Digits between lone surrogates, which no decoded text holds, and which survive JSON.parse and percent-decoding.
 const MARK = /\uDC00(\d+)\uDC01/u;
+const MARKS = new RegExp(MARK, 'gu');
 
 /** Lets a placeholder travel inside ordinary text while that is split, decoded and parsed as curl would. */
 export class Marks {
@@ -12,6 +13,13 @@ export class Marks {
 
     public mark(slot: Slot): string {
         return `\uDC00${this.slots.push(slot) - 1}\uDC01`;
+    }
+
+    /** The same marks, with no default behind their variables. */
+    public withoutDefaults(text: string): string {
+        return text.replace(MARKS, (_, index: string) =>
+            this.mark({ slot: this.slots[Number(index)]?.slot.replace(/:-.*/s, '') ?? '' }),
+        );
     }
 
     public template(text: string): string {
@@ -30,7 +38,7 @@ export function startsWithMark(text: string): boolean {
 }
 
 export function withoutMarks(text: string): string {
-    return text.replace(new RegExp(MARK, 'gu'), '');
+    return text.replace(MARKS, '');
 }
 
 /** Changes the text between the marks. */

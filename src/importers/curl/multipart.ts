@@ -9,10 +9,11 @@ const SETTING = /;\s*(?=(?:type|filename|headers|encoder)=)/;
 
 /** The parts that `-F` and `--form-string` describe. */
 export function multipartOf(options: readonly Given[], context: Context): ValueRecord {
+    const seen = new Set<string>();
     const parts = options.map(({ name: option, value }, index): [string, Value] => {
         const [name = '', content] = value.split(/=(.*)/s);
         if (name === '' || content === undefined) refuse(`--${option} needs name=content.`);
-        const isRepeat = options.slice(0, index).some((earlier) => earlier.value.startsWith(`${name}=`));
+        const isRepeat = seen.size === seen.add(name).size;
         if (option === 'form-string') return [name, context.blanks.inValue(name, content, true)];
         return [name, partOf(name, content, isRepeat ? `${name}${index + 1}` : name, context)];
     });
@@ -39,6 +40,9 @@ function partOf(name: string, written: string, parameter: string, context: Conte
         else notes.add(`";${key}=" on a form part is left out.`);
     }
     if (sign === '@') return { ...part, base64: blanks.slot(fileParameter(parameter, content, context, true)) };
-    const text = sign === '<' ? blanks.slot(fileParameter(parameter, content, context, false)) : blanks.inValue(name, content, true);
+    const text =
+        sign === '<'
+            ? blanks.slot(fileParameter(parameter, content, context, false))
+            : blanks.inValue(name, content, true);
     return Object.keys(part).length === 0 ? text : { ...part, text };
 }

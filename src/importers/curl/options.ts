@@ -34,7 +34,8 @@ export function parseOptions(words: readonly string[], notes: Set<string>): Opti
     const add = ({ name, takesValue, treatment }: CurlOption, attached: string | undefined): void => {
         const value = takesValue ? (attached ?? pending.pop() ?? refuse(`--${name} needs a value after it.`)) : '';
         if (treatment === 'refused') refuse(`--${name} cannot be expressed, and the request would differ without it.`);
-        if (treatment === 'listed') notes.add(`--${name} is left out.${/^(proxy|socks.*)$/.test(name) ? PROXY_HINT : ''}`);
+        if (treatment === 'listed')
+            notes.add(`--${name} is left out.${/^(proxy|socks.*)$/.test(name) ? PROXY_HINT : ''}`);
         if (name === 'next') requests.push((options = new Options()));
         else options.given.push({ name, value });
     };
@@ -51,7 +52,8 @@ export function parseOptions(words: readonly string[], notes: Set<string>): Opti
         } else if (/^-./.test(word)) {
             for (let index = 1; index < word.length; index++) {
                 const letter = word.charAt(index);
-                const option = SHORT_OPTIONS.get(letter) ?? refuse(`The option -${letter} is not one that can be imported.`);
+                const option =
+                    SHORT_OPTIONS.get(letter) ?? refuse(`The option -${letter} is not one that can be imported.`);
                 add(option, word.slice(index + 1) || undefined);
                 if (option.takesValue) break;
             }
@@ -65,5 +67,7 @@ function longOption(name: string): CurlOption {
     const fitting = [...LONG_OPTIONS.values()].filter((option) => option.name.startsWith(name));
     const option = LONG_OPTIONS.get(name) ?? (fitting.length === 1 ? fitting[0] : undefined);
     const shown = /^[\w.-]*/.exec(name)?.[0] ?? '';
-    return option ?? refuse(`The option --${shown} is not one that can be imported.${suggest(shown, LONG_OPTIONS.keys())}`);
+    return (
+        option ?? refuse(`The option --${shown} is not one that can be imported.${suggest(shown, LONG_OPTIONS.keys())}`)
+    );
 }

@@ -18,7 +18,11 @@ function decodeText(text: string): string | undefined {
 /** One key for each name; a name that repeats gets a list. */
 export function grouped(pairs: readonly (readonly [string, ValueRecord[string]])[]): ValueRecord {
     const lists = new Map<string, ValueRecord[string][]>();
-    for (const [name, value] of pairs) lists.set(name, lists.get(name) ?? []).get(name)?.push(value);
+    for (const [name, value] of pairs)
+        lists
+            .set(name, lists.get(name) ?? [])
+            .get(name)
+            ?.push(value);
     const record: ValueRecord = {};
     for (const [name, values] of lists) setField(record, name, values.length === 1 ? (values[0] ?? '') : values);
     return record;

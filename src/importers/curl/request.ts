@@ -1,4 +1,5 @@
-import { coreEffectFor, FORM_TYPE, takesBody } from '../http';
+import { mediaTypeOf } from '../../http/decode';
+import { coreEffectFor, FORM_TYPE, mediaKindOf, takesBody } from '../http';
 import { type DraftRecord, unlessEmpty } from '../layout';
 import { type Address, locationOf } from './address';
 import { authenticatorOf } from './credentials';
@@ -25,12 +26,15 @@ export function requestOf(options: Options, address: Address, upload: string | u
     const headers = headersOf(options, context);
     const authenticator = authenticatorOf(options, address, headers, context);
     const uploadName = upload !== undefined && /^$|\/$/.test(address.path) ? upload.replace(/^-$|.*[/\\]/s, '') : '';
-    const location = locationOf(address, blanks) + (uploadName && (address.path === '' ? '/' : '') + encodeText(uploadName));
+    const location =
+        locationOf(address, blanks) + (uploadName && (address.path === '' ? '/' : '') + encodeText(uploadName));
 
     const queries = [
         address.query,
-        ...options.all('url-query').map(({ value }) => (value.startsWith('+') ? value.slice(1) : encodedPair(value, context))),
         options.has('get') ? joinData(options.all(...DATA_OPTIONS), context) : '',
+        ...options
+            .all('url-query')
+            .map(({ value }) => (value.startsWith('+') ? value.slice(1) : encodedPair(value, context))),
     ];
     const search = queries.filter((part) => part !== '').join('&');
     const query = parsePairs(search, blanks, false);
@@ -38,14 +42,18 @@ export function requestOf(options: Options, address: Address, upload: string | u
 
     const implied = options.has('head') ? 'HEAD' : upload !== undefined ? 'PUT' : body === undefined ? 'GET' : 'POST';
     const method = options.last('request') ?? implied;
-    const id = coreEffectFor(method) ?? refuse(`There is no core effect for ${/^\w{1,12}$/.test(method) ? `the method ${method}` : 'this method'}.`);
+    const id =
+        coreEffectFor(method) ??
+        refuse(`There is no core effect for ${/^\w{1,12}$/.test(method) ? `the method ${method}` : 'this method'}.`);
     const isEmpty = body === undefined || body.body === '';
-    if (!isEmpty && !takesBody(method)) refuse(`A ${method} request cannot have a body. Add -G if the data belongs in the query.`);
+    if (!isEmpty && !takesBody(method))
+        refuse(`A ${method} request cannot have a body. Add -G if the data belongs in the query.`);
 
     const accept = headers.take('accept');
     const rest = headers.entries().map(([name, value]) => [name, blanks.inValue(name, value)] as const);
     for (const [name, value] of [...rest, ['Accept', accept ?? '']]) {
-        if (/[^\t -~]/.test(withoutMarks(value))) refuse(`The header ${name} holds a character outside ASCII. Encode it as the API expects.`);
+        if (/[^\t -~]/.test(withoutMarks(value)))
+            refuse(`The header ${name} holds a character outside ASCII. Encode it as the API expects.`);
     }
     return {
         method,
@@ -64,7 +72,12 @@ export function requestOf(options: Options, address: Address, upload: string | u
     };
 }
 
-function bodyOf(options: Options, upload: string | undefined, headers: Headers, context: Context): DraftRecord | undefined {
+function bodyOf(
+    options: Options,
+    upload: string | undefined,
+    headers: Headers,
+    context: Context,
+): DraftRecord | undefined {
     const data = options.has('get') ? [] : options.all(...DATA_OPTIONS);
     const parts = options.all('form', 'form-string');
     const kinds = [data.length > 0, parts.length > 0, upload !== undefined].filter(Boolean).length;
@@ -72,8 +85,13 @@ function bodyOf(options: Options, upload: string | undefined, headers: Headers, 
     if (kinds > 1) refuse('Only one of --data, --form and --upload-file can give the body. curl refuses this too.');
     const contentType = headers.take('content-type');
     if (parts.length > 0) {
-        if (!/^multipart\/form-data/i.test(contentType ?? 'multipart/form-data')) refuse('--form with another Content-Type than multipart/form-data cannot be expressed.');
-        return { multipart: multipartOf(parts, context) };
+        const type = mediaTypeOf(contentType ?? 'multipart/form-data');
+        if (!type.startsWith('multipart/'))
+            refuse('--form sends a multipart body, but the Content-Type header names another type.');
+        return {
+            multipart: multipartOf(parts, context),
+            contentType: mediaKindOf(type) === 'multipart' ? undefined : type,
+        };
     }
     if (upload !== undefined) return fileBody(upload, contentType ?? 'application/octet-stream', context);
     const file = data[0] && data.length === 1 ? fileOf(data[0], context) : undefined;
@@ -84,7 +102,9 @@ function bodyOf(options: Options, upload: string | undefined, headers: Headers, 
 /** Undefined for 0, which to curl means no limit or the default. */
 function numberOf(options: Options, name: string): number | undefined {
     const text = options.last(name) ?? '0';
-    return /^\d{1,4}(?:\.\d+)?$/.test(text) ? Number(text) || undefined : refuse(`--${name} needs a number below 10000.`);
+    return /^\d{1,4}(?:\.\d+)?$/.test(text)
+        ? Number(text) || undefined
+        : refuse(`--${name} needs a number below 10000.`);
 }
 
 function retryOf(options: Options): DraftRecord | undefined {

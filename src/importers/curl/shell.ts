@@ -13,12 +13,14 @@ export interface ShellCommand {
     inputFile?: string;
 }
 
+export const TYPOGRAPHIC_QUOTE = 'A typographic quote stands where a straight one (\' or ") belongs.';
+
 // A backslash before a space and an option is a continuation whose line break was lost.
 const GAP = /(?:[ \t]|\\[ \t]*(?:\n|$)|\\[ \t]+(?=-))+|#.*/y;
 const SEPARATOR = /[\n;]|&&|\|\|?|&(?=\s|$)/y;
 const REDIRECTION = /(<<<|<<-?|<|[\d&]?>>?&?)[ \t]*/y;
 // A shell would cut an unquoted URL at "&" and at <id>, but whoever wrote them meant text.
-const PLAIN = /[^\s'"\\$`;|&<>“”‘’„]+|&(?![\s&>]|$)|<[\w-]+>/y;
+const PLAIN = /[^\s'"\\$`;|&<>“”‘’„\u200B]+|&(?![\s&>]|$)|<[\w-]+>/y;
 const VARIABLE = /\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?::?-([^}$`]*))?\})/y;
 
 /** Splits a POSIX shell script into commands and words. It runs nothing, and refuses what would have to be run. */
@@ -64,8 +66,9 @@ class Shell {
         const start = this.offset;
         let word = '';
         for (let part = this.part(); part !== undefined; part = this.part()) word += part;
-        if (this.peek(/[“”‘’„]/y)) this.fail('This is a typographic quote. Use straight quotes (\' or ").');
-        if (this.peek(/[^\S \t\n]/y)) this.fail('This is a non-breaking or invisible space. Use ordinary spaces.');
+        if (this.peek(/[“”‘’„]/y)) this.fail(TYPOGRAPHIC_QUOTE);
+        if (this.peek(/[^\S \t\n]|\u200B/y))
+            this.fail('This is a non-breaking or invisible space. Use ordinary spaces.');
         if (this.offset === start) this.fail('A word is missing here.');
         return word;
     }
@@ -97,7 +100,11 @@ class Shell {
     private expanding(plain: RegExp, escape: RegExp): string {
         let text = '';
         for (;;) {
-            const part = this.take(plain)?.[0] ?? this.take(escape)?.[1]?.replace('\n', '') ?? this.take(/\\/y)?.[0] ?? this.dollar();
+            const part =
+                this.take(plain)?.[0] ??
+                this.take(escape)?.[1]?.replace('\n', '') ??
+                this.take(/\\/y)?.[0] ??
+                this.dollar();
             if (part === undefined) return text;
             text += part;
         }
@@ -106,9 +113,12 @@ class Shell {
     private dollar(): string | undefined {
         const variable = this.take(VARIABLE);
         if (variable !== undefined) return this.expand(variable[1] ?? variable[2] ?? '', variable[3]);
-        if (this.peek(/`[ \t]*\n/y)) this.fail('A "`" continues a line in PowerShell. Copy the command for bash or cmd.');
-        if (this.peek(/`|\$\(/y)) this.fail('This takes the output of another command. Put its value or a $VARIABLE here.');
-        if (this.peek(/\$\{|\$\d/y)) this.fail('Only $NAME, ${NAME} and ${NAME:-default} can be imported. Write "\\$" for a dollar sign.');
+        if (this.peek(/`[ \t]*\n/y))
+            this.fail('A "`" continues a line in PowerShell. Copy the command for bash or cmd.');
+        if (this.peek(/`|\$\(/y))
+            this.fail('This takes the output of another command. Put its value or a $VARIABLE here.');
+        if (this.peek(/\$\{|\$\d/y))
+            this.fail('Only $NAME, ${NAME} and ${NAME:-default} can be imported. Write "\\$" for a dollar sign.');
         return this.take(/\$/y)?.[0];
     }
 
@@ -117,7 +127,7 @@ class Shell {
         while (this.offset < this.text.length) {
             if (dropsTabs) this.take(/\t+/y);
             if (this.peek(/[^\n]*/y)?.[0] === end) {
-                this.offset += end.length;
+                this.take(/[^\n]*\n?/y);
                 break;
             }
             text += isQuoted ? (this.take(/[^\n]*/y)?.[0] ?? '') : this.expanding(/[^\n\\$`]+/y, /\\([$`\\\n])/y);

@@ -1,7 +1,7 @@
 import { FORM_TYPE, JSON_TYPE } from '../http';
 import type { Draft, DraftRecord } from '../layout';
 import { literal } from '../pieces';
-import type { Inputs } from './inputs';
+import { fitsExpression, type Inputs } from './inputs';
 import { Pairs } from './pairs';
 import type { BodyField, Payload } from './payload';
 import { joinedExpression } from './styles';
@@ -36,28 +36,46 @@ export function bodyOf(payload: Payload, inputs: Inputs, subject: Subject | unde
     const structured = (shape: Draft, remark?: string): Body => ({ arguments: { [kind]: shape, contentType }, remark });
     if (passesRest(payload)) return structured('$(rest)', REST);
     if (kind === 'json' && fields.length === 0) {
-        if (schema.type === 'array' && inputs.declarations.length === 0) return structured('$(this)', 'The message, a list, is the body.');
+        if (schema.type === 'array' && inputs.declarations.length === 0)
+            return structured('$(this)', 'The message, a list, is the body.');
         return structured(`$(${inputs.declare('body', 'request', payload)})`);
     }
-    if (kind === 'json') return structured(Object.fromEntries(fields.map((field) => [literal(field.name), jsonField(field, inputs, subject)])));
+    if (kind === 'json')
+        return structured(
+            Object.fromEntries(fields.map((field) => [literal(field.name), jsonField(field, inputs, subject)])),
+        );
     if (kind === 'form' && fields.length > 0) {
         const { shape, listStyles } = formOf(fields, inputs);
         return { ...structured(shape), listStyles };
     }
-    if (kind === 'multipart' && fields.length > 0) return structured(Object.fromEntries(fields.map((field) => [literal(field.name), multipartField(field, inputs)])));
+    if (kind === 'multipart' && fields.length > 0)
+        return structured(
+            Object.fromEntries(fields.map((field) => [literal(field.name), multipartField(field, inputs)])),
+        );
     const xml = kind === 'xml' ? xmlOf(payload, inputs) : undefined;
     if (xml !== undefined) return structured(xml);
 
     const isBinary = kind === 'binary' || kind === 'multipart';
-    if (/^multipart\//i.test(payload.contentType)) payload.part.note('This multipart body cannot be built from its parts. It is passed on whole, and needs its boundary in "contentType".');
+    if (/^multipart\//i.test(payload.contentType))
+        payload.part.note(
+            'This multipart body cannot be built from its parts. It is passed on whole, and needs its boundary in "contentType".',
+        );
     const remark = isBinary ? 'The content of the body, in base64.' : 'The text of the body.';
     const name = inputs.declare('body', 'request', { ...payload, remark, isFile: true });
-    return { arguments: { [isBinary ? 'bodyBase64' : 'body']: `$(${name})`, contentType: literal(payload.contentType) } };
+    return {
+        arguments: { [isBinary ? 'bodyBase64' : 'body']: `$(${name})`, contentType: literal(payload.contentType) },
+    };
 }
 
 function jsonField(field: BodyField, inputs: Inputs, subject: Subject | undefined): string {
-    if (subject?.written !== field.name || !/^[a-z]\w*$/.test(subject.name)) return `$(${inputs.declare(field.name, 'body', field)})`;
-    const name = inputs.declare(field.name, 'body', { ...field, isRequired: false, remark: `Without it, "${subject.name}" is sent.` }, true);
+    if (subject?.written !== field.name || !fitsExpression(subject.name))
+        return `$(${inputs.declare(field.name, 'body', field)})`;
+    const name = inputs.declare(
+        field.name,
+        'body',
+        { ...field, isRequired: false, remark: `Without it, "${subject.name}" is sent.` },
+        true,
+    );
     return `$(= ${name} ?? ${subject.name})`;
 }
 
@@ -77,8 +95,16 @@ function multipartField(field: BodyField, inputs: Inputs): Draft {
         return `$(${inputs.declare(name, 'body', { ...field, remark: 'A list of files, each {filename, contentType, base64}.', isFile: true })})`;
     }
     if (schema.isFile) {
-        const content = inputs.declare(name, 'body', { ...field, remark: 'The content of the file, in base64.', isFile: true });
-        return { base64: `$(${content})`, filename: `$(${inputs.addOptional(`${content} filename`)})`, contentType: contentType ?? `$(${inputs.addOptional(`${content} content type`)})` };
+        const content = inputs.declare(name, 'body', {
+            ...field,
+            remark: 'The content of the file, in base64.',
+            isFile: true,
+        });
+        return {
+            base64: `$(${content})`,
+            filename: `$(${inputs.addOptional(`${content} filename`)})`,
+            contentType: contentType ?? `$(${inputs.addOptional(`${content} content type`)})`,
+        };
     }
     const isJoined = style.shape === 'array' && !style.explodes;
     const declared = inputs.declare(name, 'body', field, isJoined);

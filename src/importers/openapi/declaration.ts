@@ -23,7 +23,10 @@ const UNCHECKED = ['multipleOf', 'uniqueItems', 'minProperties', 'maxProperties'
 const MOST_VALUES_DESCRIBED = 20;
 
 /** An entry of `parameters`; only the name when there is nothing else to say. */
-export function declarationOf(name: string, { schema, isRequired, isEssential, description, remark, isFile }: Field): Draft {
+export function declarationOf(
+    name: string,
+    { schema, isRequired, isEssential, description, remark, isFile }: Field,
+): Draft {
     // A null does not satisfy a mandatory parameter.
     const isMandatory = isEssential ?? (isRequired && !schema.isNullable);
     const values = valuesOf(schema);
@@ -37,7 +40,9 @@ export function declarationOf(name: string, { schema, isRequired, isEssential, d
         description: sentences(
             brief(description ?? schema.with('description')?.text('description')),
             remark,
-            itemValues !== undefined && itemValues.length <= MOST_VALUES_DESCRIBED && `Each is ${choices(itemValues.map(toText))}.`,
+            itemValues !== undefined &&
+                itemValues.length <= MOST_VALUES_DESCRIBED &&
+                `Each is ${choices(itemValues.map(toText))}.`,
             !sendsDefault && toText(stated) !== '' && `The API's default is ${brief(toText(stated)) ?? ''}.`,
         ),
     };
@@ -53,7 +58,8 @@ function valuesOf(schema: Schema): Value[] | undefined {
 
 function rulesOf(schema: Schema, values: Value[] | undefined): DraftRecord {
     const { type } = schema;
-    for (const key of UNCHECKED) if (schema.raw(key)) schema.with(key)?.at(key).note(`"${key}" is left for the API to check.`);
+    for (const key of UNCHECKED)
+        if (schema.raw(key)) schema.with(key)?.at(key).note(`"${key}" is left for the API to check.`);
     const length = (key: string): number | undefined => {
         const limit = schema.raw(key);
         return typeof limit === 'number' && Number.isSafeInteger(limit) && limit > 0 ? limit : undefined;
@@ -62,7 +68,13 @@ function rulesOf(schema: Schema, values: Value[] | undefined): DraftRecord {
         case 'string': {
             const format = schema.raw('format');
             const kind = format === 'date' ? 'date' : format === 'date-time' ? 'datetime' : type;
-            return { type: kind, values, pattern: patternOf(schema), minLength: length('minLength'), maxLength: length('maxLength') };
+            return {
+                type: kind,
+                values,
+                pattern: patternOf(schema),
+                minLength: length('minLength'),
+                maxLength: length('maxLength'),
+            };
         }
         case 'number':
         case 'integer':

@@ -23,16 +23,26 @@ export interface Converted extends Expected {
 }
 
 /** Undefined, with a note, for an operation that no effect can perform. */
-export function convert(operation: Operation, root: Part, security: Security, variables: Variables): Converted | undefined {
+export function convert(
+    operation: Operation,
+    root: Part,
+    security: Security,
+    variables: Variables,
+): Converted | undefined {
     const { method, part, pathItem } = operation;
     const id = coreEffectFor(method);
     const parameters = parametersOf(pathItem, part);
     const described = payloadOf(part, root, parameters);
     const payload = takesBody(method) ? described : undefined;
     if (id === undefined) part.note(`${method} operations are left out: there is no core effect for that method.`);
-    else if (described !== payload) part.note(`A ${method} request cannot have a body, so ${described?.isRequired === true ? 'the operation' : 'its optional body'} is left out.`);
-    if (id === undefined || part.isBroken || (described !== payload && described?.isRequired === true)) return undefined;
-    if (part.at('callbacks').keys().length > 0) part.at('callbacks').note('Callbacks are left out. Receive.Webhook and "await" can wait for one.');
+    else if (described !== payload)
+        part.note(
+            `A ${method} request cannot have a body, so ${described?.isRequired === true ? 'the operation' : 'its optional body'} is left out.`,
+        );
+    if (id === undefined || part.isBroken || (described !== payload && described?.isRequired === true))
+        return undefined;
+    if (part.at('callbacks').keys().length > 0)
+        part.at('callbacks').note('Callbacks are left out. Receive.Webhook and "await" can wait for one.');
 
     const inputs = new Inputs();
     if (payload !== undefined && passesRest(payload)) for (const { name } of payload.fields) inputs.reserve(name);
@@ -45,14 +55,22 @@ export function convert(operation: Operation, root: Part, security: Security, va
     const name = names.get(written);
     const body = payload && bodyOf(payload, inputs, name === undefined ? undefined : { written, name });
 
-    const summary = [part, pathItem].flatMap((owner) => [owner.text('summary'), owner.text('description')]).find((text) => text?.trim());
+    const summary = [part, pathItem]
+        .flatMap((owner) => [owner.text('summary'), owner.text('description')])
+        .find((text) => text?.trim());
     return {
         ...expectedOf(part, root),
         operation,
         id,
         description: sentences(part.flag('deprecated') === true && 'Deprecated.', brief(summary), body?.remark),
         authentication: access.name,
-        arguments: { url, query: query.shape, headers, ...body?.arguments, listStyle: unlessEmpty(Object.fromEntries([...query.listStyles, ...(body?.listStyles ?? [])])) },
+        arguments: {
+            url,
+            query: query.shape,
+            headers,
+            ...body?.arguments,
+            listStyle: unlessEmpty(Object.fromEntries([...query.listStyles, ...(body?.listStyles ?? [])])),
+        },
         parameters: unlessEmpty(inputs.declarations),
         idempotencyHeader,
     };

@@ -26,11 +26,21 @@ export function importOpenApi(document: Document, options: OpenApiImportOptions 
     const root = reading.root(document);
     checkVersion(root);
     const title = root.at('info').text('title');
-    const api = options.name ?? (wordsOf(title?.toLowerCase() ?? '').filter((word) => !FILLER.test(word)).slice(0, 2).join('-') || 'api');
+    const api =
+        options.name ??
+        (wordsOf(title?.normalize('NFKD').toLowerCase() ?? '')
+            .filter((word) => !FILLER.test(word))
+            .slice(0, 2)
+            .join('-') ||
+            'api');
     const [security, variables] = [new Security(root, api), new Variables(api)];
-    const converted = selected(operationsOf(root), api, options).flatMap((operation) => convert(operation, root, security, variables) ?? []);
-    if (root.at('webhooks').keys().length > 0) root.at('webhooks').note('Webhooks are left out: they start a topology, or end a Receive.Webhook.');
-    if (converted.length === 0) throw new Error([...reading.notes, `${document.file} has no operation that can be imported.`].join('\n'));
+    const converted = selected(operationsOf(root), api, options).flatMap(
+        (operation) => convert(operation, root, security, variables) ?? [],
+    );
+    if (root.at('webhooks').keys().length > 0)
+        root.at('webhooks').note('Webhooks are left out: they start a topology, or end a Receive.Webhook.');
+    if (converted.length === 0)
+        throw new Error([...reading.notes, `${document.file} has no operation that can be imported.`].join('\n'));
     security.noteUnused();
 
     const stated = serverOf(root) ?? '';
@@ -42,10 +52,17 @@ export function importOpenApi(document: Document, options: OpenApiImportOptions 
         const [first] = members;
         const suffix = server === undefined ? '' : String(++others);
         const owner = server === undefined ? root : ownerOfServer(first);
-        if (server !== undefined && options.baseUrl !== undefined) owner.at('servers').note('--base-url does not replace this server, which has a variable of its own.');
-        const shared = { authentication: commonest(members.map((each) => each.authentication)), accept: commonest(members.flatMap(({ accept }) => accept ?? [])) };
+        if (server !== undefined && options.baseUrl !== undefined)
+            owner.at('servers').note('--base-url does not replace this server, which has a variable of its own.');
+        const shared = {
+            authentication: commonest(members.map((each) => each.authentication)),
+            accept: commonest(members.flatMap(({ accept }) => accept ?? [])),
+        };
         const baseUrl = baseUrlTemplate(server ?? main, owner, variables, `base url ${suffix}`);
-        apis.push([api + suffix, { description: brief(title), baseUrl, ...shared, accept: shared.accept && literal(shared.accept) }]);
+        apis.push([
+            api + suffix,
+            { description: brief(title), baseUrl, ...shared, accept: shared.accept && literal(shared.accept) },
+        ]);
         for (const member of members) effects.set(member, effectOf(member, api + suffix, shared));
     }
     const configuration = {
@@ -61,9 +78,12 @@ function checkVersion(root: Part): void {
     const version = root.text(key);
     if (version === undefined) {
         const isPostman = root.at('info').text('schema')?.includes('postman') === true;
-        root.refuse(`This is ${isPostman ? 'a Postman collection, ' : ''}not an OpenAPI description: it has no "openapi" or "swagger" version.`);
+        root.refuse(
+            `This is ${isPostman ? 'a Postman collection, ' : ''}not an OpenAPI description: it has no "openapi" or "swagger" version.`,
+        );
     }
-    if (!(key === 'swagger' ? /^2(?:\.0)?$/ : /^3(?:\.\d+){0,2}(?:-|$)/).test(version)) root.at(key).refuse(`Version ${version} cannot be imported. Swagger 2.0 and OpenAPI 3 can.`);
+    if (!(key === 'swagger' ? /^2(?:\.0)?$/ : /^3(?:\.\d+){0,2}(?:-|$)/).test(version))
+        root.at(key).refuse(`Version ${version} cannot be imported. Swagger 2.0 and OpenAPI 3 can.`);
     if (/^3\.(?![01]\b)/.test(version)) root.at(key).note(`OpenAPI ${version} is read as 3.1.`);
 }
 
@@ -72,7 +92,11 @@ function ownerOfServer({ operation: { part, pathItem } }: Converted): Part {
 }
 
 /** The key is undefined for the document's own server. */
-function groupByServer(converted: readonly Converted[], stated: string, main: string): Map<string | undefined, [Converted, ...Converted[]]> {
+function groupByServer(
+    converted: readonly Converted[],
+    stated: string,
+    main: string,
+): Map<string | undefined, [Converted, ...Converted[]]> {
     const groups = new Map<string | undefined, [Converted, ...Converted[]]>();
     for (const each of converted) {
         const own = serverOf(ownerOfServer(each));
@@ -97,7 +121,11 @@ function effectOf(effect: Converted, api: string, shared: { authentication?: str
         implementation: {
             id,
             authentication: authentication === shared.authentication ? undefined : (authentication ?? 'anonymous'),
-            arguments: { ...effect.arguments, accept: wanted === shared.accept ? undefined : wanted && literal(wanted), binary: isBinary || undefined },
+            arguments: {
+                ...effect.arguments,
+                accept: wanted === shared.accept ? undefined : wanted && literal(wanted),
+                binary: isBinary || undefined,
+            },
         },
         parameters,
         idempotencyHeader,

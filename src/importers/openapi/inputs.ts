@@ -5,6 +5,10 @@ import { declarationOf, type Field } from './declaration';
 /** Words that an expression would not read as a name. */
 const KEYWORD = /^(?:and|or|not|in|if|then|else|true|false|null|now|today|PT?\d.*)$/i;
 
+export function fitsExpression(name: string): boolean {
+    return /^[A-Za-z_]\w*$/.test(name) && !KEYWORD.test(name);
+}
+
 /** The parameters of one effect. The first to ask for a name gets it; a later one gets its place before it. */
 export class Inputs {
     public readonly declarations: Draft[] = [];
@@ -26,7 +30,7 @@ export class Inputs {
     public declare(written: string, place: string, field: Field, isComputed = false): string {
         const placed = camelCase(`${place} ${written}`);
         const plain = !isComputed ? parameterName(written) : /^\w+$/.test(written) ? written : camelCase(written);
-        const isUsable = !isComputed || (/^[A-Za-z_]/.test(plain) && !KEYWORD.test(plain));
+        const isUsable = !isComputed || fitsExpression(plain);
         const name = this.names.take(isUsable ? plain : placed, placed);
         const origin = name === written ? undefined : `Sent as "${written}" in the ${place}.`;
         const remark = [origin, field.remark].filter(Boolean).join(' ') || undefined;

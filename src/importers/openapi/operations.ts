@@ -25,7 +25,13 @@ export function operationsOf(root: Part): Operation[] {
     return paths.keys().flatMap((path) => {
         if (path.startsWith('x-')) return [];
         const pathItem = paths.at(path);
-        const others = pathItem.keys().filter((key) => !METHODS.includes(key.toLowerCase()) && !/^(?:x-.*|summary|description|servers|parameters)$/.test(key));
+        const others = pathItem
+            .keys()
+            .filter(
+                (key) =>
+                    !METHODS.includes(key.toLowerCase()) &&
+                    !/^(?:x-.*|summary|description|servers|parameters)$/.test(key),
+            );
         for (const key of others) pathItem.at(key).note(`"${key}" is not a method that can be imported.`);
         const methods = pathItem.keys().filter((key) => METHODS.includes(key.toLowerCase()));
         return methods.map((method) => {
@@ -38,19 +44,44 @@ export function operationsOf(root: Part): Operation[] {
 }
 
 /** Those that have one of the tags or are one of the operations. A filter that matches nothing is a mistake. */
-export function selected(operations: readonly Operation[], api: string, { tag = [], operation = [] }: Filters): readonly Operation[] {
+export function selected(
+    operations: readonly Operation[],
+    api: string,
+    { tag = [], operation = [] }: Filters,
+): readonly Operation[] {
     if (tag.length + operation.length === 0) return operations;
-    const matching = (noun: string, wanted: string, labelsOf: (operation: Operation) => string[], shown: string[]): Operation[] => {
-        const found = operations.filter((each) => labelsOf(each).some((label) => label.toLowerCase() === wanted.toLowerCase()));
+    const matching = (
+        noun: string,
+        wanted: string,
+        labelsOf: (operation: Operation) => string[],
+        shown: string[],
+    ): Operation[] => {
+        const found = operations.filter((each) =>
+            labelsOf(each).some((label) => label.toLowerCase() === wanted.toLowerCase()),
+        );
         if (found.length > 0) return found;
         const similar = shown.filter((label) => label.toLowerCase().includes(wanted.toLowerCase())).slice(0, 10);
-        throw new Error(`The description has no ${noun} "${wanted}".${suggest(wanted, new Set(shown)) || suggest(wanted, new Set(similar))}`);
+        throw new Error(
+            `The description has no ${noun} "${wanted}".${suggest(wanted, new Set(shown)) || suggest(wanted, new Set(similar))}`,
+        );
     };
     const tagsOf = ({ part }: Operation): string[] => part.words('tags');
-    const namesOf = ({ name, method, path, part }: Operation): string[] => [name, `${api}.${name}`, `${method} ${path}`, ...part.words('operationId')];
+    const namesOf = ({ name, method, path, part }: Operation): string[] => [
+        name,
+        `${api}.${name}`,
+        `${method} ${path}`,
+        ...part.words('operationId'),
+    ];
     const chosen = new Set([
         ...tag.flatMap((wanted) => matching('tag', wanted, tagsOf, operations.flatMap(tagsOf))),
-        ...operation.flatMap((wanted) => matching('operation', wanted, namesOf, operations.map(({ name }) => name))),
+        ...operation.flatMap((wanted) =>
+            matching(
+                'operation',
+                wanted,
+                namesOf,
+                operations.map(({ name }) => name),
+            ),
+        ),
     ]);
     return operations.filter((each) => chosen.has(each));
 }

@@ -31,8 +31,13 @@ export class Pairs {
     ) {}
 
     public get shape(): DraftRecord | undefined {
-        const objects = this.spread.length > 1 ? `= merge(${this.spread.map((name) => `${name} ?? {}`).join(', ')})` : this.spread[0];
-        return unlessEmpty(Object.fromEntries(objects === undefined ? this.entries : [...this.entries, ['...', `$(${objects})`]]));
+        const objects =
+            this.spread.length > 1
+                ? `= merge(${this.spread.map((name) => `${name} ?? {}`).join(', ')})`
+                : this.spread[0];
+        return unlessEmpty(
+            Object.fromEntries(objects === undefined ? this.entries : [...this.entries, ['...', `$(${objects})`]]),
+        );
     }
 
     public addFixed(name: string, template: string): void {
@@ -49,7 +54,8 @@ export class Pairs {
         const declared = this.inputs.declare(name, this.place, field, listStyle === undefined);
         this.addFixed(name, listStyle === undefined ? `$(= ${joinedExpression(declared, style)})` : `$(${declared})`);
         // A name that ends in brackets needs no second pair.
-        if (listStyle === undefined || listStyle === 'repeat' || (listStyle === 'brackets' && name.endsWith('[]'))) return;
+        if (listStyle === undefined || listStyle === 'repeat' || (listStyle === 'brackets' && name.endsWith('[]')))
+            return;
         this.listStyles.push([name, listStyle]);
     }
 }

@@ -24,8 +24,9 @@ const CREDENTIAL = /^authorization$|(?:api|subscription)[-_]?key$|^(?:x-)?(?:acc
 export function parametersOf(...owners: Part[]): Parameter[] {
     const parameters = new Map<string, Parameter>();
     for (const part of owners.flatMap((owner) => owner.at('parameters').items())) {
-        const [name, place = ''] = [part.text('name'), part.text('in')];
-        if (name === undefined || !PLACES.includes(place)) {
+        const name = part.text('name')?.trim();
+        const place = PLACES.find((known) => known.toLowerCase() === part.text('in')?.trim().toLowerCase());
+        if (!name || place === undefined) {
             if (!part.isBroken) part.note('A parameter without a name, or with an unknown "in", is left out.');
             continue;
         }
@@ -41,24 +42,37 @@ export function parametersOf(...owners: Part[]): Parameter[] {
 }
 
 /** The URL's template, and the declared name of each parameter in it. */
-export function pathOf(path: string, parameters: readonly Parameter[], inputs: Inputs): { url: string; names: Map<string, string> } {
+export function pathOf(
+    path: string,
+    parameters: readonly Parameter[],
+    inputs: Inputs,
+): { url: string; names: Map<string, string> } {
     const names = new Map<string, string>();
     const inPath = parameters.filter(({ place }) => place === 'path');
     const pieces = replaceIn(path, /\{([^{}]+)\}/, (written) => {
         const parameter = inPath.find(({ name }) => name === written);
         const field = parameter ?? { schema: new Schema([]), isRequired: true };
-        const name = names.get(written) ?? inputs.declare(written, 'path', { ...field, isEssential: true }, parameter !== undefined && isComputed(parameter.style));
+        const name =
+            names.get(written) ??
+            inputs.declare(
+                written,
+                'path',
+                { ...field, isEssential: true },
+                parameter !== undefined && isComputed(parameter.style),
+            );
         names.set(written, name);
         return parameter === undefined ? { slot: name } : segmentOf(parameter, name);
     });
-    for (const { name, part } of inPath) if (!names.has(name)) part.note('A path parameter that its path does not hold is left out.');
+    for (const { name, part } of inPath)
+        if (!names.has(name)) part.note('A path parameter that its path does not hold is left out.');
     return { url: templateOf(pieces), names };
 }
 
 function segmentOf({ name: written, style, part }: Parameter, name: string): Pieces {
     // The ";" and "=" of these forms would be percent-encoded along with the values.
     const isLost = style.explodes && (style.shape === 'object' || (style.shape === 'array' && style.name === 'matrix'));
-    if (isLost) part.note('In a path, "explode" is left out for objects and matrix lists: their items are joined by commas.');
+    if (isLost)
+        part.note('In a path, "explode" is left out for objects and matrix lists: their items are joined by commas.');
     const prefix = style.name === 'label' ? '.' : style.name === 'matrix' ? `;${written}=` : '';
     return joined(prefix, joinedSlot(name, { ...style, explodes: style.explodes && !isLost }));
 }
@@ -70,14 +84,20 @@ export interface Placed {
 }
 
 /** Declares the parameters of the query, the headers and the cookies. */
-export function placeParameters(parameters: readonly Parameter[], inputs: Inputs, access: Access, variables: Variables): Placed {
+export function placeParameters(
+    parameters: readonly Parameter[],
+    inputs: Inputs,
+    access: Access,
+    variables: Variables,
+): Placed {
     const query = new Pairs(inputs, 'query');
     const headers: [string, string][] = [];
     const cookies: string[] = [];
     let idempotencyHeader: string | undefined;
     for (const parameter of parameters) {
         const { name, place, style, part, isRequired } = parameter;
-        if (!['query', 'header', 'cookie'].includes(place) || access.fills.has(`${place} ${name.toLowerCase()}`)) continue;
+        if (!['query', 'header', 'cookie'].includes(place) || access.fills.has(`${place} ${name.toLowerCase()}`))
+            continue;
         if (place !== 'query' && !isHeaderName(name)) {
             part.note('A header or cookie whose name HTTP does not allow is left out.');
         } else if (place === 'cookie') {
@@ -87,14 +107,18 @@ export function placeParameters(parameters: readonly Parameter[], inputs: Inputs
             if (place === 'query') query.addFixed(name, variables.required(name));
             else headers.push([name, variables.required(name)]);
         } else if (place === 'query') {
-            if (part.flag('allowReserved') === true) part.at('allowReserved').note('"allowReserved" is left out: values are always percent-encoded.');
+            if (part.flag('allowReserved') === true)
+                part.at('allowReserved').note('"allowReserved" is left out: values are always percent-encoded.');
             query.add(parameter);
         } else if (/^(?:x-)?idempotency-key$/i.test(name)) {
             idempotencyHeader = name;
         } else if (isTransportHeader(name) || /^(?:accept|content-type|host)$/i.test(name)) {
             part.note(`The header parameter "${name}" is left out: the effect sets that header.`);
         } else {
-            headers.push([name, templateOf(joinedSlot(inputs.declare(name, place, parameter, isComputed(style)), style))]);
+            headers.push([
+                name,
+                templateOf(joinedSlot(inputs.declare(name, place, parameter, isComputed(style)), style)),
+            ]);
         }
     }
     if (cookies.length > 0) headers.push(['Cookie', `$(= ${cookieExpression(cookies)})`]);

@@ -45,10 +45,11 @@ export class Reading {
     /** `start`, and then what its `$ref` leads to, step by step. */
     public follow(start: Layer): Part {
         const layers: [Layer, ...Layer[]] = [start];
-        for (let layer = start; ; ) {
+        for (let layer = start; ;) {
             const reference = getField(layer.value, '$ref');
             if (typeof reference !== 'string') return new Part(this, layers);
-            const target = layers.length > LONGEST_CHAIN ? 'only leads to other references.' : this.target(layer, reference);
+            const target =
+                layers.length > LONGEST_CHAIN ? 'only leads to other references.' : this.target(layer, reference);
             if (typeof target === 'string') {
                 this.note(layer, `The reference "${reference}" ${target}`);
                 return new Part(this, layers, true);
@@ -140,7 +141,8 @@ export class Part {
 
     public items(): Part[] {
         const { value } = this;
-        if (this.exists && !this.isBroken && !Array.isArray(value)) this.note(`"${this.key}" should be a list, and is left out.`);
+        if (this.exists && !this.isBroken && !Array.isArray(value))
+            this.note(`"${this.key}" should be a list, and is left out.`);
         return Array.isArray(value) ? value.map((_, index) => this.at(index)) : [];
     }
 

@@ -27,7 +27,8 @@ export interface Payload extends Field {
 const PREFERENCE: readonly MediaKind[] = ['json', 'form', 'multipart', 'xml', 'text', 'binary'];
 
 function preferred(types: readonly string[]): string | undefined {
-    const rank = (type: string): number => PREFERENCE.indexOf(mediaKindOf(type)) + (type === JSON_TYPE ? 0 : type.includes('*') ? 0.7 : 0.5);
+    const rank = (type: string): number =>
+        PREFERENCE.indexOf(mediaKindOf(type)) + (type === JSON_TYPE ? 0 : type.includes('*') ? 0.7 : 0.5);
     return types.toSorted((left, right) => rank(left) - rank(right))[0];
 }
 
@@ -36,9 +37,17 @@ export function payloadOf(operation: Part, root: Part, parameters: readonly Para
     const fields = parameters.filter(({ place }) => place === 'formData');
     if (fields[0] !== undefined) {
         const kinds = consumes.map(mediaKindOf);
-        const isMultipart = fields.some(({ schema }) => schema.isFile) || (kinds.includes('multipart') && !kinds.includes('form'));
+        const isMultipart =
+            fields.some(({ schema }) => schema.isFile) || (kinds.includes('multipart') && !kinds.includes('form'));
         const contentType = isMultipart ? 'multipart/form-data' : FORM_TYPE;
-        return { contentType, kind: mediaKindOf(contentType), fields, schema: new Schema([]), isRequired: true, part: fields[0].part };
+        return {
+            contentType,
+            kind: mediaKindOf(contentType),
+            fields,
+            schema: new Schema([]),
+            isRequired: true,
+            part: fields[0].part,
+        };
     }
     const parameter = parameters.find(({ place }) => place === 'body');
     if (parameter !== undefined) return described(preferred(consumes) ?? JSON_TYPE, parameter.part, parameter.part);
@@ -53,16 +62,28 @@ function described(written: string, media: Part, body: Part): Payload {
     const schema = new Schema([part]);
     const isStructure = schema.type === 'object' || schema.type === 'array' || mediaKindOf(written) === 'json';
     const isExact = /^[\w.+-]+\/[\w.+-]+(?: *;[ -~]*)?$/.test(written);
-    const contentType = isExact ? written : isStructure ? JSON_TYPE : written.startsWith('text/') ? 'text/plain' : 'application/octet-stream';
+    const contentType = isExact
+        ? written
+        : isStructure
+          ? JSON_TYPE
+          : written.startsWith('text/')
+            ? 'text/plain'
+            : 'application/octet-stream';
     const properties = schema.type === 'object' ? schema.properties() : [];
     const fields = properties
         .filter((property) => property.schema.with('readOnly')?.flag('readOnly') !== true)
         .map((property) => {
             const encoding = media.at('encoding').at(property.name);
-            if (encoding.raw('headers') !== undefined) encoding.at('headers').note('The headers of a multipart part are left out.');
+            if (encoding.raw('headers') !== undefined)
+                encoding.at('headers').note('The headers of a multipart part are left out.');
             const partType = /^[\w.+-]+\/[\w.+-]+$/.exec(encoding.text('contentType') ?? '')?.[0];
             const isJson = encoding.raw('style') === undefined && mediaKindOf(partType ?? '') === 'json';
-            return { ...property, contentType: partType, hasStyle: (encoding.raw('style') ?? encoding.raw('explode')) !== undefined, style: styleOf(encoding, property.schema, 'query', isJson) };
+            return {
+                ...property,
+                contentType: partType,
+                hasStyle: (encoding.raw('style') ?? encoding.raw('explode')) !== undefined,
+                style: styleOf(encoding, property.schema, 'query', isJson),
+            };
         });
     const isRequired = body.flag('required') === true;
     const kind = /^multipart\//i.test(contentType) && fields.length > 0 ? 'multipart' : mediaKindOf(contentType);

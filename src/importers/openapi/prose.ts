@@ -4,7 +4,10 @@ const LONGEST = 300;
 export function brief(text: string | undefined): string | undefined {
     const paragraphs = (text ?? '').trim().split(/\r?\n[ \t]*\r?\n/);
     const paragraph = paragraphs.find((each) => !/^#+ .*$/.test(each)) ?? '';
-    const line = paragraph.slice(0, 10 * LONGEST).replace(/\s+/g, ' ').trim();
+    const line = paragraph
+        .slice(0, 10 * LONGEST)
+        .replace(/\s+/g, ' ')
+        .trim();
     if (line.length <= LONGEST) return line || undefined;
     const start = line.slice(0, LONGEST);
     return /^.{40,}[.!?](?= )/.exec(start)?.[0] ?? `${start.replace(/ \S*$|[\uD800-\uDBFF]$/, '')}…`;
@@ -13,6 +16,8 @@ export function brief(text: string | undefined): string | undefined {
 /** Joins the sentences that exist, with a full stop between them where one is missing. */
 export function sentences(...parts: (string | false | undefined)[]): string | undefined {
     const present = parts.filter((part) => typeof part === 'string');
-    const closed = present.map((part, index) => (index === present.length - 1 || /[.!?:…]$/.test(part) ? part : `${part}.`));
+    const closed = present.map((part, index) =>
+        index === present.length - 1 || /[.!?:…]$/.test(part) ? part : `${part}.`,
+    );
     return closed.join(' ') || undefined;
 }

@@ -18,10 +18,15 @@ export function expectedOf(operation: Part, root: Part): Expected {
         const [response, content] = [responses.at(status), responses.at(status).at('content')];
         const described = content.keys().map((type) => ({ type, schema: content.at(type).at('schema') }));
         const fallback = response.raw('schema') === undefined ? [] : ['*/*'];
-        return [...described, ...(produces.length > 0 ? produces : fallback).map((type) => ({ type, schema: response.at('schema') }))];
+        return [
+            ...described,
+            ...(produces.length > 0 ? produces : fallback).map((type) => ({ type, schema: response.at('schema') })),
+        ];
     });
     const rank = (type: string): number => PREFERENCE.indexOf(mediaKindOf(type)) + (type.includes('*') ? 0.5 : 0);
-    const [best] = offers.filter(({ type }) => /^[ -~]+\/[ -~]+$/.test(type)).toSorted((left, right) => rank(left.type) - rank(right.type));
+    const [best] = offers
+        .filter(({ type }) => /^[ -~]+\/[ -~]+$/.test(type))
+        .toSorted((left, right) => rank(left.type) - rank(right.type));
     if (best === undefined) return { accept: undefined, isBinary: false };
     const kind = mediaKindOf(best.type);
     const { isFile } = new Schema([best.schema]);
@@ -29,5 +34,8 @@ export function expectedOf(operation: Part, root: Part): Expected {
     if (isFile && kind === 'json' && produces.length > 0) return { accept: '*/*', isBinary: true };
     if (best.type.startsWith('*')) return { accept: undefined, isBinary: isFile };
     const isBinary = kind === 'binary';
-    return { accept: isBinary ? [...new Set(offers.map(({ type }) => type))].join(', ').replace(/[^ -~]/g, '') : best.type, isBinary };
+    return {
+        accept: isBinary ? [...new Set(offers.map(({ type }) => type))].join(', ').replace(/[^ -~]/g, '') : best.type,
+        isBinary,
+    };
 }

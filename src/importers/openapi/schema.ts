@@ -43,7 +43,9 @@ export class Schema {
 
     /** The one type that every value has, when there is one. */
     public get type(): string | undefined {
-        const stated = this.with('type')?.words('type').filter((type) => type !== 'null');
+        const stated = this.with('type')
+            ?.words('type')
+            .filter((type) => type !== 'null');
         if (stated !== undefined) return stated.length === 1 ? stated[0] : undefined;
         if (this.with('properties') ?? this.with('additionalProperties')) return 'object';
         if (this.with('items')) return 'array';
@@ -52,7 +54,12 @@ export class Schema {
     }
 
     public get isNullable(): boolean {
-        return this.allowsNull || this.parts.some((part) => part.flag('nullable') ?? part.flag('x-nullable') ?? part.words('type').includes('null'));
+        return (
+            this.allowsNull ||
+            this.parts.some(
+                (part) => part.flag('nullable') ?? part.flag('x-nullable') ?? part.words('type').includes('null'),
+            )
+        );
     }
 
     public get isFile(): boolean {
@@ -63,7 +70,9 @@ export class Schema {
     /** Whether it has fields other than those that `properties` names. */
     public get isOpen(): boolean {
         const opens = (part: Part): boolean =>
-            ['additionalProperties', 'patternProperties', 'unevaluatedProperties', 'then'].some((key) => Boolean(part.raw(key))) ||
+            ['additionalProperties', 'patternProperties', 'unevaluatedProperties', 'then'].some((key) =>
+                Boolean(part.raw(key)),
+            ) ||
             // The subtypes that a discriminator selects add fields of their own.
             (part.raw('discriminator') !== undefined && this.alternatives.length === 0);
         return this.isOpaque || this.parts.some(opens) || this.alternatives.some(({ isOpen }) => isOpen);
@@ -100,8 +109,14 @@ export class Schema {
         for (const [name, [first, ...others]] of offered) {
             if (first === undefined || properties.has(name)) continue;
             const agree = others.every(({ part }) => JSON.stringify(part.value) === JSON.stringify(first.part.value));
-            const isAlways = others.length + 1 === this.alternatives.length && [first, ...others].every(({ isRequired }) => isRequired);
-            properties.set(name, { ...first, schema: agree ? first.schema : new Schema([]), isRequired: isAlways || required.has(name) });
+            const isAlways =
+                others.length + 1 === this.alternatives.length &&
+                [first, ...others].every(({ isRequired }) => isRequired);
+            properties.set(name, {
+                ...first,
+                schema: agree ? first.schema : new Schema([]),
+                isRequired: isAlways || required.has(name),
+            });
         }
         return [...properties.values()];
     }

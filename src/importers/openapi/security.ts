@@ -1,4 +1,9 @@
-import { basicAuthenticator, certificateAuthenticator, combinedAuthenticator, tokenAuthenticator } from '../authenticators';
+import {
+    basicAuthenticator,
+    certificateAuthenticator,
+    combinedAuthenticator,
+    tokenAuthenticator,
+} from '../authenticators';
 import { type DraftRecord, unlessEmpty } from '../layout';
 import { camelCase, UniqueNames } from '../names';
 import { literal } from '../pieces';
@@ -8,7 +13,17 @@ import { isAbsoluteUrl, resolveUrl } from './servers';
 import type { Variables } from './variables';
 
 /** From the best for a worker with nobody at the keyboard to the worst. */
-const KINDS = ['key', 'bearer', 'clientCredentials', 'basic', 'certificate', 'authorizationCode', 'cookie', 'token', 'other'] as const;
+const KINDS = [
+    'key',
+    'bearer',
+    'clientCredentials',
+    'basic',
+    'certificate',
+    'authorizationCode',
+    'cookie',
+    'token',
+    'other',
+] as const;
 type Kind = (typeof KINDS)[number];
 
 /** What an operation's credentials are. */
@@ -34,7 +49,10 @@ function kindOf(scheme: Part): Kind {
         return place === 'cookie' ? 'cookie' : 'key';
     }
     if (type !== 'oauth2' && type !== 'openidconnect') return 'other';
-    return (['clientCredentials', 'authorizationCode'] as const).find((flow) => flowOf(scheme, flow).text('tokenUrl')) ?? 'token';
+    return (
+        (['clientCredentials', 'authorizationCode'] as const).find((flow) => flowOf(scheme, flow).text('tokenUrl')) ??
+        'token'
+    );
 }
 
 /** Chooses each operation's credentials, and writes the authenticators of those chosen. */
@@ -48,7 +66,10 @@ export class Security {
         private readonly root: Part,
         private readonly api: string,
     ) {
-        this.schemes = root.raw('swagger') === undefined ? root.at('components').at('securitySchemes') : root.at('securityDefinitions');
+        this.schemes =
+            root.raw('swagger') === undefined
+                ? root.at('components').at('securitySchemes')
+                : root.at('securityDefinitions');
     }
 
     public accessOf(operation: Part): Access {
@@ -61,9 +82,14 @@ export class Security {
         const [chosen] = alternatives.toSorted((left, right) => cost(left) - cost(right));
         const keys = chosen?.keys() ?? [];
         const members = chosen === undefined ? [] : keys.map((key) => this.use(key, chosen)).sort();
-        const name = members.length < 2 ? members[0] : [this.api, members.map((member) => member.slice(this.api.length + 1)).join('-and-')].join('.');
+        const name =
+            members.length < 2
+                ? members[0]
+                : [this.api, members.map((member) => member.slice(this.api.length + 1)).join('-and-')].join('.');
         if (name !== undefined && members.length > 1) this.combinations.set(name, members);
-        const places = keys.map((key) => this.schemes.at(key)).map((scheme) => `${scheme.text('in') ?? 'header'} ${scheme.text('name') ?? 'authorization'}`);
+        const places = keys
+            .map((key) => this.schemes.at(key))
+            .map((scheme) => `${scheme.text('in') ?? 'header'} ${scheme.text('name') ?? 'authorization'}`);
         return { name, fills: new Set(places.map((place) => place.toLowerCase())) };
     }
 
@@ -72,21 +98,34 @@ export class Security {
         const singles = Array.from(this.used, ([key, { name, scopes, requirement }], index) => {
             const scheme = this.schemes.at(key);
             // A scheme's name goes into its variables only when that is needed to tell them apart.
-            const isAlone = kinds.filter((kind) => variableGroup(kind) === variableGroup(kinds[index] ?? 'other')).length === 1;
-            const definition = define(scheme.exists ? scheme : requirement.at(key), [...scopes], { variables, baseUrl, label: isAlone ? [] : [key] });
+            const isAlone =
+                kinds.filter((kind) => variableGroup(kind) === variableGroup(kinds[index] ?? 'other')).length === 1;
+            const definition = define(scheme.exists ? scheme : requirement.at(key), [...scopes], {
+                variables,
+                baseUrl,
+                label: isAlone ? [] : [key],
+            });
             return [name, definition] as const;
         });
-        const combined = Array.from(this.combinations, ([name, members]) => [name, combinedAuthenticator(members)] as const);
+        const combined = Array.from(
+            this.combinations,
+            ([name, members]) => [name, combinedAuthenticator(members)] as const,
+        );
         return Object.fromEntries([...singles, ...combined]);
     }
 
     /** Schemes that the document defines but no operation asks for. */
     public noteUnused(): void {
-        if (this.used.size === 0 && this.schemes.keys().length > 0) this.schemes.note('No imported operation asks for these security schemes, so none is used.');
+        if (this.used.size === 0 && this.schemes.keys().length > 0)
+            this.schemes.note('No imported operation asks for these security schemes, so none is used.');
     }
 
     private use(key: string, requirement: Part): string {
-        const entry = this.used.get(key) ?? { name: this.names.take(`${this.api}.${camelCase(key) || 'key'}`), scopes: new Set<string>(), requirement };
+        const entry = this.used.get(key) ?? {
+            name: this.names.take(`${this.api}.${camelCase(key) || 'key'}`),
+            scopes: new Set<string>(),
+            requirement,
+        };
         for (const scope of requirement.words(key)) entry.scopes.add(scope);
         this.used.set(key, entry);
         return entry.name;
@@ -108,7 +147,9 @@ function define(scheme: Part, scopes: string[], { variables, baseUrl, label }: S
     const kind = kindOf(scheme);
     switch (kind) {
         case 'key':
-            return tokenAuthenticator(secret('api key'), { [scheme.text('in') === 'query' ? 'queryParameter' : 'header']: scheme.text('name') });
+            return tokenAuthenticator(secret('api key'), {
+                [scheme.text('in') === 'query' ? 'queryParameter' : 'header']: scheme.text('name'),
+            });
         case 'cookie':
             return tokenAuthenticator(secret('cookie'), { cookie: scheme.text('name') });
         case 'basic':
@@ -120,22 +161,31 @@ function define(scheme: Part, scopes: string[], { variables, baseUrl, label }: S
             const url = resolveUrl(flowOf(scheme, kind).text('tokenUrl') ?? '', baseUrl);
             const refreshUrl = kind === 'authorizationCode' ? flowOf(scheme, kind).text('refreshUrl') : undefined;
             const tokenUrl = refreshUrl === undefined ? url : resolveUrl(refreshUrl, baseUrl);
-            if (kind === 'authorizationCode') scheme.note('This OAuth2 flow needs a person to consent once. Set the refresh token that it gives.');
+            if (kind === 'authorizationCode')
+                scheme.note('This OAuth2 flow needs a person to consent once. Set the refresh token that it gives.');
             return {
                 type: 'HttpOAuth2Authenticator',
-                tokenUrl: isAbsoluteUrl(tokenUrl.replace(/\?.*/, '')) ? variables.overriding(tokenUrl, ...label, 'token url') : secret('token url'),
+                tokenUrl: isAbsoluteUrl(tokenUrl.replace(/\?.*/, ''))
+                    ? variables.overriding(tokenUrl, ...label, 'token url')
+                    : secret('token url'),
                 clientId: secret('client id'),
                 clientSecret: secret('client secret'),
-                ...(kind === 'authorizationCode' ? { refreshToken: secret('refresh token') } : { scopes: unlessEmpty(scopes.map(literal)) }),
+                ...(kind === 'authorizationCode'
+                    ? { refreshToken: secret('refresh token') }
+                    : { scopes: unlessEmpty(scopes.map(literal)) }),
             };
         }
         case 'token':
-            scheme.note('The worker cannot obtain a token by this flow, so it sends a fixed one, which you must set and renew.');
+            scheme.note(
+                'The worker cannot obtain a token by this flow, so it sends a fixed one, which you must set and renew.',
+            );
             return tokenAuthenticator(secret('token'));
         case 'bearer':
             return tokenAuthenticator(secret('token'));
         case 'other':
-            scheme.note('This security scheme is not defined, or has no built-in authenticator. A fixed Authorization header stands in for it.');
+            scheme.note(
+                'This security scheme is not defined, or has no built-in authenticator. A fixed Authorization header stands in for it.',
+            );
             return tokenAuthenticator(secret('authorization'), { header: 'Authorization' });
     }
 }

@@ -20,7 +20,10 @@ export function serverOf(owner: Part): string | undefined {
     const schemes = owner.words('schemes');
     const scheme = schemes.includes('http') && !schemes.includes('https') ? 'http' : 'https';
     const path = (basePath ?? '').replace(/^(?=[^/])/, '/');
-    const urls = (host ?? basePath) === undefined ? owner.at('servers').items().map(urlOf) : [host === undefined ? path : `${scheme}://${host}${path}`];
+    const urls =
+        (host ?? basePath) === undefined
+            ? owner.at('servers').items().map(urlOf)
+            : [host === undefined ? path : `${scheme}://${host}${path}`];
     const [first] = urls;
     // The first is the author's choice, unless the same server also speaks TLS.
     const url = urls.find((each) => each === first?.replace(/^http:/, 'https:')) ?? first;
@@ -28,16 +31,23 @@ export function serverOf(owner: Part): string | undefined {
 }
 
 export function resolveUrl(url: string, base: string): string {
-    return url.includes('://') || !isAbsoluteUrl(base) || !URL.canParse(url, base) ? url : new URL(url, `${base}/`).href;
+    return url.includes('://') || !isAbsoluteUrl(base) || !URL.canParse(url, base)
+        ? url
+        : new URL(url, `${base}/`).href;
 }
 
 /** The template of a base URL that a variable can replace, or must give when `url` is not complete. */
 export function baseUrlTemplate(url: string, owner: Part, variables: Variables, label: string): string {
     const withoutLogin = url.replace(/(?<=^\w+:\/\/)[^/]*@/, '');
-    if (withoutLogin !== url) owner.at('servers').note('The user and password in a server\'s URL are left out.');
-    if (isAbsoluteUrl(withoutLogin) && !url.includes('{')) return variables.overriding(withoutLogin.replace(/\/$/, ''), label);
+    if (withoutLogin !== url) owner.at('servers').note("The user and password in a server's URL are left out.");
+    if (isAbsoluteUrl(withoutLogin) && !url.includes('{'))
+        return variables.overriding(withoutLogin.replace(/\/$/, ''), label);
     const variable = variables.required(label);
     const path = /^\/[^{?#]*$/.test(url) ? url : '';
-    owner.at('servers').note(`No complete server URL is given. Set ${variable.slice(6, -1)}${path && `, to which ${path} is added`}, or use --base-url.`);
+    owner
+        .at('servers')
+        .note(
+            `No complete server URL is given. Set ${variable.slice(6, -1)}${path && `, to which ${path} is added`}, or use --base-url.`,
+        );
     return variable + literal(path);
 }

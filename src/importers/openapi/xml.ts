@@ -14,7 +14,9 @@ function nameOf(schema: Schema, usual: string): string {
 function namespaceOf(schema: Schema): [string, string][] {
     const xml = schema.with('xml')?.at('xml');
     const [prefix, namespace] = [xml?.text('prefix'), xml?.text('namespace')];
-    return namespace === undefined || namespace.includes('$(') ? [] : [[prefix === undefined ? '@xmlns' : `@xmlns:${prefix}`, namespace]];
+    return namespace === undefined || namespace.includes('$(')
+        ? []
+        : [[prefix === undefined ? '@xmlns' : `@xmlns:${prefix}`, namespace]];
 }
 
 function entryOf(field: BodyField, inputs: Inputs): [string, Draft] {
@@ -23,7 +25,9 @@ function entryOf(field: BodyField, inputs: Inputs): [string, Draft] {
     const value = `$(${inputs.declare(name, 'body', field)})`;
     const inner = schema.type === 'array' ? schema.items : schema;
     if (inner.properties().some((property) => property.schema.with('xml') !== undefined)) {
-        part.note('Below the top level, XML names and attributes are those of the message, where "@name" is an attribute.');
+        part.note(
+            'Below the top level, XML names and attributes are those of the message, where "@name" is an attribute.',
+        );
     }
     if (xml?.flag('attribute') === true) return [`@${nameOf(schema, name)}`, value];
     if (schema.type !== 'array') return [nameOf(schema, name), value];
@@ -37,5 +41,7 @@ export function xmlOf({ schema, fields, part }: Payload, inputs: Inputs): DraftR
     const names = fields.flatMap((field) => [nameOf(field.schema, field.name), nameOf(field.schema.items, field.name)]);
     if (fields.length === 0 || ![root, ...names].every((name) => XML_NAME.test(name))) return undefined;
     const namespaces = [schema, ...fields.map((field) => field.schema)].flatMap(namespaceOf);
-    return { [root]: Object.fromEntries([...namespaces.toReversed(), ...fields.map((field) => entryOf(field, inputs))]) };
+    return {
+        [root]: Object.fromEntries([...namespaces.toReversed(), ...fields.map((field) => entryOf(field, inputs))]),
+    };
 }

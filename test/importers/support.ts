@@ -1,0 +1,38 @@
+import { parseDocument } from '../../src/config/document';
+import { importCurl } from '../../src/importers/curl';
+import { asJson, type Imported } from '../../src/importers/layout';
+import { importOpenApi, type OpenApiImportOptions } from '../../src/importers/openapi';
+import { type Answer, startApi } from '../support/api';
+import { startEffects } from '../support/worker';
+
+function written(imported: Imported) {
+    const text = asJson(imported.configuration);
+    return { ...imported, text, config: JSON.parse(text) };
+}
+
+/** A small 3.1 description with `parts` laid over it. */
+export function fromOpenApi(parts: object, options?: OpenApiImportOptions) {
+    const version = 'swagger' in parts ? {} : { openapi: '3.1.0', servers: [{ url: 'https://shop.example' }] };
+    const text = JSON.stringify({ ...version, info: { title: 'Shop API' }, ...parts }, null, 1);
+    return written(importOpenApi(parseDocument('shop.json', text), options));
+}
+
+export function fromCurl(command: string | string[], name?: string) {
+    return written(importCurl(command, { name }));
+}
+
+/** Runs imported configuration against a stand-in, which takes the place of https://shop.example. */
+export async function connect({ text }: { text: string }, env: Record<string, string> = {}, answer?: Answer) {
+    const api = await startApi(answer);
+    const worker = await startEffects(text.replaceAll('https://shop.example', api.url), { env });
+    async function sent(node: string, body: unknown = {}) {
+        const reply = await worker.call(node, body);
+        expect(reply.headers['effect-reason']).toBeUndefined();
+        return api.requests.at(-1)!;
+    }
+    return { api, call: worker.call, sent };
+}
+
+export function formDataOf({ bytes, headers }: { bytes: Buffer; headers: { 'content-type'?: string } }) {
+    return new Response(new Uint8Array(bytes), { headers: { 'content-type': headers['content-type']! } }).formData();
+}
