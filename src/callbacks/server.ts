@@ -42,11 +42,14 @@ class CallbackRoutes {
         const [path = '', query = ''] = url.split(/\?(.*)/s);
         const routes = [path.startsWith(this.prefix) ? path.slice(this.prefix.length) : '', path.slice(1)];
         const segments = routes.map((route) => route.replace(/\/$/, '').split('/'));
-        const found = segments.find(([kind, , node = '']) => this.reception.station(node)?.receiver.kind === kind) ?? [];
+        const found =
+            segments.find(([kind, , node = '']) => this.reception.station(node)?.receiver.kind === kind) ?? [];
         response.setHeader('cache-control', 'no-store').setHeader('x-content-type-options', 'nosniff');
         try {
             const { contentType, body } = await this.take(request, found, query);
-            response.writeHead(200, { 'content-type': contentType, 'content-length': Buffer.byteLength(body) }).end(body);
+            response
+                .writeHead(200, { 'content-type': contentType, 'content-length': Buffer.byteLength(body) })
+                .end(body);
         } catch (error) {
             if (request.readableAborted) return;
             const { status, problems, headers } = this.explain(error, found[2]);
@@ -55,38 +58,66 @@ class CallbackRoutes {
         }
     }
 
-    private async take(request: IncomingMessage, [, app = '', node = '', ...rest]: string[], query: string): Promise<CallbackResponse> {
+    private async take(
+        request: IncomingMessage,
+        [, app = '', node = '', ...rest]: string[],
+        query: string,
+    ): Promise<CallbackResponse> {
         const { reception, host } = this;
         const station = reception.station(node);
         const caller = callerOf(request, this.isProxy);
         if (!(station?.allows ?? this.allows)(caller)) {
-            if (station !== undefined) host.log.warn('A callback came from an address that "allow" or CALLBACK_ALLOW does not list.', { node, address: caller });
+            if (station !== undefined)
+                host.log.warn('A callback came from an address that "allow" or CALLBACK_ALLOW does not list.', {
+                    node,
+                    address: caller,
+                });
             throw refusal(403, 'address', `Callbacks from ${caller ?? 'this address'} are not allowed.`);
         }
         if (station === undefined) throw unknownNode();
         const { method = '', headers } = request;
-        if ((headers['content-encoding'] ?? 'identity') !== 'identity') throw refusal(415, 'Content-Encoding', 'The body must not be compressed.');
+        if ((headers['content-encoding'] ?? 'identity') !== 'identity')
+            throw refusal(415, 'Content-Encoding', 'The body must not be compressed.');
         const body = (): Promise<Buffer> => readBody(request, host.settings.limits.callbackBytes);
-        const callback = await station.receiver.accept({ method, path: rest.map(decodeSegment), query, contentType: headers['content-type'], body });
+        const callback = await station.receiver.accept({
+            method,
+            path: rest.map(decodeSegment),
+            query,
+            contentType: headers['content-type'],
+            body,
+        });
         return reception.take(station, app, callback);
     }
 
     /** The cause of our own failure is for the operator's log, and not for a caller. */
     private explain(error: unknown, node: string | undefined): Refusal {
         const { log } = this.host;
-        if (error instanceof BodyTooLargeError) return refusal(413, 'body', `The body is over the limit of ${error.maxBytes} bytes (MAX_CALLBACK_BYTES).`);
+        if (error instanceof BodyTooLargeError)
+            return refusal(413, 'body', `The body is over the limit of ${error.maxBytes} bytes (MAX_CALLBACK_BYTES).`);
         if (error instanceof Refusal) {
             log.debug('A callback was refused.', { node, status: error.status, part: error.problems[0]?.key });
             return error;
         }
         log.error(`A callback was not stored: ${messageOf(error)}`, { node });
         const seconds = error instanceof ProcessDeferred ? error.seconds : hasCode(error, 'store') ? 5 : undefined;
-        if (seconds === undefined) return refusal(500, 'server', "The callback could not be handled, and nothing is stored. The worker's log says why.");
-        return refusal(503, 'server', 'The callback cannot be stored just now. Send it again.', { 'retry-after': String(Math.ceil(seconds)) });
+        if (seconds === undefined)
+            return refusal(
+                500,
+                'server',
+                "The callback could not be handled, and nothing is stored. The worker's log says why.",
+            );
+        return refusal(503, 'server', 'The callback cannot be stored just now. Send it again.', {
+            'retry-after': String(Math.ceil(seconds)),
+        });
     }
 }
 
-export function startCallbackServer(reception: Reception, host: Host, port: number, address?: string): Promise<Listener> {
+export function startCallbackServer(
+    reception: Reception,
+    host: Host,
+    port: number,
+    address?: string,
+): Promise<Listener> {
     const routes = new CallbackRoutes(reception, host);
     const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
         routes.answer(request, response).catch(() => response.destroy());

@@ -8,7 +8,9 @@ export type AddressRule = ReturnType<typeof compileAddressRules>;
 export const allowSchema = z.array(setting()).optional();
 
 export const callbackAppSchema = z.strictObject({
-    allow: allowSchema.describe('The addresses and ranges that may call back the nodes of this app. Default: CALLBACK_ALLOW.'),
+    allow: allowSchema.describe(
+        'The addresses and ranges that may call back the nodes of this app. Default: CALLBACK_ALLOW.',
+    ),
 });
 
 /** `site` holds the key `allow`. Undefined when it is not given, so that a wider rule applies. */

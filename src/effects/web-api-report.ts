@@ -23,7 +23,11 @@ function statusIn(report: Value): string {
 /** What a reply or a callback says about its task. Anything but a JSON object says nothing. */
 export function meaningOf(report: Value): Meaning {
     const info = member(report, 'ExtendedInfo');
-    return { fields: isRecord(info) ? info : {}, note: toText(member(report, 'Note')) || undefined, failed: statusIn(report) === 'in error' };
+    return {
+        fields: isRecord(info) ? info : {},
+        note: toText(member(report, 'Note')) || undefined,
+        failed: statusIn(report) === 'in error',
+    };
 }
 
 function readReport(text: string, nesting: number): Value {
@@ -36,12 +40,16 @@ function readReport(text: string, nesting: number): Value {
     if (!isRecord(report)) throw refusal(400, 'body', `The body must be an object, not ${kindOf(report)}.`);
     const problems: CallbackProblem[] = [];
     const [note, info] = [member(report, 'Note'), member(report, 'ExtendedInfo')];
-    if (!['completed', 'in error'].includes(statusIn(report))) problems.push({ key: 'Status', detail: '"Status" must be "Completed" or "In Error".' });
-    if (isRecord(note) || Array.isArray(note)) problems.push({ key: 'Note', detail: `"Note" must be text, not ${kindOf(note)}.` });
-    if (!isAbsent(info) && !isRecord(info)) problems.push({ key: 'ExtendedInfo', detail: `"ExtendedInfo" must be an object, not ${kindOf(info)}.` });
+    if (!['completed', 'in error'].includes(statusIn(report)))
+        problems.push({ key: 'Status', detail: '"Status" must be "Completed" or "In Error".' });
+    if (isRecord(note) || Array.isArray(note))
+        problems.push({ key: 'Note', detail: `"Note" must be text, not ${kindOf(note)}.` });
+    if (!isAbsent(info) && !isRecord(info))
+        problems.push({ key: 'ExtendedInfo', detail: `"ExtendedInfo" must be an object, not ${kindOf(info)}.` });
     const known = [...KEYS, ...ECHOED].map((key) => key.toLowerCase());
     for (const key of Object.keys(report).slice(0, MOST_PROBLEMS)) {
-        if (!known.includes(key.toLowerCase())) problems.push({ key, detail: `Unknown key "${key}".${suggest(key, KEYS)}` });
+        if (!known.includes(key.toLowerCase()))
+            problems.push({ key, detail: `Unknown key "${key}".${suggest(key, KEYS)}` });
     }
     if (problems.length > 0) throw new Refusal(400, problems);
     return report;

@@ -18,9 +18,15 @@ import { meaningOf, reportReceiver } from './web-api-report';
 
 const webApiSchema = z.strictObject({
     url: template().describe('Where the request is posted.'),
-    isAsync: z.boolean().default(false).describe('Whether a task goes on waiting after a successful request, until its target reports back.'),
+    isAsync: z
+        .boolean()
+        .default(false)
+        .describe('Whether a task goes on waiting after a successful request, until its target reports back.'),
     authorization: secret().optional().describe('The whole value of the Authorization header.'),
-    invocation: z.enum(['task', 'trigger']).default('task').describe("A task's reply may change the message; a trigger's changes nothing."),
+    invocation: z
+        .enum(['task', 'trigger'])
+        .default('task')
+        .describe("A task's reply may change the message; a trigger's changes nothing."),
     timeout: timeoutSeconds(120),
     ...waitKeys,
 });
@@ -38,9 +44,16 @@ function metadataText(value: Value): string | null {
     return value === null ? null : toText(value);
 }
 
-function bodyOf(call: Call, message: ValueRecord, own: ValueRecord, isTask: boolean, environment: string | undefined): string {
+function bodyOf(
+    call: Call,
+    message: ValueRecord,
+    own: ValueRecord,
+    isTask: boolean,
+    environment: string | undefined,
+): string {
     const metadata = { ...own };
-    for (const [name, value] of Object.entries(message)) if (!Object.hasOwn(own, name)) setField(metadata, name, metadataText(value));
+    for (const [name, value] of Object.entries(message))
+        if (!Object.hasOwn(own, name)) setField(metadata, name, metadataText(value));
     return stringifyJson({
         Environment: environment ?? null,
         Metadata: metadata,
@@ -49,16 +62,26 @@ function bodyOf(call: Call, message: ValueRecord, own: ValueRecord, isTask: bool
     });
 }
 
+function callbackUrlOf(call: Call): Value {
+    const url = call.get('callbackUrl');
+    if (url === undefined)
+        throw new EffectError('configuration', 'An async WebApi waits, so it can only run as a node.');
+    return url;
+}
+
 function taskReply(reply: Reply, message: ValueRecord): Reply {
     let report: Value;
     try {
         report = reply.body.value();
     } catch (error) {
-        return reply.status < 300 ? failedReply('unreadable', `The reply (status ${reply.status}) cannot be read: ${messageOf(error)}`) : reply;
+        return reply.status < 300
+            ? failedReply('unreadable', `The reply (status ${reply.status}) cannot be read: ${messageOf(error)}`)
+            : reply;
     }
     const { fields, note } = meaningOf(report);
     const notes = note === undefined ? [] : [note];
-    if (reply.status >= 300) return { ...reply, notes: [...notes, `The Web API request failed with status ${reply.status}.`] };
+    if (reply.status >= 300)
+        return { ...reply, notes: [...notes, `The Web API request failed with status ${reply.status}.`] };
     return { ...reply, notes, body: Payload.of({ ...message, ...fields }) };
 }
 
@@ -66,8 +89,11 @@ function create(options: Options, context: EffectContext): ReceivingOperation {
     const { site, settings, idempotencyHeader } = context;
     const isTask = options.invocation === 'task';
     const isAsync = options.isAsync && isTask;
-    if (options.isAsync && !isTask) site.at('isAsync').warn('A trigger has no task to leave open, so it does not wait.', 'key');
-    for (const key of (['deadline', 'allow', 'resume'] as const).filter((name) => !isAsync && options[name] !== undefined)) {
+    if (options.isAsync && !isTask)
+        site.at('isAsync').warn('A trigger has no task to leave open, so it does not wait.', 'key');
+    for (const key of (['deadline', 'allow', 'resume'] as const).filter(
+        (name) => !isAsync && options[name] !== undefined,
+    )) {
         site.at(key).warn(`"${key}" has no effect unless a task has "isAsync".`, 'key');
     }
     const url = compileUrl(options.url, context);
@@ -76,22 +102,38 @@ function create(options: Options, context: EffectContext): ReceivingOperation {
 
     const requestFor = (call: Call, message: ValueRecord): HttpRequest => {
         const { origin, path, login } = url(call);
-        const headers: Record<string, string> = { 'content-type': 'application/json; charset=utf-8', accept: 'application/json', ...readHeaders(call) };
-        if (authorization && !headers.authorization) throw new EffectError('input', '"authorization" is empty for this message.');
-        if (login !== undefined) headers.authorization ??= login;
+        const headers: Record<string, string> = {
+            'content-type': 'application/json; charset=utf-8',
+            accept: 'application/json',
+            ...readHeaders(call),
+        };
+        if (authorization && !headers.authorization)
+            throw new EffectError('input', '"authorization" is empty for this message.');
+        if (login !== undefined) headers.authorization ||= login;
         if (idempotencyHeader !== undefined) headers[idempotencyHeader.toLowerCase()] = call.idempotencyKey;
-        const own: ValueRecord = { URL: origin + path, 'Is Async': metadataText(options.isAsync), 'Headers.Authorization': null };
-        if (isAsync) own['Callback URL'] = call.get('callbackUrl') ?? null;
+        const own: ValueRecord = {
+            URL: origin + path,
+            'Is Async': metadataText(options.isAsync),
+            'Headers.Authorization': null,
+        };
+        if (isAsync) own['Callback URL'] = callbackUrlOf(call);
         const body = bodyOf(call, message, own, isTask, settings.effectsEnvironment);
         return { method: 'POST', origin, path, headers, body, timeoutMs: options.timeout * 1000 };
     };
     const perform = async (call: Call): Promise<Reply> => {
         const message = call.input;
-        if (!isRecord(message)) throw new EffectError('input', `The message must be an object to be sent as Metadata, but it is ${kindOf(message)}.`);
+        if (!isRecord(message))
+            throw new EffectError(
+                'input',
+                `The message must be an object to be sent as Metadata, but it is ${kindOf(message)}.`,
+            );
         const request = requestFor(call, message);
         const authenticate = context.authenticate ?? call.install?.authenticate;
         try {
-            const reply = replyOf(await (authenticate ? authenticate(request, call, call.send) : call.send(request)), settings.limits.nesting);
+            const reply = replyOf(
+                await (authenticate ? authenticate(request, call, call.send) : call.send(request)),
+                settings.limits.nesting,
+            );
             if (isTask) return taskReply(reply, message);
             return reply.status < 300 ? { ...reply, body: Payload.of(message) } : reply;
         } catch (error) {

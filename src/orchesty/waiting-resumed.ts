@@ -52,16 +52,22 @@ export class ResumedRun {
         const { dto, token } = this;
         const headers: MessageHeaders = dto.getHeaders();
         const redeemed = await waits.redeem(token, textHeader(headers, 'correlation-id') ?? '');
-        if (redeemed === undefined) return { kind: 'refused', reason: "This run resumes a wait that the worker's store does not have." };
+        if (redeemed === undefined)
+            return { kind: 'refused', reason: "This run resumes a wait that the worker's store does not have." };
         const stored = JSON.parse(redeemed.wait.headers) as MessageHeaders;
-        headers[HEADER.caseId] = textHeader(stored, HEADER.caseId) ?? textHeader(stored, 'correlation-id') ?? redeemed.wait.caseId;
+        headers[HEADER.caseId] =
+            textHeader(stored, HEADER.caseId) ?? textHeader(stored, 'correlation-id') ?? redeemed.wait.caseId;
         if (!redeemed.isOwner) return { kind: 'parked', reason: 'The message has gone on in another run.' };
 
         setBody(dto, redeemed.wait.body);
         // After its first reply the run carries the headers itself, with the progress that it has made since.
         if (headers[TOKEN_HEADER] === token) return undefined;
         removeHeaders(headers, ['source', 'repeat-hops', HEADER.waited, HEADER.error]);
-        dto.setHeaders({ ...headers, ...Object.fromEntries(Object.entries(stored).filter(([name]) => !OF_THE_RUN.test(name))), [TOKEN_HEADER]: token } as ReturnType<AProcessDto['getHeaders']>);
+        dto.setHeaders({
+            ...headers,
+            ...Object.fromEntries(Object.entries(stored).filter(([name]) => !OF_THE_RUN.test(name))),
+            [TOKEN_HEADER]: token,
+        });
         return undefined;
     }
 }

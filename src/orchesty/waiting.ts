@@ -16,7 +16,12 @@ export type ProcessAction = (dto: AProcessDto) => unknown;
 const START_TIMEOUT_MS = 10_000;
 
 /** Wraps a node outside its pipelines, so that a resumed run has its message back before anything else sees it. */
-export function withResume(name: string, processAction: ProcessAction, { waits }: Runtime, services: NodeServices): ProcessAction {
+export function withResume(
+    name: string,
+    processAction: ProcessAction,
+    { waits }: Runtime,
+    services: NodeServices,
+): ProcessAction {
     if (!waits.waitsAt(name)) return processAction;
     return (dto) => {
         const token = tokenIn(dto.getData());
@@ -36,25 +41,42 @@ export interface WaitingOptions {
     readonly port?: number;
 }
 
-async function postToken({ runtime, sender }: WaitingOptions, start: StartNode, token: string, user = 'orchesty'): Promise<void> {
+async function postToken(
+    { runtime, sender }: WaitingOptions,
+    start: StartNode,
+    token: string,
+    user = 'orchesty',
+): Promise<void> {
     const { startingPointUrl, orchestyApiKey } = runtime.host.settings;
     if (startingPointUrl === undefined) throw new Error('STARTING_POINT_URL is not set.');
     const { origin, pathname } = new URL(`${startingPointUrl}/`);
     // The starting point's router takes no slash in a segment, even an encoded one. The store has the real user.
-    const segments = ['topologies', start.topology, 'nodes', start.node, 'user', /^\.+$|\//.test(user) ? 'orchesty' : user, 'run-by-name'];
-    const headers = { 'content-type': 'application/json', ...(orchestyApiKey && { 'orchesty-api-key': orchestyApiKey }) };
+    const segments = [
+        'topologies',
+        start.topology,
+        'nodes',
+        start.node,
+        'user',
+        /^\.+$|\//.test(user) ? 'orchesty' : user,
+        'run-by-name',
+    ];
+    const headers = {
+        'content-type': 'application/json',
+        ...(orchestyApiKey && { 'orchesty-api-key': orchestyApiKey }),
+    };
     const path = pathname + segments.map(encodeURIComponent).join('/');
-    const { status } = await sender.exchange({ method: 'POST', origin, path, headers, body: bodyWithToken(token), timeoutMs: START_TIMEOUT_MS }, new ProcessDto());
+    const { status } = await sender.exchange(
+        { method: 'POST', origin, path, headers, body: bodyWithToken(token), timeoutMs: START_TIMEOUT_MS },
+        new ProcessDto(),
+    );
     if (status === 404) throw new Error(`No enabled topology "${start.topology}" has the start node "${start.node}".`);
     if (status >= 300) throw new Error(`The starting point answered with status ${status}.`);
 }
 
-/** Starts the callback server and the timers that resume waits. */
-export async function startWaiting(options: WaitingOptions): Promise<Listener | undefined> {
-    const { runtime, services, sender, local } = options;
-    const { host, waits } = runtime;
-    const { settings } = host;
-    const platform: Platform = {
+/** What the runtime's waits need from Orchesty. */
+export function platformOf(options: WaitingOptions): Platform {
+    const { services, sender, local } = options;
+    return {
         isLocal: local,
         url: undefined,
         deliveryOf(node, headers, body) {
@@ -63,12 +85,26 @@ export async function startWaiting(options: WaitingOptions): Promise<Listener | 
         },
         startRun: (start, token, headers) => postToken(options, start, token, textHeader(headers, 'user')),
     };
+}
+
+/** Starts the callback server and the timers that resume waits. */
+export async function startWaiting(options: WaitingOptions): Promise<Listener | undefined> {
+    const { local } = options;
+    const { host, waits } = options.runtime;
+    const { settings } = host;
+    const platform = platformOf(options);
     // A trial that has no use for the port must not take it from a worker that has.
     const isAnnounced = settings.callbackUrl !== undefined || Boolean(settings.environment.CALLBACK_PORT);
-    const port = options.port ?? (!local || (isAnnounced && waits.hasNodes && !host.offline) ? settings.callbackPort : 0);
+    const port =
+        options.port ?? (!local || (isAnnounced && waits.hasNodes && !host.offline) ? settings.callbackPort : 0);
     const reception = waits.serve(platform);
     try {
-        const listener = await startCallbackServer(reception, host, port, local ? '127.0.0.1' : settings.environment.CALLBACK_HOST?.trim() || undefined);
+        const listener = await startCallbackServer(
+            reception,
+            host,
+            port,
+            local ? '127.0.0.1' : settings.environment.CALLBACK_HOST?.trim() || undefined,
+        );
         platform.url = listener.url;
         return { ...listener, close: () => listener.close().then(() => reception.close()) };
     } catch (error) {

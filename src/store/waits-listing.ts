@@ -1,3 +1,4 @@
+import { containing } from './search';
 import type { Database } from './types';
 import { SELECT_WAITS, type Wait } from './waits';
 
@@ -40,10 +41,6 @@ export type ListedWait = Wait & { readonly shown: WaitState };
 
 const SELECT_LISTED = SELECT_WAITS.replace('SELECT', `SELECT ${SHOWN} AS shown,`);
 
-function containing(search = ''): string {
-    return `%${search.trim().replace(/[!%_]/g, '!$&')}%`;
-}
-
 /** Newest first. */
 export function listWaits(database: Database, { state, search, limit, offset = 0 }: WaitFilter): Promise<ListedWait[]> {
     const order = 'ORDER BY opened_at DESC, key DESC';
@@ -65,5 +62,8 @@ export async function findListed(database: Database, key: string): Promise<Liste
 /** A case's waits, the unfinished ones first. */
 export function waitsOfCase(database: Database, caseId: string): Promise<ListedWait[]> {
     const page = `SELECT key FROM effects_waits WHERE case_id = $2 ORDER BY state = 'finished', opened_at DESC LIMIT 2`;
-    return database.read(`${SELECT_LISTED} WHERE key IN (${page}) ORDER BY state = 'finished', opened_at DESC`, [Date.now(), caseId]);
+    return database.read(`${SELECT_LISTED} WHERE key IN (${page}) ORDER BY state = 'finished', opened_at DESC`, [
+        Date.now(),
+        caseId,
+    ]);
 }

@@ -6,7 +6,7 @@ export const WAITS_SCHEMA: string[] = [
         opened_at BIGINT NOT NULL, deadline BIGINT NOT NULL, expected_at BIGINT, finished_at BIGINT,
         counter BIGINT NOT NULL, started INTEGER NOT NULL, repeats BIGINT NOT NULL,
         ending TEXT, key_hash TEXT, secret TEXT,
-        token TEXT, taker TEXT, resume TEXT, due_at BIGINT, tries BIGINT NOT NULL,
+        identity TEXT NOT NULL, token TEXT, taker TEXT, resume TEXT, due_at BIGINT, tries BIGINT NOT NULL,
         notes TEXT NOT NULL, failure TEXT, headers TEXT NOT NULL, data TEXT NOT NULL, body TEXT NOT NULL, message TEXT
     )`,
     // One callback URL leads to one wait. It also decides the race between an early callback and its case.

@@ -34,6 +34,8 @@ export interface Wait {
     readonly keyHash: string | null;
     /** A random key, which a repeat of the starting call must send again. */
     readonly secret: string | null;
+    /** That of the message's first run, so that a starting call has one idempotency key in every run. */
+    readonly identity: string;
     /** Once set, only the run that brings this token may go on with the message. */
     readonly token: string | null;
     /** The run that brought the token first. */
@@ -62,7 +64,8 @@ export interface WaitContent {
 export type FullWait = Wait & WaitContent;
 export type WaitChange = Partial<Omit<FullWait, 'key' | 'version'>>;
 
-const SHORT = 'key version state address node app caseId isLocal openedAt deadline expectedAt finishedAt counter started repeats ending keyHash secret token taker resume dueAt tries';
+const SHORT =
+    'key version state address node app caseId isLocal openedAt deadline expectedAt finishedAt counter started repeats ending keyHash secret identity token taker resume dueAt tries';
 const SHORT_FIELDS = SHORT.split(' ') as (keyof Wait)[];
 const FIELDS: (keyof FullWait)[] = [...SHORT_FIELDS, 'notes', 'failure', 'headers', 'data', 'body', 'message'];
 
@@ -140,7 +143,11 @@ export class WaitRows {
 
     /** Not a transition, so it makes no other writer lose. */
     public async expect({ key, version }: Wait, time: number): Promise<void> {
-        await this.database.write('UPDATE effects_waits SET expected_at = $3 WHERE key = $1 AND version = $2', [key, version, time]);
+        await this.database.write('UPDATE effects_waits SET expected_at = $3 WHERE key = $1 AND version = $2', [
+            key,
+            version,
+            time,
+        ]);
     }
 
     public deleteFinished(before: number): Promise<void> {

@@ -1,6 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Received, startApi } from '../support/api';
-import { awaiting, caseOf, KEY, notesOf, postJson, receive, RESUME, send, skipAhead, startWaits, withBody } from './support';
+import {
+    awaiting,
+    caseOf,
+    KEY,
+    notesOf,
+    postJson,
+    receive,
+    RESUME,
+    send,
+    skipAhead,
+    startWaits,
+    withBody,
+} from './support';
 
 const notifyOf = (request: Received): string => JSON.parse(request.body).notify;
 
@@ -9,7 +21,12 @@ test('one call, then the input goes on with the callback; items of a batch each 
     const worker = await startWaits(awaiting(api.url));
     const first = await worker.call('start', { id: 1 });
     const second = await worker.call('start', { id: 2 }, { 'correlation-id': caseOf(first) });
-    expect([first.code, second.code, (await worker.deliver(first.sent)).code, (await worker.again(first)).code]).toEqual(Array(4).fill('1001'));
+    expect([
+        first.code,
+        second.code,
+        (await worker.deliver(first.sent)).code,
+        (await worker.again(first)).code,
+    ]).toEqual(Array(4).fill('1001'));
     const [one, two] = api.requests.map(notifyOf) as [string, string];
     expect((await postJson(one.replace(/\w+$/, two.slice(-32)))).status).toBe(403);
     await postJson(two, '2');
@@ -30,7 +47,9 @@ describe.each([undefined, RESUME])('a callback that overtakes the reply, with re
         expect(reply).toMatchObject({ code: '0', json: { id: 1, payment: '"paid"' } });
         expect(notesOf(reply)).toHaveLength(status === 202 ? 0 : 1);
         expect((await worker.deliver(reply.sent)).body).toBe(reply.body);
-        expect([api.requests.length, worker.posts.length, await worker.runtime.host.ledger.countUncertain()]).toEqual([1, 0, 0]);
+        expect([api.requests.length, worker.posts.length, await worker.runtime.host.ledger.countUncertain()]).toEqual([
+            1, 0, 0,
+        ]);
     });
 });
 
@@ -38,7 +57,10 @@ test('a failed call ends the wait; a redelivery repeats the answer, and only a r
     const api = await startApi([{ status: 400, body: 'no funds' }, { status: 202 }]);
     const worker = await startWaits(awaiting(api.url));
     const failed = await worker.call('start', { id: 1 });
-    expect(failed).toMatchObject({ code: '1006', headers: { 'effect-status': '400', 'effect-reason': expect.stringContaining('no funds') } });
+    expect(failed).toMatchObject({
+        code: '1006',
+        headers: { 'effect-status': '400', 'effect-reason': expect.stringContaining('no funds') },
+    });
     expect((await postJson(notifyOf(api.requests[0]!))).status).toBe(409);
     expect((await worker.deliver(failed.sent)).headers).toEqual(failed.headers);
     expect(api.requests).toHaveLength(1);
@@ -93,12 +115,26 @@ test('after a timeout nothing is sent until an operator retries', async () => {
     expect([(await worker.again(trashed)).code, api.requests.length]).toEqual(['1001', 2]);
 });
 
+test("the awaited effect's routes apply to the node", async () => {
+    const config = awaiting((await startApi()).url, { deadline: 'PT5S' });
+    Object.assign(config.effects.wait, { ContinueOnTimeout: 'remind' });
+    const worker = await startWaits(config);
+    const first = await worker.call('start', {}, {}, ['next', 'remind']);
+    skipAhead(5000);
+    expect((await worker.again(first)).headers['force-target-queue']).toBe('id-remind');
+});
+
 test('the call is paced, and the polls are not', async () => {
     const api = await startApi();
     const worker = await startWaits(awaiting(api.url, {}, { rateLimit: { amount: 1 } }));
     const paced = await worker.call('start');
     const polled = await worker.again(await worker.again(paced));
-    expect([paced.code, polled.code, polled.headers['limiter-key'], api.requests.length]).toEqual(['1004', '1001', undefined, 1]);
+    expect([paced.code, polled.code, polled.headers['limiter-key'], api.requests.length]).toEqual([
+        '1004',
+        '1001',
+        undefined,
+        1,
+    ]);
 });
 
 test('a message that cannot be sent leaves no open wait, and can be corrected', async () => {
@@ -121,7 +157,10 @@ test('a random key that the API echoes is masked', async () => {
 
 test('a call that hands out no URL is called back by its case', async () => {
     const api = await startApi();
-    const start = { await: 'wait', implementation: { id: 'Http.Post', arguments: { url: api.url, json: { case: '$(CaseId)' } } } };
+    const start = {
+        await: 'wait',
+        implementation: { id: 'Http.Post', arguments: { url: api.url, json: { case: '$(CaseId)' } } },
+    };
     const worker = await startWaits({ effects: { wait: receive(), start } });
     const first = await worker.call('start');
     expect((await send(`${worker.urlFor(caseOf(first), 'start', KEY)}&pages=1`)).status).toBe(200);

@@ -78,7 +78,13 @@ export async function crashTest({ seed, store, replicas, count, kills }: CrashPl
         const reply = await onReplica(({ url }) => bridgeTo(url).deliver(sent));
         if (reply.code === '1003' || reply.code === '1001') return reply;
         const { headers, body } = reply;
-        const outcome = [headers['correlation-id'], reply.code, headers['effect-outcome'], headers['effect-uncertain'], body];
+        const outcome = [
+            headers['correlation-id'],
+            reply.code,
+            headers['effect-outcome'],
+            headers['effect-uncertain'],
+            body,
+        ];
         cases[headers.number]!.outcomes.set(outcome.join(' '), reply);
         return reply;
     }
@@ -91,7 +97,12 @@ export async function crashTest({ seed, store, replicas, count, kills }: CrashPl
             const { code, headers } = await deliver(sent);
             if (random() < 0.15) tally.redeliveries++;
             else if (code !== '1001') return;
-            else sent = { node, body, headers: { ...headers, 'repeat-hops': String(Number(headers['repeat-hops'] ?? 1) + 1) } };
+            else
+                sent = {
+                    node,
+                    body,
+                    headers: { ...headers, 'repeat-hops': String(Number(headers['repeat-hops'] ?? 1) + 1) },
+                };
             await pause(code === '1001' ? 500 : 50);
         }
     }
@@ -133,7 +144,12 @@ export async function crashTest({ seed, store, replicas, count, kills }: CrashPl
         return { json: {} };
     });
     const cwd = tempFolder({ 'connectors/effects.json': configuration(api.url) });
-    const env = { EFFECTS_STORE: store, STARTING_POINT_URL: startingPoint.url, CALLBACK_URL, CALLBACK_HOST: '127.0.0.1' };
+    const env = {
+        EFFECTS_STORE: store,
+        STARTING_POINT_URL: startingPoint.url,
+        CALLBACK_URL,
+        CALLBACK_HOST: '127.0.0.1',
+    };
     for (let started = 0; started < replicas; started++) live.add(await startServe({ cwd, env }));
     afterTest(() => (isOver = true));
 
@@ -142,7 +158,12 @@ export async function crashTest({ seed, store, replicas, count, kills }: CrashPl
         for (let item = cases[next++]; item !== undefined; item = cases[next++]) {
             const deadline = item.timing === 'late' || item.timing === 'racing' ? 'PT1S' : 'PT1H';
             if (item.node === 'polled' || item.node === 'parked') {
-                spawn(callBackInTime(item, `${CALLBACK_URL}/receive/shop/${item.node}?processInstanceId=${item.id}&key=${KEY}`));
+                spawn(
+                    callBackInTime(
+                        item,
+                        `${CALLBACK_URL}/receive/shop/${item.node}?processInstanceId=${item.id}&key=${KEY}`,
+                    ),
+                );
                 if (item.timing === 'early') await pause(100);
             }
             await run(item.node, JSON.stringify({ id: item.id, deadline }), { number: item.id });
@@ -160,7 +181,10 @@ export async function crashTest({ seed, store, replicas, count, kills }: CrashPl
         }
     }
     await Promise.all([crash(), ...Array.from({ length: Math.min(AT_ONCE, count / 2) }, feed)]);
-    await eventually(() => faults.length > 0 || (tasks.size === 0 && cases.every(({ outcomes }) => outcomes.size > 0)), 300_000);
+    await eventually(
+        () => faults.length > 0 || (tasks.size === 0 && cases.every(({ outcomes }) => outcomes.size > 0)),
+        300_000,
+    );
     expect(faults).toEqual([]);
 
     const ended: Record<string, number> = {};

@@ -26,7 +26,11 @@ test('a passed deadline is the outcome timeout with the input unchanged, and a l
     skipAhead(5000);
     expect(await send(worker.lastUrl())).toMatchObject({ status: 409, text: expect.stringContaining('deadline') });
     const last = await worker.again(first);
-    expect(last).toMatchObject({ code: '1002', json: { id: 1 }, headers: { 'effect-outcome': 'timeout', 'effect-status': '408', 'force-target-queue': 'id-on-timeout' } });
+    expect(last).toMatchObject({
+        code: '1002',
+        json: { id: 1 },
+        headers: { 'effect-outcome': 'timeout', 'effect-status': '408', 'force-target-queue': 'id-on-timeout' },
+    });
     expect((await worker.deliver(last.sent)).headers).toEqual(last.headers);
 });
 
@@ -41,8 +45,13 @@ test('a callback that came in time wins, however late the poll is', async () => 
 test('the deadline may be a date from the message', async () => {
     const worker = await startWaits(config({ deadline: '$(this.due)' }));
     expect((await worker.call('wait', { due: '2001-01-01' })).headers['effect-outcome']).toBe('timeout');
-    expect((await worker.call('wait', { due: '2999-01-01T10:00:00+01:00' })).headers['effect-reason']).toContain('2999-01-01T09:00');
-    expect(await worker.call('wait', { due: '1/2/2999' })).toMatchObject({ code: '1006', headers: { 'effect-reason': expect.stringContaining('$(this.due)') } });
+    expect((await worker.call('wait', { due: '2999-01-01T10:00:00+01:00' })).headers['effect-reason']).toContain(
+        '2999-01-01T09:00',
+    );
+    expect(await worker.call('wait', { due: '1/2/2999' })).toMatchObject({
+        code: '1006',
+        headers: { 'effect-reason': expect.stringContaining('$(this.due)') },
+    });
 });
 
 test('a retry from the trash waits afresh, and keeps what was saved', async () => {
@@ -108,7 +117,13 @@ describe.each([undefined, RESUME])('acceptEarly with resume %j', (resume) => {
 
 describe('after a restart', () => {
     const changed = config(
-        { app: 'renamed', key: 'new-key-5678', fields: { text: 'string', extra: 'number' }, deadline: 'PT1S', caseId: '$(added)' },
+        {
+            app: 'renamed',
+            key: 'new-key-5678',
+            fields: { text: 'string', extra: 'number' },
+            deadline: 'PT1S',
+            caseId: '$(added)',
+        },
         { parameters: [{ name: 'added' }] },
     );
 
@@ -155,12 +170,47 @@ describe('after a restart', () => {
     });
 });
 
+test('while the store is down a poll comes back later, and a callback is told to retry', async () => {
+    const worker = await startWaits(config());
+    const first = await worker.call('wait');
+    await worker.runtime.host.store.close();
+    expect((await worker.again(first)).headers).toMatchObject({
+        'result-code': '1001',
+        'effect-reason': expect.stringContaining('store'),
+    });
+    expect(await send(worker.lastUrl())).toMatchObject({ status: 503, headers: { 'retry-after': '5' } });
+});
+
+test("a trial run and a real worker on one store never take each other's waits", async () => {
+    const env = {
+        EFFECTS_STORE: freshSqliteUrl(),
+        APP_PORT: '0',
+        APP_HOST: '127.0.0.1',
+        CALLBACK_PORT: '0',
+        CALLBACK_HOST: '127.0.0.1',
+    };
+    const both = config({ caseId: '$(this.id)', resume: RESUME });
+    const [trial, real] = [await startWaits(both, { env }), await startWaits(both, { env, local: false } as object)];
+    await trial.call('wait', { id: 1, side: 'trial' });
+    await real.call('wait', { id: 1, side: 'real' });
+    for (const [worker, side] of [
+        [trial, 'trial'],
+        [real, 'real'],
+    ] as const) {
+        await send(worker.urlFor('1'));
+        expect((await worker.call('wait', await worker.nextToken())).json.side).toBe(side);
+    }
+});
+
 test('finished waits are pruned after 35 days, and unfinished ones never', async () => {
     const worker = await startWaits(config());
     const [done] = [await worker.call('wait'), await worker.call('wait')];
     await send(worker.urlFor(caseOf(done)));
     await worker.again(done);
-    for (const [days, finished] of [[34, 1], [2, 0]] as const) {
+    for (const [days, finished] of [
+        [34, 1],
+        [2, 0],
+    ] as const) {
         skipAhead(days * DAY);
         await worker.runtime.host.store.prune();
         expect(await worker.operations.counts()).toMatchObject({ finished, abandoned: 1 });

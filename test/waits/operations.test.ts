@@ -17,10 +17,26 @@ test('waits are listed by state, searched and paged', async () => {
     skipAhead(1000);
     await worker.call('wait', { id: 'open_1' });
     await send(worker.urlFor('early'));
-    const cases = async (filter: object) => (await worker.operations.list({ limit: 9, ...filter })).map(({ caseId }) => caseId);
-    expect(await worker.operations.counts()).toEqual({ open: 1, overdue: 1, answered: 0, abandoned: 1, early: 1, finished: 0 });
-    expect([await cases({ state: 'abandoned' }), await cases({ search: 'N_' }), await cases({ offset: 2, limit: 1 })]).toEqual([['lost'], ['open_1'], ['late']]);
-    expect(await worker.operations.show('lost')).toMatchObject({ state: 'abandoned', message: { id: 'lost' }, data: { text: 'came' } });
+    const cases = async (filter: object) =>
+        (await worker.operations.list({ limit: 9, ...filter })).map(({ caseId }) => caseId);
+    expect(await worker.operations.counts()).toEqual({
+        open: 1,
+        overdue: 1,
+        answered: 0,
+        abandoned: 1,
+        early: 1,
+        finished: 0,
+    });
+    expect([
+        await cases({ state: 'abandoned' }),
+        await cases({ search: 'N_' }),
+        await cases({ offset: 2, limit: 1 }),
+    ]).toEqual([['lost'], ['open_1'], ['late']]);
+    expect(await worker.operations.show('lost')).toMatchObject({
+        state: 'abandoned',
+        message: { id: 'lost' },
+        data: { text: 'came' },
+    });
     await worker.again(lost);
     expect([await cases({ state: 'finished' }), (await cases({})).length]).toEqual([['lost'], 3]);
 });
@@ -62,7 +78,10 @@ test('the command works on the waits of a running worker', async () => {
         parked: receive({ caseId: '$(this.id)', resume: RESUME }),
         pay: { implementation: { id: 'Http.Post', arguments: { url: `${api.url}/pay` } } },
     };
-    const options = { cwd: tempFolder({ 'connectors/effects.json': { effects } }), env: { STARTING_POINT_URL: api.url } };
+    const options = {
+        cwd: tempFolder({ 'connectors/effects.json': { effects } }),
+        env: { STARTING_POINT_URL: api.url },
+    };
     const waits = (...args: string[]) => runCli(['waits', ...args], options);
     const serving = await startServe(options);
     const bridge = bridgeTo(serving.url);
@@ -74,14 +93,27 @@ test('the command works on the waits of a running worker', async () => {
     const polled = await bridge.call('polled', `{"id":"a","n":9007199254740993,"note":"${KEY}"}`);
     await bridge.call('parked', { id: 'b' });
     await bridge.call('pay');
-    const [listed, shown, exported, uncertain] = await Promise.all([waits('list'), waits('show', 'a'), waits('export', 'a'), waits('uncertain', '--json')]);
+    const [listed, shown, exported, uncertain] = await Promise.all([
+        waits('list'),
+        waits('show', 'a'),
+        waits('export', 'a'),
+        waits('uncertain', '--json'),
+    ]);
     expect(listed.stdout).toMatch(/^ID .*\n\w{32} +open +parked .* b\n\w{32} +open +polled .* a\n$/);
     expect(shown.stdout).toMatch(/"n": 9007199254740993,\s+"note": "\*\*\*"/);
     expect(exported.stdout).toBe(`${polled.sent.body}\n`);
 
-    const changes = await Promise.all([waits('complete', 'a', '--data', '{"text":"by hand"}'), waits('cancel', 'b'), waits('dismiss', JSON.parse(uncertain.stdout)[0].key), waits('show', 'c')]);
+    const changes = await Promise.all([
+        waits('complete', 'a', '--data', '{"text":"by hand"}'),
+        waits('cancel', 'b'),
+        waits('dismiss', JSON.parse(uncertain.stdout)[0].key),
+        waits('show', 'c'),
+    ]);
     expect(changes.map(({ code }) => code)).toEqual([0, 0, 0, 1]);
     expect((await bridge.again(polled)).json.text).toBe('by hand');
     const posted = await eventually(() => api.requests.find(({ path }) => path.endsWith('run-by-name')));
-    expect((await bridge.call('parked', posted.body)).headers).toMatchObject({ 'effect-outcome': 'fail', 'effect-status': '410' });
+    expect((await bridge.call('parked', posted.body)).headers).toMatchObject({
+        'effect-outcome': 'fail',
+        'effect-status': '410',
+    });
 });

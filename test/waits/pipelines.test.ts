@@ -2,31 +2,54 @@ import { startApi } from '../support/api';
 import { KEY, postForm, postJson, receive, RESUME, startWaits, webhook } from './support';
 
 const EVENTS = ['Started', 'EventReceived', 'EventProcessed', 'Exception', 'Ended'];
-const around = (processes: object) => ({ processes, pipelines: { all: { processes: Object.keys(processes), operations: ['wait'] } } });
-
-test.each([undefined, RESUME])('a wait with two callbacks raises each event in order, with resume %j', async (resume) => {
-    const worker = await startWaits({
-        effects: { wait: receive({ resume }) },
-        ...around({
-            count: { on: EVENTS, state: { events: 'if state.events = null then 1 else state.events + 1' }, set: { events: 'state.events' } },
-            mark: { on: ['Started'], set: { marked: 'true' } },
-            mask: { on: ['EventReceived'], remove: ['text'] },
-        }),
-    });
-    const first = await worker.call('wait', { id: 1 });
-    const saved = await postForm(worker.lastUrl(), { text: 'private', saveOnly: 'true' });
-    expect(saved).toMatchObject({ status: 200, text: '{"events":3}' });
-    const polled = resume ? first : await worker.again(first);
-    await postForm(worker.lastUrl(), { pages: '2' });
-    const last = await (resume ? worker.call('wait', await worker.nextToken()) : worker.again(polled));
-    expect(last.json).toEqual({ id: 1, marked: true, pages: 2, events: 6 });
-    const raised = worker.observations.flatMap((seen) => (seen.type === 'event' ? seen.event : []));
-    expect(raised).toEqual(['Started', 'EventReceived', 'EventProcessed', 'EventReceived', 'EventProcessed', 'Ended']);
+const around = (processes: object) => ({
+    processes,
+    pipelines: { all: { processes: Object.keys(processes), operations: ['wait'] } },
 });
 
+test.each([undefined, RESUME])(
+    'a wait with two callbacks raises each event in order, with resume %j',
+    async (resume) => {
+        const worker = await startWaits({
+            effects: { wait: receive({ resume }) },
+            ...around({
+                count: {
+                    on: EVENTS,
+                    state: { events: 'if state.events = null then 1 else state.events + 1' },
+                    set: { events: 'state.events' },
+                },
+                mark: { on: ['Started'], set: { marked: 'true' } },
+                mask: { on: ['EventReceived'], remove: ['text'] },
+            }),
+        });
+        const first = await worker.call('wait', { id: 1 });
+        const saved = await postForm(worker.lastUrl(), { text: 'private', saveOnly: 'true' });
+        expect(saved).toMatchObject({ status: 200, text: '{"events":3}' });
+        const polled = resume ? first : await worker.again(first);
+        await postForm(worker.lastUrl(), { pages: '2' });
+        const last = await (resume ? worker.call('wait', await worker.nextToken()) : worker.again(polled));
+        expect(last.json).toEqual({ id: 1, marked: true, pages: 2, events: 6 });
+        const raised = worker.observations.flatMap((seen) => (seen.type === 'event' ? seen.event : []));
+        expect(raised).toEqual([
+            'Started',
+            'EventReceived',
+            'EventProcessed',
+            'EventReceived',
+            'EventProcessed',
+            'Ended',
+        ]);
+    },
+);
+
 test("processes see a webhook's JSON as a structure", async () => {
-    const worker = await startWaits({ effects: { wait: webhook({ key: KEY }) }, ...around({ mask: { on: ['EventReceived'], remove: ['card'] } }) });
-    for (const [sent, kept] of [['{"card": 1, "sum": 2}', '{"sum":2}'], ['{ "sum": 2 }', '{ "sum": 2 }']]) {
+    const worker = await startWaits({
+        effects: { wait: webhook({ key: KEY }) },
+        ...around({ mask: { on: ['EventReceived'], remove: ['card'] } }),
+    });
+    for (const [sent, kept] of [
+        ['{"card": 1, "sum": 2}', '{"sum":2}'],
+        ['{ "sum": 2 }', '{ "sum": 2 }'],
+    ]) {
         const first = await worker.call('wait');
         await postJson(worker.lastUrl(), sent);
         expect((await worker.again(first)).json).toEqual({ payment: kept });
@@ -35,7 +58,10 @@ test("processes see a webhook's JSON as a structure", async () => {
 
 describe.each(['EventReceived', 'EventProcessed'])('a process that fails on %s', (event) => {
     const audited = (url: string) => ({
-        effects: { wait: receive(), audit: { implementation: { id: 'Http.Post', arguments: { url, json: '$(this)' } } } },
+        effects: {
+            wait: receive(),
+            audit: { implementation: { id: 'Http.Post', arguments: { url, json: '$(this)' } } },
+        },
         ...around({ audit: { on: [event], effect: 'audit' } }),
     });
 
@@ -53,7 +79,8 @@ describe.each(['EventReceived', 'EventProcessed'])('a process that fails on %s',
         const api = await startApi((_request, response) => void response.destroy());
         const worker = await startWaits(audited(api.url));
         await worker.call('wait');
-        for (let round = 0; round < 3; round++) expect((await postForm(worker.lastUrl(), { pages: '1' })).status).toBe(500);
+        for (let round = 0; round < 3; round++)
+            expect((await postForm(worker.lastUrl(), { pages: '1' })).status).toBe(500);
         expect(api.requests).toHaveLength(1);
     });
 });

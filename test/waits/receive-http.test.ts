@@ -31,12 +31,26 @@ test('a file arrives with its name, type and bytes, and a long text is not cut',
     const { url, poll } = await waiting();
     const text = 'æ'.repeat(700_000);
     const scan = new File([Buffer.from([0, 255, 13, 10])], 'æble.pdf', { type: 'application/pdf' });
-    expect((await postMultipart(url, [['text', text], ['scan', scan]])).status).toBe(200);
-    expect((await poll()).json).toEqual({ id: 1, text, scan: { filename: 'æble.pdf', contentType: 'application/pdf', base64: 'AP8NCg==' } });
+    expect(
+        (
+            await postMultipart(url, [
+                ['text', text],
+                ['scan', scan],
+            ])
+        ).status,
+    ).toBe(200);
+    expect((await poll()).json).toEqual({
+        id: 1,
+        text,
+        scan: { filename: 'æble.pdf', contentType: 'application/pdf', base64: 'AP8NCg==' },
+    });
 });
 
 test('saveOnly stores fields and keeps waiting, and the check URL says so', async () => {
-    const { worker, first, url, poll } = await waiting({ fields: { text: 'string', pages: 'number', talk: 'discussion' } }, { talk: ['a'] });
+    const { worker, first, url, poll } = await waiting(
+        { fields: { text: 'string', pages: 'number', talk: 'discussion' } },
+        { talk: ['a'] },
+    );
     const check = (caseId: string) => send(`${worker.callbackUrl}/receive/shop/wait/check?processInstanceId=${caseId}`);
     await postForm(url, { text: 'draft', pages: '1', talk: 'b', saveOnly: 'true' });
     expect((await poll()).code).toBe('1001');
@@ -58,11 +72,17 @@ test.each<[unknown, string, unknown, string[]]>([
     ['datetime', '2027-03-01T09:30', '2027-03-01 09:30', ['2027-03-01', '2027-03-01 24:00']],
     [{ type: 'select', choices: ['1', 'b'] }, '1', '1', ['c']],
     ['user', 'ann@example.com', 'ann@example.com', ['Ann']],
-    [{ type: 'table', columns: ['name', 'sum'] }, TABLE, [{ name: 'a & b', sum: '' }], ['<list><row><col/></row></list>', '<list>', '<a/>', '<list><rows/></list>']],
+    [
+        { type: 'table', columns: ['name', 'sum'] },
+        TABLE,
+        [{ name: 'a & b', sum: '' }],
+        ['<list><row><col/></row></list>', '<list>', '<a/>', '<list><rows/></list>'],
+    ],
     ['file', '', null, ['text']],
 ])('the type %j reads %j and refuses other forms', async (type, good, expected, bad) => {
     const { url, poll } = await waiting({ fields: { value: type } }, {});
-    for (const value of bad) expect([value, await postForm(url, { value })]).toMatchObject([value, { status: 400, keys: ['value'] }]);
+    for (const value of bad)
+        expect([value, await postForm(url, { value })]).toMatchObject([value, { status: 400, keys: ['value'] }]);
     expect((await postForm(url, { value: good })).status).toBe(200);
     expect((await poll()).json).toEqual({ value: expected });
 });
@@ -75,14 +95,23 @@ test('only a field with "multiple" may be repeated', async () => {
 });
 
 test('a bad callback gets its status and names each problem; the case keeps waiting with nothing stored', async () => {
-    const { worker, first, url, poll } = await waiting({}, { id: 1 }, { MAX_CALLBACK_BYTES: '2000', MAX_MESSAGE_BYTES: '1000' });
+    const { worker, first, url, poll } = await waiting(
+        {},
+        { id: 1 },
+        { MAX_CALLBACK_BYTES: '2000', MAX_MESSAGE_BYTES: '1000' },
+    );
     const multipart = { 'content-type': 'multipart/form-data; boundary=b' };
     const bad = await postForm(url, 'text=fine&pages=many&txet=x&__proto__=y&saveOnly=perhaps');
     expect(bad).toMatchObject({ status: 400, keys: ['saveOnly', 'pages', 'txet', '__proto__'] });
     expect(bad.text).toContain('Did you mean');
-    expect(await send(`${worker.callbackUrl}/receive/shop/wait`)).toMatchObject({ status: 400, keys: ['processInstanceId'] });
+    expect(await send(`${worker.callbackUrl}/receive/shop/wait`)).toMatchObject({
+        status: 400,
+        keys: ['processInstanceId'],
+    });
     expect(await postForm(url, 'text=bl%E5')).toMatchObject({ status: 400, keys: ['text'] });
-    expect(await send(url, 'POST', '--b\r\nContent-Disposition: form-data; name="text"\r\n\r\ncut', multipart)).toMatchObject({ status: 400 });
+    expect(
+        await send(url, 'POST', '--b\r\nContent-Disposition: form-data; name="text"\r\n\r\ncut', multipart),
+    ).toMatchObject({ status: 400 });
     expect(await send(url, 'POST', 'text=a', multipart)).toMatchObject({ status: 400 });
     expect(await send(url, 'POST', 'x', { 'content-type': 'multipart/form-data' })).toMatchObject({ status: 400 });
     expect(await send(worker.urlFor(caseOf(first), 'wait', 'wrong'))).toMatchObject({ status: 403, keys: ['key'] });
@@ -92,8 +121,14 @@ test('a bad callback gets its status and names each problem; the case keeps wait
     expect(await send(url, 'PUT')).toMatchObject({ status: 405, headers: { allow: 'GET, POST' } });
     expect(await send(url, 'HEAD')).toMatchObject({ status: 405 });
     expect(await send(worker.urlFor('other'))).toMatchObject({ status: 409, headers: { 'retry-after': '5' } });
-    expect(await postForm(url, { text: 'x'.repeat(3000) })).toMatchObject({ status: 413, text: expect.stringContaining('MAX_CALLBACK_BYTES') });
-    expect(await postForm(url, { text: 'x'.repeat(1500) })).toMatchObject({ status: 413, text: expect.stringContaining('MAX_MESSAGE_BYTES') });
+    expect(await postForm(url, { text: 'x'.repeat(3000) })).toMatchObject({
+        status: 413,
+        text: expect.stringContaining('MAX_CALLBACK_BYTES'),
+    });
+    expect(await postForm(url, { text: 'x'.repeat(1500) })).toMatchObject({
+        status: 413,
+        text: expect.stringContaining('MAX_MESSAGE_BYTES'),
+    });
     expect(await postJson(url, { text: 'a' })).toMatchObject({ status: 415 });
     expect((await poll()).code).toBe('1001');
 

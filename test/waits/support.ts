@@ -47,14 +47,18 @@ export async function postMultipart(url: string, parts: [string, string | File][
 
 export const caseOf = (reply: NodeReply): string => reply.sent.headers['correlation-id'];
 /** For `again`: the message comes back with another body, after a loop or an operator's edit. */
-export const withBody = ({ code, headers, sent }: NodeReply, body: string) => ({ code, headers, sent: { ...sent, body } }) as NodeReply;
+export const withBody = ({ code, headers, sent }: NodeReply, body: string) =>
+    ({ code, headers, sent: { ...sent, body } }) as NodeReply;
 export const notesOf = (reply: NodeReply): string[] => JSON.parse(reply.headers['effect-notes'] ?? '[]');
 
 /** A worker, and a stand-in for the starting point that records the tokens it is given. */
 export async function startWaits(config: unknown, options: Parameters<typeof startEffects>[1] = {}) {
     const platform = { status: 200 };
     const startingPoint = await startApi(() => ({ status: platform.status, json: {} }));
-    const worker = await startEffects(config, { ...options, env: { STARTING_POINT_URL: startingPoint.url, ...options.env } });
+    const worker = await startEffects(config, {
+        ...options,
+        env: { STARTING_POINT_URL: startingPoint.url, ...options.env },
+    });
     let taken = 0;
     return {
         ...worker,
@@ -63,9 +67,11 @@ export async function startWaits(config: unknown, options: Parameters<typeof sta
         operations: worker.runtime.waits.operations,
         /** The URL of the wait that opened last. */
         lastUrl: () => worker.observations.flatMap((seen) => (seen.type === 'wait' ? seen.callbackUrl : [])).at(-1)!,
-        urlFor: (caseId: string, node = 'wait', key = KEY) => `${worker.callbackUrl}/receive/shop/${node}?processInstanceId=${caseId}&key=${key}`,
+        urlFor: (caseId: string, node = 'wait', key = KEY) =>
+            `${worker.callbackUrl}/receive/shop/${node}?processInstanceId=${caseId}&key=${key}`,
         /** The body of the next run that the worker asks for. */
-        nextToken: async () => (await eventually(() => startingPoint.requests[taken] && startingPoint.requests[taken++])).body,
+        nextToken: async () =>
+            (await eventually(() => startingPoint.requests[taken] && startingPoint.requests[taken++])).body,
     };
 }
 

@@ -14,7 +14,15 @@ test("a task posts the specification's body, and takes Note and ExtendedInfo fro
     const sent = JSON.parse(api.requests[0]!.body);
     expect(sent).toEqual({
         Environment: 'TEST',
-        Metadata: { URL: `${api.url}/badge`, 'Is Async': 'False', 'Headers.Authorization': null, Badge: null, Id: '1554', Manager: 'True', Tags: '["a"]' },
+        Metadata: {
+            URL: `${api.url}/badge`,
+            'Is Async': 'False',
+            'Headers.Authorization': null,
+            Badge: null,
+            Id: '1554',
+            Manager: 'True',
+            Tags: '["a"]',
+        },
         WorkflowInstanceID: expect.any(Number),
         WorkItemInstanceID: expect.any(Number),
     });
@@ -23,7 +31,11 @@ test("a task posts the specification's body, and takes Note and ExtendedInfo fro
     await worker.deliver(reply.sent);
     await worker.call('e', {}, { 'correlation-id': caseOf(reply) });
     const next = JSON.parse(api.requests[1]!.body);
-    expect([api.requests.length, next.WorkflowInstanceID, Number.isSafeInteger(next.WorkItemInstanceID)]).toEqual([2, sent.WorkflowInstanceID, true]);
+    expect([api.requests.length, next.WorkflowInstanceID, Number.isSafeInteger(next.WorkItemInstanceID)]).toEqual([
+        2,
+        sent.WorkflowInstanceID,
+        true,
+    ]);
     expect(next.WorkItemInstanceID).not.toBe(sent.WorkItemInstanceID);
 });
 
@@ -42,11 +54,22 @@ test('a reply that is no JSON object completes the task and changes nothing', as
 test.each([false, true])('errors fail with a note and leave the message as it was; async %s', async (isAsync) => {
     const failing = await startApi({ status: 500, json: { Note: 'No badges', ExtendedInfo: { a: 2 } } });
     const failed = await (await start(failing.url, { isAsync })).call('e', { a: 1 }, {}, ['on-fail']);
-    expect([failed.headers['effect-outcome'], failed.json, notesOf(failed)]).toEqual(['fail', { a: 1 }, ['No badges', expect.stringContaining('500')]]);
+    expect([failed.headers['effect-outcome'], failed.json, notesOf(failed)]).toEqual([
+        'fail',
+        { a: 1 },
+        ['No badges', expect.stringContaining('500')],
+    ]);
 
     const silent = await (await start((await startApi(() => undefined)).url, { isAsync, timeout: 0.1 })).call('e');
-    expect([silent.headers['effect-outcome'], silent.headers['effect-uncertain'], notesOf(silent).length]).toEqual(['timeout', 'true', 1]);
-    expect((await (await start(await closedUrl(), { isAsync })).call('e')).headers).toMatchObject({ 'result-code': '1001', 'effect-status': '502' });
+    expect([silent.headers['effect-outcome'], silent.headers['effect-uncertain'], notesOf(silent).length]).toEqual([
+        'timeout',
+        'true',
+        1,
+    ]);
+    expect((await (await start(await closedUrl(), { isAsync })).call('e')).headers).toMatchObject({
+        'result-code': '1001',
+        'effect-status': '502',
+    });
 });
 
 describe.each([undefined, RESUME])('an async task with resume %j', (resume) => {
@@ -62,19 +85,36 @@ describe.each([undefined, RESUME])('an async task with resume %j', (resume) => {
 
     test('is completed by a report', async () => {
         const { url, finish } = await open();
-        expect(await postJson(url, { Status: 'Done', Note: {}, ExtendedInfo: 1, Notes: 'x' })).toMatchObject({ status: 400, keys: ['Status', 'Note', 'ExtendedInfo', 'Notes'] });
-        expect([(await send(url)).status, (await send(url, 'POST', '{}')).status, (await postJson(url, '[')).status]).toEqual([405, 415, 400]);
-        expect((await postJson(url, { Status: 'Completed', Note: 'Printed', ExtendedInfo: { Badge: 'Z1' } })).status).toBe(200);
+        expect(await postJson(url, { Status: 'Done', Note: {}, ExtendedInfo: 1, Notes: 'x' })).toMatchObject({
+            status: 400,
+            keys: ['Status', 'Note', 'ExtendedInfo', 'Notes'],
+        });
+        expect([
+            (await send(url)).status,
+            (await send(url, 'POST', '{}')).status,
+            (await postJson(url, '[')).status,
+        ]).toEqual([405, 415, 400]);
+        expect(
+            (await postJson(url, { Status: 'Completed', Note: 'Printed', ExtendedInfo: { Badge: 'Z1' } })).status,
+        ).toBe(200);
         expect((await postJson(url, { Status: 'In Error' })).status).toBe(409);
         const last = await finish();
-        expect([last.code, last.json, notesOf(last)]).toEqual(['0', { a: 1, job: 5, Badge: 'Z1' }, ['Queued', 'Printed']]);
+        expect([last.code, last.json, notesOf(last)]).toEqual([
+            '0',
+            { a: 1, job: 5, Badge: 'Z1' },
+            ['Queued', 'Printed'],
+        ]);
     });
 
     test('fails on "In Error"', async () => {
         const { url, finish } = await open();
         await postJson(url, { Status: 'In Error', Note: 'Jammed', ExtendedInfo: { a: 2 } });
         const last = await finish();
-        expect([last.headers['effect-outcome'], last.json, notesOf(last)]).toEqual(['fail', { a: 1 }, ['Queued', 'Jammed']]);
+        expect([last.headers['effect-outcome'], last.json, notesOf(last)]).toEqual([
+            'fail',
+            { a: 1 },
+            ['Queued', 'Jammed'],
+        ]);
     });
 
     test('times out at its deadline without being sent again', async () => {

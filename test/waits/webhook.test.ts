@@ -9,16 +9,25 @@ test('the raw body lands in the field, the query is ignored, and the response is
     const url = `${worker.callbackUrl}/webhook/shop/wait/${caseOf(first)}/${KEY}`;
     expect(await send(url, 'PUT')).toMatchObject({ status: 405, headers: { allow: 'POST' } });
     expect(await send(url, 'POST', '<a/>', { 'content-type': 'text/xml' })).toMatchObject({ status: 415 });
-    expect(await send(url, 'POST', Buffer.from([0xe5]), { 'content-type': 'application/json' })).toMatchObject({ status: 400 });
+    expect(await send(url, 'POST', Buffer.from([0xe5]), { 'content-type': 'application/json' })).toMatchObject({
+        status: 400,
+    });
     expect(await postJson(`${url}x`)).toMatchObject({ status: 403 });
 
     const answer = await postJson(`${url}?key=x`, '{ "paid": 1.50 }');
-    expect(answer).toMatchObject({ status: 200, text: '{"order": "a\\"b"}', headers: { 'content-type': 'application/json; charset=utf-8' } });
+    expect(answer).toMatchObject({
+        status: 200,
+        text: '{"order": "a\\"b"}',
+        headers: { 'content-type': 'application/json; charset=utf-8' },
+    });
     expect((await worker.again(first)).json).toEqual({ orderNo: 'a"b', payment: '{ "paid": 1.50 }' });
 });
 
 test('each case has its own key, which is never logged or shown', async () => {
-    const worker = await startWaits({ effects: { wait: webhook({ key: '$(this.key)', caseId: '$(this.id)' }) } }, { env: { LOG_LEVEL: 'debug' } });
+    const worker = await startWaits(
+        { effects: { wait: webhook({ key: '$(this.key)', caseId: '$(this.id)' }) } },
+        { env: { LOG_LEVEL: 'debug' } },
+    );
     const url = (id: number, key: string) => `${worker.callbackUrl}/webhook/shop/wait/${id}/${key}`;
     expect(await postJson(url(1, 'first-key'))).toMatchObject({ status: 409, headers: { 'retry-after': '5' } });
     expect(existsSync(`${worker.folder}/.data`)).toBe(false);
@@ -27,7 +36,10 @@ test('each case has its own key, which is never logged or shown', async () => {
     expect((await postJson(url(1, 'second-key'))).status).toBe(403);
     expect((await postJson(url(1, 'first-key'))).status).toBe(200);
     expect(JSON.stringify([worker.logs, await worker.operations.show('2')])).not.toMatch(/first-key|second-key/);
-    expect(await worker.call('wait', { id: 3 })).toMatchObject({ code: '1006', headers: { 'effect-reason': expect.stringContaining('"key"') } });
+    expect(await worker.call('wait', { id: 3 })).toMatchObject({
+        code: '1006',
+        headers: { 'effect-reason': expect.stringContaining('"key"') },
+    });
 });
 
 test('a parsed body can be matched by stanzas, and "repeat" listens again', async () => {
@@ -84,14 +96,30 @@ test('mistakes in waits are found at load', () => {
     const problems = problemsOf({
         callbacks: { shpo: { allow: ['10.0.0.0/33'] } },
         effects: {
-            a: receive({ deadline: '2 days', acceptEarly: 'soon', fields: { key: 'string', n: { type: 'date', decimals: 1 } } }),
+            a: receive({
+                deadline: '2 days',
+                acceptEarly: 'soon',
+                fields: { key: 'string', n: { type: 'date', decimals: 1 } },
+            }),
             b: webhook(),
             c: { await: 'd', implementation: post },
             d: { await: 'nothing', implementation: post },
             e: receive({ key: '$(this.key)', acceptEarly: 'PT1M' }, { split: 'items' }),
         },
     }).join('\n');
-    for (const part of ['"deadline" must be', '"acceptEarly" must be', 'cannot name a field', '"decimals" is only', 'With no "key"', '"await" must name', 'Unknown effect or activity "nothing"', 'cannot split', 'no early callback', 'Did you mean "shop"', '10.0.0.0/33']) {
+    for (const part of [
+        '"deadline" must be',
+        '"acceptEarly" must be',
+        'cannot name a field',
+        '"decimals" is only',
+        'With no "key"',
+        '"await" must name',
+        'Unknown effect or activity "nothing"',
+        'cannot split',
+        'no early callback',
+        'Did you mean "shop"',
+        '10.0.0.0/33',
+    ]) {
         expect(problems).toContain(part);
     }
 });
@@ -100,6 +128,9 @@ test('the summary shows how to call back, without the key', async () => {
     const worker = await startWaits({ effects: { wait: receive({ deadline: 'PT10M' }) } });
     expect(worker.runtime.summaries.get('wait')).toMatchObject({
         longWait: false,
-        callback: { url: 'http://localhost:8081/receive/shop/wait?processInstanceId={case}&key={key}', fields: { pages: 'number' } },
+        callback: {
+            url: 'http://localhost:8081/receive/shop/wait?processInstanceId={case}&key={key}',
+            fields: { pages: 'number' },
+        },
     });
 });

@@ -88,21 +88,41 @@ function withTimes(entry: WaitEntry): object {
 /** A case id is a caller's text, which must not steer the terminal. */
 function printTable(head: string[], rows: string[][]): void {
     const cells = [head, ...rows].map((row) => row.map((cell) => cell.replace(/\p{Cc}/gu, ' ')));
-    const widths = head.map((_, column) => cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0));
-    const lines = cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ').trimEnd());
+    const widths = head.map((_, column) =>
+        cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+    );
+    const lines = cells.map((row) =>
+        row
+            .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+            .join('  ')
+            .trimEnd(),
+    );
     if (rows.length > 0) print(lines.join('\n'));
 }
 
 async function list({ waits, host }: Runtime, options: Options): Promise<void> {
     const entries = await waits.operations.list(options);
-    if (options.json) return print(JSON.stringify(entries.map(withTimes), null, 2));
-    const stateOf = ({ state, ending, local }: WaitEntry): string => `${state}${ending ? ` (${ending})` : ''}${local ? ', trial' : ''}`;
+    if (options.json) {
+        print(JSON.stringify(entries.map(withTimes), null, 2));
+        return;
+    }
+    const stateOf = ({ state, ending, local }: WaitEntry): string =>
+        `${state}${ending ? ` (${ending})` : ''}${local ? ', trial' : ''}`;
     printTable(
         ['ID', 'STATE', 'NODE', 'OPENED', 'DEADLINE', 'CASE'],
-        entries.map((entry) => [entry.id, stateOf(entry), entry.node, time(entry.openedAt), time(entry.deadline), entry.caseId]),
+        entries.map((entry) => [
+            entry.id,
+            stateOf(entry),
+            entry.node,
+            time(entry.openedAt),
+            time(entry.deadline),
+            entry.caseId,
+        ]),
     );
     const counts = Object.entries(await waits.operations.counts(options.search)).filter(([, count]) => count > 0);
-    tell(counts.length === 0 ? 'No waits.' : `Waits: ${counts.map(([state, count]) => `${count} ${state}`).join(', ')}.`);
+    tell(
+        counts.length === 0 ? 'No waits.' : `Waits: ${counts.map(([state, count]) => `${count} ${state}`).join(', ')}.`,
+    );
     const uncertain = await host.ledger.countUncertain();
     if (uncertain > 0) tell(`Uncertain after effects: ${uncertain}. "waits uncertain" lists them.`);
 }
@@ -133,16 +153,28 @@ async function exportMessage({ waits }: Runtime, _options: Options, id: string):
 
 async function resume({ waits }: Runtime, { topology, node }: Options, id: string): Promise<void> {
     const start = topology !== undefined && node !== undefined ? { topology, node } : undefined;
-    if (start === undefined && (topology ?? node) !== undefined) throw new UsageError('Give both --topology and --node.');
+    if (start === undefined && (topology ?? node) !== undefined)
+        throw new UsageError('Give both --topology and --node.');
     tell(`A running worker now restarts the message of the wait ${(await waits.operations.resume(id, start)).id}.`);
 }
 
 async function listUncertain({ host }: Runtime, options: Options): Promise<void> {
     const mask = (text: string): string => host.secrets.mask(text);
     const found = await host.ledger.listUncertain(options);
-    const effects = found.map((effect) => ({ ...effect, at: time(effect.at), reason: mask(effect.reason), body: mask(effect.body) }));
-    if (options.json) return print(JSON.stringify(effects, null, 2));
-    printTable(['KEY', 'NODE', 'AT', 'CASE', 'REASON'], effects.map(({ key, node, at, caseId, reason }) => [key, node, at, caseId, reason]));
+    const effects = found.map((effect) => ({
+        ...effect,
+        at: time(effect.at),
+        reason: mask(effect.reason),
+        body: mask(effect.body),
+    }));
+    if (options.json) {
+        print(JSON.stringify(effects, null, 2));
+        return;
+    }
+    printTable(
+        ['KEY', 'NODE', 'AT', 'CASE', 'REASON'],
+        effects.map(({ key, node, at, caseId, reason }) => [key, node, at, caseId, reason]),
+    );
     if (effects.length === 0) tell('No uncertain after effects.');
 }
 

@@ -7,7 +7,18 @@ import { getField, numberFrom, type Value } from '../../language/value';
 import { parseXml } from '../../language/xml';
 import type { FormFile } from './form';
 
-const TYPES = ['string', 'number', 'select', 'date', 'datetime', 'file', 'user', 'organization', 'discussion', 'table'] as const;
+const TYPES = [
+    'string',
+    'number',
+    'select',
+    'date',
+    'datetime',
+    'file',
+    'user',
+    'organization',
+    'discussion',
+    'table',
+] as const;
 /** Each format, and the whole date that its text is part of. 2000 has a 29 February. */
 const DATE_FORMATS = {
     'yyyy-MM-dd': (text: string) => text,
@@ -24,7 +35,11 @@ const detailedSchema = z.strictObject({
     choices: z.array(z.string()).min(1).optional().describe('For a select: the ids that may be chosen. Default: any.'),
     multiple: z.boolean().optional().describe('Whether the parameter may be repeated. The field is then a list.'),
     format: z.enum(['yyyy-MM-dd', 'yyyy-MM', 'yyyy', 'MM-dd']).optional().describe('For a date. Default: yyyy-MM-dd.'),
-    columns: z.array(z.string()).min(1).optional().describe('For a table: the names of its columns. Default: each row is a list.'),
+    columns: z
+        .array(z.string())
+        .min(1)
+        .optional()
+        .describe('For a table: the names of its columns. Default: each row is a list.'),
 });
 
 export const fieldSchema = z.union([typeSchema, detailedSchema]);
@@ -42,13 +57,17 @@ function must(requirement: string): never {
 }
 
 function readNumber(text: string, { decimals = Infinity }: Definition): Value {
-    const [, sign = '', whole = '', fraction = ''] = /^(?:\+|(-))?(?=\.?\d)(\d*)(\.\d+)?$/.exec(text) ?? must('be a number such as 1234.56, with no grouping or unit');
+    const [, sign = '', whole = '', fraction = ''] =
+        /^(?:\+|(-))?(?=\.?\d)(\d*)(\.\d+)?$/.exec(text) ??
+        must('be a number such as 1234.56, with no grouping or unit');
     if (/[1-9]/.test(fraction.slice(decimals + 1))) must(`have at most ${decimals} decimals`);
     return numberFrom(`${sign}${whole.replace(/^0+/, '') || '0'}${fraction}`) ?? null;
 }
 
 function readDate(text: string, { format = 'yyyy-MM-dd' }: Definition): Value {
-    return text.length === format.length && parseDate(DATE_FORMATS[format](text)) ? text : must(`be a date in the form ${format}`);
+    return text.length === format.length && parseDate(DATE_FORMATS[format](text))
+        ? text
+        : must(`be a date in the form ${format}`);
 }
 
 /** A browser's own control puts a "T" before the time. */
@@ -72,9 +91,12 @@ function readTable(text: string, { columns }: Definition): Value {
         return (getField(parent, name) ?? []) as Value[];
     };
     return children(list, 'row', 'summary').map((row, index) => {
-        const cells = children(row, 'col').map((cell) => (typeof cell === 'string' ? cell : (getField(cell, '#text') ?? '')));
+        const cells = children(row, 'col').map((cell) =>
+            typeof cell === 'string' ? cell : (getField(cell, '#text') ?? ''),
+        );
         if (columns === undefined) return cells;
-        if (cells.length !== columns.length) must(`have ${columns.length} columns, but row ${index + 1} has ${cells.length}`);
+        if (cells.length !== columns.length)
+            must(`have ${columns.length} columns, but row ${index + 1} has ${cells.length}`);
         return Object.fromEntries(columns.map((name, position) => [name, cells[position] ?? '']));
     });
 }
@@ -99,7 +121,9 @@ function readOne(given: string | FormFile, definition: Definition): Value {
     }
     if (definition.type !== 'file') must('be a value, not a file');
     const { filename, contentType, chunks } = given;
-    return filename === '' && chunks.length === 0 ? null : { filename, contentType, base64: Buffer.concat(chunks).toString('base64') };
+    return filename === '' && chunks.length === 0
+        ? null
+        : { filename, contentType, base64: Buffer.concat(chunks).toString('base64') };
 }
 
 const OPTION_TYPES = { decimals: 'number', choices: 'select', format: 'date', columns: 'table' } as const;
@@ -108,7 +132,8 @@ export function compileField(written: z.output<typeof fieldSchema>, site: Site):
     const definition = typeof written === 'string' ? { type: written } : written;
     const { type, multiple }: Definition = definition;
     for (const [option, owner] of Object.entries(OPTION_TYPES)) {
-        if (option in definition && type !== owner) site.at(option).error(`"${option}" is only for the type "${owner}".`, 'key');
+        if (option in definition && type !== owner)
+            site.at(option).error(`"${option}" is only for the type "${owner}".`, 'key');
     }
     return {
         type,

@@ -30,7 +30,8 @@ function readParts(form: Form, contentType: string, body: Buffer): Promise<void>
     const library = require('@fastify/busboy') as typeof import('@fastify/busboy');
     // By default the library cuts long values short without a word.
     const limits = { fieldSize: Infinity, fieldNameSize: Infinity, fields: MOST_PARAMETERS, parts: MOST_PARAMETERS };
-    const malformed = (): Refusal => refusal(400, 'body', 'The body is not a complete multipart form with the boundary that Content-Type names.');
+    const malformed = (): Refusal =>
+        refusal(400, 'body', 'The body is not a complete multipart form with the boundary that Content-Type names.');
     return new Promise((resolve, reject) => {
         const tooMany = (): void => reject(refusal(413, 'body', `The form has over ${MOST_PARAMETERS} parameters.`));
         let parser: BusboyInstance;
@@ -40,11 +41,20 @@ function readParts(form: Form, contentType: string, body: Buffer): Promise<void>
             return reject(malformed());
         }
         parser.on('field', (name: string | undefined, value: string) => add(form, name ?? '', value, body));
-        parser.on('file', (name: string | undefined, stream: NodeJS.ReadableStream, filename: string | undefined, _encoding: string, type: string) => {
-            const chunks: Buffer[] = [];
-            add(form, name ?? '', { filename: filename ?? '', contentType: type, chunks }, body);
-            stream.on('data', (chunk: Buffer) => chunks.push(chunk)).on('error', () => reject(malformed()));
-        });
+        parser.on(
+            'file',
+            (
+                name: string | undefined,
+                stream: NodeJS.ReadableStream,
+                filename: string | undefined,
+                _encoding: string,
+                type: string,
+            ) => {
+                const chunks: Buffer[] = [];
+                add(form, name ?? '', { filename: filename ?? '', contentType: type, chunks }, body);
+                stream.on('data', (chunk: Buffer) => chunks.push(chunk)).on('error', () => reject(malformed()));
+            },
+        );
         parser.on('fieldsLimit', tooMany).on('partsLimit', tooMany);
         parser.on('error', () => reject(malformed())).on('finish', resolve);
         parser.end(body);

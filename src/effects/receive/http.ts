@@ -5,7 +5,15 @@ import { getField, isRecord, setField, type ValueRecord } from '../../language/v
 import { defineCoreEffect } from '../define';
 import { compileField, type Field, fieldSchema } from './fields';
 import { type Form, readForm } from './form';
-import { type Brought, type Callback, type CallbackProblem, type CallbackRequest, Refusal, refusal, waitingFor } from './receiver';
+import {
+    type Brought,
+    type Callback,
+    type CallbackProblem,
+    type CallbackRequest,
+    Refusal,
+    refusal,
+    waitingFor,
+} from './receiver';
 import { requireMethod, UNDECODABLE } from './request';
 import { compileTerms, receiveKeys } from './terms';
 
@@ -26,13 +34,18 @@ function readFields(form: Form, fields: Fields): Brought {
     const content: ValueRecord = {};
     const problems: CallbackProblem[] = [];
     const saveOnly = single(form, 'saveOnly')?.trim().toLowerCase() ?? 'false';
-    if (saveOnly !== 'true' && saveOnly !== 'false') problems.push({ key: 'saveOnly', detail: '"saveOnly" must be true or false.' });
+    if (saveOnly !== 'true' && saveOnly !== 'false')
+        problems.push({ key: 'saveOnly', detail: '"saveOnly" must be true or false.' });
     for (const [name, given] of form.values) {
         if (RESERVED.includes(name) || problems.length === MOST_PROBLEMS) continue;
         const field = fields.get(name);
         const key = name.slice(0, LONGEST_NAME);
         try {
-            if (field === undefined) problems.push({ key, detail: `There is no field "${key}".${suggest(key, [...fields.keys(), 'saveOnly'])}` });
+            if (field === undefined)
+                problems.push({
+                    key,
+                    detail: `There is no field "${key}".${suggest(key, [...fields.keys(), 'saveOnly'])}`,
+                });
             else if (form.damaged.has(name)) problems.push({ key, detail: `"${key}" ${UNDECODABLE}` });
             else setField(content, name, field.read(given));
         } catch (error) {
@@ -69,18 +82,34 @@ export const receiveHttp = defineCoreEffect({
     repeats: false,
     arguments: z.strictObject({
         ...receiveKeys,
-        fields: z.record(z.string(), fieldSchema).default({}).describe('The fields that a callback may write, each with its type.'),
-        allowGet: z.boolean().default(true).describe('Whether a GET may call back. Mail scanners open links, so turn it off for a URL in a mail.'),
+        fields: z
+            .record(z.string(), fieldSchema)
+            .default({})
+            .describe('The fields that a callback may write, each with its type.'),
+        allowGet: z
+            .boolean()
+            .default(true)
+            .describe('Whether a GET may call back. Mail scanners open links, so turn it off for a URL in a mail.'),
     }),
     create(options, { site }) {
-        const fields = new Map(Object.entries(options.fields).map(([name, written]) => [name, compileField(written, site.at('fields', name))]));
+        const fields = new Map(
+            Object.entries(options.fields).map(([name, written]) => [
+                name,
+                compileField(written, site.at('fields', name)),
+            ]),
+        );
         for (const name of RESERVED.filter((reserved) => fields.has(reserved))) {
-            site.at('fields', name).error(`"${name}" is a parameter of every callback, and cannot name a field.`, 'key');
+            site.at('fields', name).error(
+                `"${name}" is a parameter of every callback, and cannot name a field.`,
+                'key',
+            );
         }
         const types = Array.from(fields, ([name, { type }]) => [name, type] as const);
         const discussions = types.filter(([, type]) => type === 'discussion').map(([name]) => name);
         const methods = options.allowGet ? ['GET', 'POST'] : ['POST'];
-        const curl = types.map(([name, type]) => `-F '${name}=${type === 'file' ? '@FILE' : type.toUpperCase()}'`).join(' ');
+        const curl = types
+            .map(([name, type]) => `-F '${name}=${type === 'file' ? '@FILE' : type.toUpperCase()}'`)
+            .join(' ');
         return waitingFor({
             kind: 'receive',
             terms: compileTerms(options, site),
@@ -90,7 +119,8 @@ export const receiveHttp = defineCoreEffect({
             urlEnd: (caseId, key) => `?processInstanceId=${caseId}${key === undefined ? '' : `&key=${key}`}`,
             accept: (request) => accept(request, fields, methods),
             interpret(content) {
-                if (!isRecord(content)) throw new Error("A process replaced the callback's fields by something that is not an object.");
+                if (!isRecord(content))
+                    throw new Error("A process replaced the callback's fields by something that is not an object.");
                 return { fields: content };
             },
             merge: (earlier, later) => merge(earlier, later, discussions),

@@ -70,7 +70,11 @@ export interface Receiver {
     /** Whether the message must be an object, to take what a callback brings. */
     readonly writesFields: boolean;
     /** For people: what to send, and the options that make curl send it. */
-    readonly usage: { readonly method: string; readonly fields: Readonly<Record<string, string>>; readonly curl: string };
+    readonly usage: {
+        readonly method: string;
+        readonly fields: Readonly<Record<string, string>>;
+        readonly curl: string;
+    };
     /** What follows the node's name in a URL; both parts are encoded already. */
     urlEnd(caseId: string, key: string | undefined): string;
     accept(request: CallbackRequest): Promise<Callback>;
@@ -112,6 +116,11 @@ export class Refusal extends Error {
     }
 }
 
-export function refusal(status: number, key: string, detail: string, headers?: Readonly<Record<string, string>>): Refusal {
+export function refusal(
+    status: number,
+    key: string,
+    detail: string,
+    headers?: Readonly<Record<string, string>>,
+): Refusal {
     return new Refusal(status, [{ key, detail }], headers);
 }

@@ -6,7 +6,9 @@ export const UNDECODABLE = 'is not valid UTF-8. Send UTF-8, or name the charset 
 
 export function requireMethod({ method }: CallbackRequest, allowed: readonly string[]): void {
     if (allowed.includes(method)) return;
-    throw refusal(405, 'method', `The method must be ${allowed.join(' or ')}, not ${method}.`, { allow: allowed.join(', ') });
+    throw refusal(405, 'method', `The method must be ${allowed.join(' or ')}, not ${method}.`, {
+        allow: allowed.join(', '),
+    });
 }
 
 export function requireType({ contentType }: CallbackRequest, allowed: readonly string[]): void {

@@ -23,17 +23,27 @@ export const waitKeys = {
         .regex(/^(?!\.+$)[\w.-]+$/, 'use letters, digits and . _ -')
         .default('default')
         .describe('Groups nodes in callback URLs and in the address rules of "callbacks".'),
-    deadline: template().optional().describe('A duration such as "P2D", or a date. Passing it is the outcome timeout. Default: 30 days.'),
-    allow: allowSchema.describe("The addresses and ranges that may call back. Default: the app's, else CALLBACK_ALLOW."),
-    resume: resumeSchema.optional().describe('Ends the run while it waits, and starts a new one through this start node.'),
+    deadline: template()
+        .optional()
+        .describe('A duration such as "P2D", or a date. Passing it is the outcome timeout. Default: 30 days.'),
+    allow: allowSchema.describe(
+        "The addresses and ranges that may call back. Default: the app's, else CALLBACK_ALLOW.",
+    ),
+    resume: resumeSchema
+        .optional()
+        .describe('Ends the run while it waits, and starts a new one through this start node.'),
 };
 
 /** Those of the effects whose callers may build the URL themselves. */
 export const receiveKeys = {
     ...waitKeys,
-    key: secret().optional().describe('What a caller must present; a template gives each case its own. Under "await", random by default.'),
+    key: secret()
+        .optional()
+        .describe('What a caller must present; a template gives each case its own. Under "await", random by default.'),
     caseId: template().optional().describe('What a callback names its case by. Default: the correlation id.'),
-    acceptEarly: setting().optional().describe('How long a callback that comes before its case is kept, such as "PT10M".'),
+    acceptEarly: setting()
+        .optional()
+        .describe('How long a callback that comes before its case is kept, such as "PT10M".'),
 };
 
 type WaitOptions = z.output<z.ZodObject<typeof waitKeys>> & Partial<z.output<z.ZodObject<typeof receiveKeys>>>;
@@ -54,7 +64,10 @@ function compileAcceptEarly({ acceptEarly, key }: WaitOptions, site: Site): Dura
     if (duration === undefined || addDuration(0, duration) <= 0) {
         site.error('"acceptEarly" must be a duration such as "PT10M".');
     } else if (key !== undefined && !isFixedKey(key)) {
-        site.warn('A key that comes from the case cannot be checked before the case waits, so no early callback is kept.', 'key');
+        site.warn(
+            'A key that comes from the case cannot be checked before the case waits, so no early callback is kept.',
+            'key',
+        );
     } else return duration;
     return undefined;
 }
@@ -64,7 +77,8 @@ export function compileTerms(options: WaitOptions, site: Site): Terms {
     const fixed = deadline?.constant;
     const loadedAt = Date.now();
     const fixedEnd = fixed === undefined ? undefined : deadlineOf(fixed, loadedAt);
-    if (fixed !== undefined && fixedEnd === undefined) site.at('deadline').error(`"deadline" must be ${DEADLINE_FORMS}.`);
+    if (fixed !== undefined && fixedEnd === undefined)
+        site.at('deadline').error(`"deadline" must be ${DEADLINE_FORMS}.`);
     return {
         app,
         key: options.key?.source === '' ? undefined : options.key,
@@ -76,7 +90,8 @@ export function compileTerms(options: WaitOptions, site: Site): Terms {
         deadline(scope, now) {
             const text = deadline?.render(scope).trim() ?? '';
             const end = text === '' ? now + DEFAULT_WAIT_MS : deadlineOf(text, now);
-            if (end === undefined) throw new EffectError('input', `The deadline ${deadline?.source ?? ''} must give ${DEADLINE_FORMS}.`);
+            if (end === undefined)
+                throw new EffectError('input', `The deadline ${deadline?.source ?? ''} must give ${DEADLINE_FORMS}.`);
             return end;
         },
     };

@@ -11,10 +11,14 @@ import { type Receiver, refusal, waitingFor } from './receiver';
 import { caseAndKeyIn, caseAndKeyPath, requireMethod, requireType, textOf } from './request';
 import { compileTerms, receiveKeys } from './terms';
 
-const mediaType = z.string().regex(/^[\w.+-]+\/[\w.+-]+(?:\s*;[ -~]*)?$/, 'write a media type such as "application/json"');
+const mediaType = z
+    .string()
+    .regex(/^[\w.+-]+\/[\w.+-]+(?:\s*;[ -~]*)?$/, 'write a media type such as "application/json"');
 
 const responseSchema = z.strictObject({
-    contentType: mediaType.default('application/json').describe('Its type, which decides how values are escaped. It is sent as UTF-8.'),
+    contentType: mediaType
+        .default('application/json')
+        .describe('Its type, which decides how values are escaped. It is sent as UTF-8.'),
     body: template().describe('Its text. $(this) is the message, with the callback in "field".'),
 });
 
@@ -31,10 +35,20 @@ export const receiveWebhook = defineCoreEffect({
     repeats: false,
     arguments: z.strictObject({
         ...receiveKeys,
-        method: z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']).default('POST').describe('The one method that it accepts.'),
+        method: z
+            .enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE'])
+            .default('POST')
+            .describe('The one method that it accepts.'),
         contentType: mediaType.optional().describe('The one type of body that it accepts. Default: any.'),
-        field: z.string().min(1).optional().describe('The field that receives the body. Without it the body is dropped.'),
-        parse: z.boolean().default(false).describe('Reads the body as JSON, so that the field holds its structure rather than its text.'),
+        field: z
+            .string()
+            .min(1)
+            .optional()
+            .describe('The field that receives the body. Without it the body is dropped.'),
+        parse: z
+            .boolean()
+            .default(false)
+            .describe('Reads the body as JSON, so that the field holds its structure rather than its text.'),
         response: responseSchema.optional().describe('What the caller gets. Default: an empty text.'),
     }),
     create(options, { site, settings }) {
@@ -65,7 +79,10 @@ export const receiveWebhook = defineCoreEffect({
                 const body = await request.body();
                 return { ...named, read: () => ({ content: textOf(request, body), isFinal: true }) };
             },
-            interpret: (content) => ({ fields: field === undefined || (!hasBody && content === '') ? {} : { [field]: valueOf(toText(content)) } }),
+            interpret: (content) => ({
+                fields:
+                    field === undefined || (!hasBody && content === '') ? {} : { [field]: valueOf(toText(content)) },
+            }),
             respond: response && compileResponse(response, site.at('response')),
         });
     },

@@ -37,7 +37,7 @@ export class Arrival {
     }
 
     public async run(): Promise<Result> {
-        for (let known: Wait | undefined; ; ) {
+        for (let known: Wait | undefined; ;) {
             const step = await this.advance(known ?? (await this.context.rows.find(this.key)));
             if (step !== undefined && 'kind' in step) return step;
             known = step;
@@ -51,16 +51,24 @@ export class Arrival {
         if (wait.state === 'finished') return delivery.counter > wait.counter ? this.open(true) : this.conclude();
         const isOverdue = wait.state === 'open' && wait.deadline <= Date.now();
         if (!isOverdue && starting?.isDue(wait)) return starting.run(wait);
-        if (isOverdue || wait.state === 'settled') return context.rows.change(wait, finishing(wait.ending ?? 'timeout', Math.max(wait.counter, delivery.counter)));
+        if (isOverdue || wait.state === 'settled')
+            return context.rows.change(
+                wait,
+                finishing(wait.ending ?? 'timeout', Math.max(wait.counter, delivery.counter)),
+            );
         const resume = resumeOf(context, this.station);
-        return resume === undefined ? this.poll(wait) : context.rows.change(wait, { ...parking(resume, wait.deadline), ...keptMessage(delivery) });
+        return resume === undefined
+            ? this.poll(wait)
+            : context.rows.change(wait, { ...parking(resume, wait.deadline), ...keptMessage(delivery) });
     }
 
     private async open(isRetry: boolean): Promise<Step> {
         const { context, station, delivery, key } = this;
         const earlier = isRetry ? await context.rows.load(key) : undefined;
-        if (earlier !== undefined && (earlier.state !== 'finished' || delivery.counter <= earlier.counter)) return earlier;
-        if (earlier === undefined && this.token !== undefined) throw new EffectError('input', `The store no longer has the wait ${key}.`);
+        if (earlier !== undefined && (earlier.state !== 'finished' || delivery.counter <= earlier.counter))
+            return earlier;
+        if (earlier === undefined && this.token !== undefined)
+            throw new EffectError('input', `The store no longer has the wait ${key}.`);
         return new Opening(context, station, delivery).open(key, earlier);
     }
 
@@ -73,7 +81,8 @@ export class Arrival {
         const now = Date.now();
         const byAge = Math.min((now - wait.openedAt) / AGE_PER_POLL, wait.deadline - now) / 1000;
         const seconds = Math.min(Math.max(1, Math.ceil(byAge)), LONGEST_POLL_SECONDS);
-        if ((wait.expectedAt ?? 0) < now + seconds * 1000) await this.context.rows.expect(wait, now + EXPECTED_WITHIN_MS);
+        if ((wait.expectedAt ?? 0) < now + seconds * 1000)
+            await this.context.rows.expect(wait, now + EXPECTED_WITHIN_MS);
         return { kind: 'later', cause: 'waiting', seconds, reason: `${waitingFor(wait)}.` };
     }
 }
@@ -83,6 +92,8 @@ function waitingFor({ key, deadline }: Wait): string {
 }
 
 function parked(wait: Wait): Result {
-    const reason = isParked(wait) ? `${waitingFor(wait)}; the message goes on in a new run.` : 'The message has gone on in another run.';
+    const reason = isParked(wait)
+        ? `${waitingFor(wait)}; the message goes on in a new run.`
+        : 'The message has gone on in another run.';
     return { kind: 'parked', reason };
 }

@@ -8,7 +8,8 @@ import type { Station } from './station';
 import { notesIn } from './transitions';
 
 const FAILURES: Partial<Record<Ending, (wait: FullWait) => Reply>> = {
-    timeout: ({ deadline }) => failedReply('unsent', `No callback came by the deadline, ${new Date(deadline).toISOString()}.`, 408),
+    timeout: ({ deadline }) =>
+        failedReply('unsent', `No callback came by the deadline, ${new Date(deadline).toISOString()}.`, 408),
     cancelled: () => failedReply('unsent', 'An operator cancelled the wait.', 410),
     error: () => failedReply('unsent', 'The callback set the task to In Error.', 400),
 };

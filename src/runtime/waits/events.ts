@@ -1,16 +1,13 @@
 import type { ProcessEventName } from '../../config/pipeline';
-import { DAY } from '../../language/expression/duration';
 import { stringifyJson, toText } from '../../language/json';
 import { Payload } from '../../language/payload';
 import type { Value } from '../../language/value';
 import { digest } from '../call';
 import type { Delivery } from '../delivery';
 import type { Host } from '../host';
+import { RETRY_WINDOW_MS } from '../lifetimes';
 import type { Attachment } from '../pipelines';
 import type { Occasion } from '../pipelines/event';
-
-/** As long as the ledger remembers the attempts that are counted here. */
-const FAILURES_KEPT_MS = 7 * DAY;
 
 type Failures = Occasion['failures'];
 
@@ -30,7 +27,11 @@ export class CallbackEvents {
         const { attachment, delivery, key, host } = this;
         const isHandled = attachment.handles(event);
         const isText = isHandled && typeof content === 'string';
-        const body = !isText ? content : content === '' ? {} : Payload.ofText(content, false, host.settings.limits.nesting).value();
+        const body = !isText
+            ? content
+            : content === ''
+              ? {}
+              : Payload.ofText(content, false, host.settings.limits.nesting).value();
         const before = isText ? stringifyJson(body) : undefined;
         const known = isHandled ? (this.failures ??= await this.readFailures()) : {};
         const headers = { ...delivery.headers };
@@ -55,7 +56,11 @@ export class CallbackEvents {
         const { ledger, entries } = this.host;
         for (const [identity, count] of Object.entries(now)) {
             if (count === known[identity] || (await ledger.countUncertain(digest(identity, count - 1))) > 0) continue;
-            await entries.set(`callback:${this.key}`, JSON.stringify(Object.assign(known, { [identity]: count })), FAILURES_KEPT_MS);
+            await entries.set(
+                `callback:${this.key}`,
+                JSON.stringify(Object.assign(known, { [identity]: count })),
+                RETRY_WINDOW_MS,
+            );
         }
     }
 }

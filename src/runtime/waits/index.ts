@@ -7,6 +7,7 @@ import type { Callback, CallbackResponse } from '../../effects/receive/receiver'
 import { receiveWebhook } from '../../effects/receive/webhook';
 import { webApi } from '../../effects/web-api';
 import { WaitRows } from '../../store/waits';
+import type { Effect } from '../effect';
 import type { Host } from '../host';
 import type { EffectNode, Run } from '../node';
 import type { Pipelines } from '../pipelines';
@@ -40,7 +41,7 @@ export class Waits {
     private readonly context: WaitContext;
     private readonly stations = new Map<string, Station>();
     private readonly appRules = new Map<string, AddressRule | undefined>();
-    private readonly awaited = new Set<EffectNode | undefined>();
+    private readonly awaited = new Set<Effect | undefined>();
 
     public constructor(
         sections: Sections,
@@ -49,7 +50,15 @@ export class Waits {
         host: Host,
     ) {
         const rows = new WaitRows(host.store.database);
-        this.context = { host, rows, pipelines, stations: this.stations, platform: undefined, alwaysPolls: false, wake: () => undefined };
+        this.context = {
+            host,
+            rows,
+            pipelines,
+            stations: this.stations,
+            platform: undefined,
+            alwaysPolls: false,
+            wake: () => undefined,
+        };
         this.operations = new WaitOperations(this.context);
         host.store.onPrune(() => pruneWaits(this.context));
 
@@ -57,11 +66,13 @@ export class Waits {
         for (const node of nodes.values().filter((compiled) => compiled !== undefined)) {
             const app = receiverOf(node)?.terms.app;
             if (app !== undefined) apps.add(app.toLowerCase());
-            if (node.effect.definition.await !== undefined) this.awaited.add(nodes.get(node.effect.definition.await));
+            if (node.effect.definition.await !== undefined)
+                this.awaited.add(nodes.get(node.effect.definition.await)?.effect);
         }
         for (const { id, raw, site } of sections.callbacks.values()) {
             this.appRules.set(id.toLowerCase(), compileAllow(site.read(callbackAppSchema, raw)?.allow, site));
-            if (!apps.has(id.toLowerCase())) site.warn(`No waiting effect has the app "${id}".${suggest(id, apps)}`, 'key');
+            if (!apps.has(id.toLowerCase()))
+                site.warn(`No waiting effect has the app "${id}".${suggest(id, apps)}`, 'key');
         }
     }
 
@@ -73,7 +84,13 @@ export class Waits {
         if (waiting === undefined || receiver === undefined) return undefined;
         const { terms } = receiver;
         const allows = terms.allows ?? this.appRules.get(terms.app.toLowerCase());
-        const station = new Station(node.effect.phase === 'wait' ? undefined : node, waiting, receiver, allows, context.host);
+        const station = new Station(
+            node.effect.phase === 'wait' ? undefined : node,
+            waiting,
+            receiver,
+            allows,
+            context.host,
+        );
         this.stations.set(station.id.toLowerCase(), station);
         const { callbackUrl, callbackPort } = context.host.settings;
         const summary = station.summary(callbackUrl ?? `http://localhost:${callbackPort}`);
@@ -106,26 +123,43 @@ export class Waits {
         if (this.hasNodes && !context.host.offline) (context.wake = sweeper.wake)();
         return {
             station: (node) => stations.get(node.toLowerCase()),
-            take: (station, app, callback) => new Intake(context, platform, station, app, callback).run(),
+            take: (station, app, callback) => new Intake(context, station, app, callback).run(),
             close: () => sweeper.stop(),
         };
     }
 
-    /** The node itself or the one that it awaits. An activity's effect reports the mistakes of both. */
+    /** The node itself or the one that it awaits. */
     private waitingPartOf(node: EffectNode): EffectNode | undefined {
-        const { id, definition, site, list } = node.effect;
-        const report = (key: string, message: string): undefined => void (id === node.placement.id && site.at(key).error(message, 'key'));
-        const own = receiverOf(node);
-        if (own === undefined && definition.await === undefined) return undefined;
-        if (list !== undefined) return report('split', 'An effect that waits cannot split. Split in the next node.');
-        if (definition.await === undefined) {
-            const isUnreachable = node.effect.phase === 'wait' && own?.needsKey === true && own.terms.key === undefined && !this.awaited.has(node);
-            if (isUnreachable && id === node.placement.id) site.at('implementation').warn('With no "key", this effect can only be used through "await".', 'key');
-            return node;
+        const { id, definition, site } = node.effect;
+        const awaited = definition.await === undefined ? undefined : this.nodes.get(definition.await);
+        // An activity's mistakes here are its effect's, and are reported once.
+        if (id === node.placement.id) {
+            if (definition.await !== undefined) this.nodes.find(definition.await, site.at('await'));
+            this.check(node, awaited);
         }
-        if (own !== undefined) return report('await', 'This effect waits already, so it cannot have "await".');
-        const awaited = id === node.placement.id ? this.nodes.find(definition.await, site.at('await')) : this.nodes.get(definition.await);
-        if (awaited === undefined || awaited.effect.phase === 'wait') return awaited;
-        return report('await', `"await" must name a Receive.Http or Receive.Webhook effect, and "${definition.await}" is ${awaited.effect.core.id}.`);
+        if (definition.await === undefined) return node;
+        return awaited?.effect.phase === 'wait' ? awaited : undefined;
+    }
+
+    private check(node: EffectNode, awaited: EffectNode | undefined): void {
+        const { site, list, phase } = node.effect;
+        const own = receiverOf(node);
+        if (list !== undefined && (own ?? awaited) !== undefined) {
+            site.at('split').error('An effect that waits cannot split. Split in the next node.', 'key');
+        }
+        if (awaited !== undefined && own !== undefined) {
+            site.at('await').error('This effect waits already, so it cannot have "await".', 'key');
+        } else if (awaited !== undefined && awaited.effect.phase !== 'wait') {
+            const found = `"${awaited.placement.id}" is ${awaited.effect.core.id}`;
+            site.at('await').error(`"await" must name a Receive.Http or Receive.Webhook effect, and ${found}.`);
+        }
+        if (
+            phase === 'wait' &&
+            own?.needsKey === true &&
+            own.terms.key === undefined &&
+            !this.awaited.has(node.effect)
+        ) {
+            site.at('implementation').warn('With no "key", this effect can only be used through "await".', 'key');
+        }
     }
 }

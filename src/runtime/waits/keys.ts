@@ -17,7 +17,8 @@ function isSameHash(left: string, right: string): boolean {
 export function configuredKey({ receiver }: Station, scope: Scope): string | undefined {
     const { key } = receiver.terms;
     const text = key?.render(scope);
-    if (text?.trim() === '') throw new EffectError('input', 'The "key" of the wait is empty for this message, so anyone could call back.');
+    if (text?.trim() === '')
+        throw new EffectError('input', 'The "key" of the wait is empty for this message, so anyone could call back.');
     return text;
 }
 
@@ -32,7 +33,8 @@ export function isRightKey({ receiver, hasOwnUrls }: Station, wait: Wait | undef
     const { key } = receiver.terms;
     const presented = hashOfKey(given);
     if (wait?.keyHash && isSameHash(wait.keyHash, presented)) return true;
-    if (key !== undefined && isFixedKey(key)) return given !== '' && isSameHash(hashOfKey(key.render(EMPTY_SCOPE)), presented);
+    if (key !== undefined && isFixedKey(key))
+        return given !== '' && isSameHash(hashOfKey(key.render(EMPTY_SCOPE)), presented);
     if (key === undefined && !receiver.needsKey && !hasOwnUrls) return !wait?.keyHash;
     return wait === undefined ? undefined : false;
 }

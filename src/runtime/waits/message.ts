@@ -15,11 +15,15 @@ export function parseStored(text: string): Value {
 export function withFields(earlier: string, later: string, receiver: Receiver | undefined): string {
     if (later === NO_FIELDS) return earlier;
     const [base, fields] = [parseStored(earlier), parseStored(later) as ValueRecord];
-    if (!isRecord(base)) throw new EffectError('input', `The message is ${kindOf(base)}, so it cannot take the callback's fields.`);
+    if (!isRecord(base))
+        throw new EffectError('input', `The message is ${kindOf(base)}, so it cannot take the callback's fields.`);
     return stringifyJson(receiver?.merge?.(base, fields) ?? { ...base, ...fields });
 }
 
 /** The message with all that callbacks have brought. */
-export function messageIn({ message, body, data }: Pick<FullWait, 'message' | 'body' | 'data'>, receiver: Receiver | undefined): string {
+export function messageIn(
+    { message, body, data }: Pick<FullWait, 'message' | 'body' | 'data'>,
+    receiver: Receiver | undefined,
+): string {
     return withFields(message ?? body, data, receiver);
 }

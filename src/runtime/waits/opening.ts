@@ -18,9 +18,15 @@ export const EXPECTED_WITHIN_MS = 120_000;
 
 /** The base of the URL that a starting call hands out. */
 export function publicBase({ host, platform }: WaitContext): string {
-    const base = host.settings.callbackUrl ?? (platform?.isLocal ? platform.url : undefined) ?? (host.offline ? OFFLINE_URL : undefined);
+    const base =
+        host.settings.callbackUrl ??
+        (platform?.isLocal ? platform.url : undefined) ??
+        (host.offline ? OFFLINE_URL : undefined);
     if (base !== undefined) return base;
-    throw new EffectError('configuration', "$(callbackUrl) needs CALLBACK_URL, the callback server's URL as callers see it. Nothing was sent.");
+    throw new EffectError(
+        'configuration',
+        "$(callbackUrl) needs CALLBACK_URL, the callback server's URL as callers see it. Nothing was sent.",
+    );
 }
 
 /** What a message needs so as to wait in the store alone. */
@@ -68,6 +74,7 @@ export class Opening {
             deadline,
             started,
             secret,
+            identity: earlier?.identity ?? delivery.identity,
             counter: delivery.counter,
             keyHash: keyHashFor(station, callbackKey),
             expectedAt: now + EXPECTED_WITHIN_MS,
@@ -85,13 +92,22 @@ export class Opening {
         const { terms, needsKey, writesFields } = station.receiver;
         const { settings, offline } = context.host;
         if (writesFields && !isRecord(input)) {
-            throw new EffectError('input', `The message must be an object to take a callback's data, but it is ${kindOf(input)}.`);
+            throw new EffectError(
+                'input',
+                `The message must be an object to take a callback's data, but it is ${kindOf(input)}.`,
+            );
         }
         if (needsKey && terms.key === undefined && !station.hasOwnUrls) {
-            throw new EffectError('configuration', `"${station.id}" has no "key", so it can only be used through "await".`);
+            throw new EffectError(
+                'configuration',
+                `"${station.id}" has no "key", so it can only be used through "await".`,
+            );
         }
         if (resumeOf(context, station) !== undefined && settings.startingPointUrl === undefined && !offline) {
-            throw new EffectError('configuration', '"resume" needs STARTING_POINT_URL, or the message could never go on.');
+            throw new EffectError(
+                'configuration',
+                '"resume" needs STARTING_POINT_URL, or the message could never go on.',
+            );
         }
         if (station.sendsUrl) publicBase(context);
     }
@@ -100,10 +116,17 @@ export class Opening {
         const template = this.station.receiver.terms.caseId;
         const caseId = template?.render(call).trim() ?? call.caseId;
         if (caseId !== '' && caseId.length <= LONGEST_CASE_ID) return caseId;
-        throw new EffectError('input', `"caseId" (${template?.source ?? '$(CaseId)'}) must give 1 to ${LONGEST_CASE_ID} characters for this message.`);
+        throw new EffectError(
+            'input',
+            `"caseId" (${template?.source ?? '$(CaseId)'}) must give 1 to ${LONGEST_CASE_ID} characters for this message.`,
+        );
     }
 
-    private async store(fresh: FullWait, parked: WaitChange, earlier: FullWait | undefined): Promise<FullWait | undefined> {
+    private async store(
+        fresh: FullWait,
+        parked: WaitChange,
+        earlier: FullWait | undefined,
+    ): Promise<FullWait | undefined> {
         const { rows } = this.context;
         const write = async (wait: FullWait, ...before: Statement[]): Promise<FullWait | undefined> => {
             const [first, ...more] = [...before, ...(earlier ? [removal(earlier)] : []), insertion(wait)];
@@ -118,12 +141,19 @@ export class Opening {
         if (other.state === 'early') {
             if (other.deadline <= Date.now()) return dropExpired(this.context, other).then(() => undefined);
             const data = withFields(fresh.data, other.data, this.station.receiver);
-            return write(other.ending === null ? { ...wait, data } : { ...fresh, data, state: 'settled', ending: other.ending }, removal(other));
+            return write(
+                other.ending === null ? { ...wait, data } : { ...fresh, data, state: 'settled', ending: other.ending },
+                removal(other),
+            );
         }
         // The runner of an earlier trial is gone, and its wait must not block every later one.
-        if (other.isLocal === 1 && other.openedAt < performance.timeOrigin) return write(wait, alteration(other, finishing('cancelled', other.counter)));
+        if (other.isLocal === 1 && other.openedAt < performance.timeOrigin)
+            return write(wait, alteration(other, finishing('cancelled', other.counter)));
         const fix = 'Give each message a case of its own with "caseId", such as "$(this.id)".';
-        throw new EffectError('input', `Another message of the same case already waits at "${fresh.node}" (wait ${other.key}). ${fix}`);
+        throw new EffectError(
+            'input',
+            `Another message of the same case already waits at "${fresh.node}" (wait ${other.key}). ${fix}`,
+        );
     }
 
     private announce(named: string, key: string | undefined, { keyHash }: FullWait): void {
@@ -131,7 +161,12 @@ export class Opening {
         const { host, platform } = context;
         if (key !== undefined && keyHash !== null) host.secrets.addTemporary(key);
         const base = host.settings.callbackUrl ?? platform?.url ?? OFFLINE_URL;
-        host.observe?.({ type: 'wait', node: station.id, caseId: delivery.caseId, callbackUrl: station.url(base, named, key) });
+        host.observe?.({
+            type: 'wait',
+            node: station.id,
+            caseId: delivery.caseId,
+            callbackUrl: station.url(base, named, key),
+        });
     }
 }
 

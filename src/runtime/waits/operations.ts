@@ -4,11 +4,22 @@ import { stringifyJson } from '../../language/json';
 import { Payload } from '../../language/payload';
 import { isRecord, kindOf, type Value } from '../../language/value';
 import { type Ending, type FullWait, removal, type WaitChange } from '../../store/waits';
-import { countWaits, findListed, type ListedWait, listWaits, WAIT_STATES, type WaitFilter, waitsOfCase, type WaitState } from '../../store/waits-listing';
+import {
+    countWaits,
+    findListed,
+    type ListedWait,
+    listWaits,
+    WAIT_STATES,
+    type WaitFilter,
+    waitsOfCase,
+    type WaitState,
+} from '../../store/waits-listing';
 import { checkMessageSize } from '../message';
+import { mapTexts } from '../redact';
 import type { WaitContext } from './context';
 import { hashOfKey } from './keys';
 import { messageIn, parseStored, withFields } from './message';
+import { Taking } from './taking';
 import { TOKEN_HEADER } from './tokens';
 import { finishing, notesIn, parking, type ResumeTarget, settling, withNotes } from './transitions';
 
@@ -37,14 +48,30 @@ export interface WaitDetails extends WaitEntry {
     readonly resume: StartNode | null;
 }
 
-function entryOf({ key, node, caseId, shown, ending, token, isLocal, openedAt, deadline, finishedAt }: ListedWait): WaitEntry {
-    return { id: key, node, caseId, state: shown, ending, mode: token === null ? 'poll' : 'resume', local: isLocal === 1, openedAt, deadline, finishedAt };
-}
-
-function mapTexts(value: Value, convert: (text: string) => string): Value {
-    if (typeof value === 'string') return convert(value);
-    if (Array.isArray(value)) return value.map((item) => mapTexts(item, convert));
-    return isRecord(value) ? Object.fromEntries(Object.entries(value).map(([name, item]) => [name, mapTexts(item, convert)])) : value;
+function entryOf({
+    key,
+    node,
+    caseId,
+    shown,
+    ending,
+    token,
+    isLocal,
+    openedAt,
+    deadline,
+    finishedAt,
+}: ListedWait): WaitEntry {
+    return {
+        id: key,
+        node,
+        caseId,
+        state: shown,
+        ending,
+        mode: token === null ? 'poll' : 'resume',
+        local: isLocal === 1,
+        openedAt,
+        deadline,
+        finishedAt,
+    };
 }
 
 function refuse(sentence: string): never {
@@ -77,8 +104,12 @@ export class WaitOperations {
         if (wait.secret !== null) secrets.addTemporary(wait.secret);
         const message = Payload.ofText(wait.message ?? wait.body, true, Infinity).value();
         // A key that came from the case is in its message, and is known here only by its hash.
-        mapTexts(message, (text) => (hashOfKey(text) === wait.keyHash && secrets.addTemporary(text), text));
-        const masked = (value: Value): Value => mapTexts(value, (text) => (hashOfKey(text) === wait.keyHash ? '***' : secrets.mask(text)));
+        mapTexts(message, (text) => {
+            if (hashOfKey(text) === wait.keyHash) secrets.addTemporary(text);
+            return text;
+        });
+        const masked = (value: Value): Value =>
+            mapTexts(value, (text) => (hashOfKey(text) === wait.keyHash ? '***' : secrets.mask(text)));
         const headers = Object.entries(parseStored(wait.headers) ?? {}).filter(([name]) => name !== TOKEN_HEADER);
         const resume = this.startNodeOf(wait);
         return {
@@ -100,38 +131,43 @@ export class WaitOperations {
     /** Ends the wait as a callback would. The fields of `data` merge into the message, unchecked. */
     public complete(id: string, data: Value = {}): Promise<WaitEntry> {
         return this.change(id, (wait) => {
-            if (!isRecord(data)) refuse(`The data must be an object whose fields merge into the message, not ${kindOf(data)}.`);
+            if (!isRecord(data))
+                refuse(`The data must be an object whose fields merge into the message, not ${kindOf(data)}.`);
             const receiver = this.receiverOf(wait);
             const merged = withFields(wait.data, stringifyJson(data), receiver);
             checkMessageSize(messageIn({ ...wait, data: merged }, receiver), this.context.host.settings.limits);
-            return { ...ending(wait, 'operator'), data: merged, notes: withNotes(wait, 'An operator completed the wait.') };
+            return {
+                ...settling(open(wait), 'operator'),
+                data: merged,
+                notes: withNotes(wait, 'An operator completed the wait.'),
+            };
         });
     }
 
     /** For tests: as the node's own kind of callback would, with its fields, its raw body or a WebApi report. */
-    public answer(id: string, content: Value): Promise<WaitEntry> {
-        return this.change(id, (wait) => {
-            const receiver = this.receiverOf(wait) ?? refuse(`"${wait.node}" does not wait.`);
-            const { fields, note, failed } = receiver.interpret(content);
-            const data = withFields(wait.data, stringifyJson(fields), receiver);
-            return { ...ending(wait, failed === true ? 'error' : 'callback'), data, notes: withNotes(wait, note) };
-        });
+    public async answer(id: string, content: Value): Promise<WaitEntry> {
+        const { context } = this;
+        const found = open(await this.load(id));
+        const station = context.stations.get(found.node.toLowerCase()) ?? refuse(`"${found.node}" does not wait.`);
+        const taking = await Taking.prepare(context, station, found, { content, isFinal: true });
+        return this.change(found.key, (wait) => taking.changeFor(open(wait)));
     }
 
     /** Ends the wait with the outcome `timeout`, as if its deadline had passed. */
     public expire(id: string): Promise<WaitEntry> {
-        return this.change(id, (wait) => ending(wait, 'timeout'));
+        return this.change(id, (wait) => settling(open(wait), 'timeout'));
     }
 
     /** Ends the wait with the outcome `fail`. */
     public cancel(id: string): Promise<WaitEntry> {
-        return this.change(id, (wait) => ending(wait, 'cancelled'));
+        return this.change(id, (wait) => settling(open(wait), 'cancelled'));
     }
 
     /** Finishes the wait without resuming its message, which stays in the store as long as any finished one. */
     public async discard(id: string): Promise<WaitEntry> {
         const found = await this.load(id);
-        if (found.state === 'early' && (await this.context.rows.apply(removal(found)))) return { ...entryOf(found), state: 'finished' };
+        if (found.state === 'early' && (await this.context.rows.apply(removal(found))))
+            return { ...entryOf(found), state: 'finished' };
         return this.change(id, (wait) => finishing(unfinished(wait).ending ?? 'cancelled', wait.counter));
     }
 
@@ -139,10 +175,13 @@ export class WaitOperations {
     public resume(id: string, start?: StartNode): Promise<WaitEntry> {
         return this.change(id, (wait) => {
             if (unfinished(wait).started === 0 && wait.state === 'open') {
-                refuse('Its starting call has not succeeded, and a new run might send it twice. Complete or cancel the wait first.');
+                refuse(
+                    'Its starting call has not succeeded, and a new run might send it twice. Complete or cancel the wait first.',
+                );
             }
             const target: ResumeTarget | undefined = start ? { ...start, chosen: true } : this.startNodeOf(wait);
-            if (target === undefined) refuse(`"${wait.node}" has no "resume". Name a topology and a start node that leads straight to it.`);
+            if (target === undefined)
+                refuse(`"${wait.node}" has no "resume". Name a topology and a start node that leads straight to it.`);
             // The new run has other ids, so it must not go looking for the starting call.
             return { ...parking(target, Date.now()), expectedAt: Date.now(), started: 1 };
         });
@@ -153,7 +192,10 @@ export class WaitOperations {
     }
 
     private startNodeOf(wait: FullWait): ResumeTarget | undefined {
-        return this.receiverOf(wait)?.terms.resume ?? (wait.resume === null ? undefined : (JSON.parse(wait.resume) as ResumeTarget));
+        return (
+            this.receiverOf(wait)?.terms.resume ??
+            (wait.resume === null ? undefined : (JSON.parse(wait.resume) as ResumeTarget))
+        );
     }
 
     private async change(id: string, plan: (wait: FullWait) => WaitChange): Promise<WaitEntry> {
@@ -178,7 +220,8 @@ export class WaitOperations {
         const byId = await findListed(database, id.replace(/^(\w{32})\.\w{32}$/, '$1'));
         if (byId !== undefined) return byId;
         const [first, second] = await waitsOfCase(database, id);
-        if (second !== undefined && second.state !== 'finished') refuse(`The case "${id}" has several waits. Name one by its id.`);
+        if (second !== undefined && second.state !== 'finished')
+            refuse(`The case "${id}" has several waits. Name one by its id.`);
         return first ?? refuse(unknown);
     }
 }
@@ -188,6 +231,6 @@ function unfinished(wait: FullWait): FullWait {
     return wait.state === 'finished' ? refuse(`The wait has finished (${wait.ending ?? ''}).`) : wait;
 }
 
-function ending(wait: FullWait, how: Ending): WaitChange {
-    return unfinished(wait).state === 'open' ? settling(wait, how) : refuse(`The wait has ended already (${wait.ending ?? ''}).`);
+function open(wait: FullWait): FullWait {
+    return unfinished(wait).state === 'open' ? wait : refuse(`The wait has ended already (${wait.ending ?? ''}).`);
 }

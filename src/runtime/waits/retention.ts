@@ -1,9 +1,6 @@
-import { DAY } from '../../language/expression/duration';
 import { removal, type Wait } from '../../store/waits';
+import { RETRY_WINDOW_MS } from '../lifetimes';
 import type { WaitContext } from './context';
-
-/** Orchesty keeps trash for 31 days, and a message from there may come back for its wait. */
-const FINISHED_KEPT_MS = 35 * DAY;
 
 export async function dropExpired({ rows, host }: WaitContext, early: Wait): Promise<void> {
     if (!(await rows.apply(removal(early)))) return;
@@ -13,6 +10,6 @@ export async function dropExpired({ rows, host }: WaitContext, early: Wait): Pro
 /** A wait that has not finished is never pruned. */
 export async function pruneWaits(context: WaitContext): Promise<void> {
     const now = Date.now();
-    await context.rows.deleteFinished(now - FINISHED_KEPT_MS);
+    await context.rows.deleteFinished(now - RETRY_WINDOW_MS);
     for (const early of await context.rows.expiredEarly(now)) await dropExpired(context, early);
 }

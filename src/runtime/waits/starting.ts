@@ -34,7 +34,9 @@ export class Starting {
         let claimKey: string | undefined;
         let result: Result;
         try {
-            const call = await starter.open(delivery);
+            const call = await starter.open(
+                Object.create(delivery, { identity: { value: wait.identity } }) as Delivery,
+            );
             claimKey = call.claimKey;
             if (this.station.sendsUrl) call.values.set('callbackUrl', await this.urlOf(wait));
             const reply = starter.pace(call) ?? (await starter.attempt(call));
@@ -47,7 +49,8 @@ export class Starting {
         const answer = await this.record(wait.key, result, false);
         // Its callback proves that the call arrived.
         const isProven = answer === undefined && result.kind === 'finished' && result.report.uncertain === true;
-        if (isProven && (await context.rows.find(wait.key))?.ending === 'callback') await context.host.ledger.dismiss(claimKey);
+        if (isProven && (await context.rows.find(wait.key))?.ending === 'callback')
+            await context.host.ledger.dismiss(claimKey);
         return answer;
     }
 
@@ -68,13 +71,23 @@ export class Starting {
             let change: WaitChange;
             if (succeeded) {
                 // The call's own notes come first, even when its callback overtook it.
-                const notes = withNotes({ notes: JSON.stringify(result.report.notes ?? []) }, ...(JSON.parse(wait.notes) as string[]));
+                const notes = withNotes(
+                    { notes: JSON.stringify(result.report.notes ?? []) },
+                    ...(JSON.parse(wait.notes) as string[]),
+                );
                 change = { started: 1, notes, message: this.messageAfter(result) };
             } else if (wait.state === 'settled') {
-                const reason = 'report' in result ? result.report?.reason : 'reason' in result ? result.reason : undefined;
-                change = { started: 1, notes: withNotes(wait, reason && `The wait had ended when its starting call failed. ${reason}`) };
+                const reason =
+                    'report' in result ? result.report?.reason : 'reason' in result ? result.reason : undefined;
+                change = {
+                    started: 1,
+                    notes: withNotes(wait, reason && `The wait had ended when its starting call failed. ${reason}`),
+                };
             } else if (result.kind === 'finished') {
-                change = { ...finishing('unstarted', this.delivery.counter), failure: JSON.stringify(forReplay(result)) };
+                change = {
+                    ...finishing('unstarted', this.delivery.counter),
+                    failure: JSON.stringify(forReplay(result)),
+                };
             } else if (isUnsent) {
                 // A refusal leaves the counter as it is, and its retry must still open the wait again.
                 change = { ...finishing('unstarted', this.delivery.counter - 1), failure: JSON.stringify(result) };
@@ -99,5 +112,9 @@ export class Starting {
 }
 
 function forReplay({ report, stop }: Finished): Finished {
-    return { kind: 'finished', stop, report: { ...report, detail: report.detail?.slice(0, LONGEST_DETAIL), recorded: true } };
+    return {
+        kind: 'finished',
+        stop,
+        report: { ...report, detail: report.detail?.slice(0, LONGEST_DETAIL), recorded: true },
+    };
 }

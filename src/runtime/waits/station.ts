@@ -7,6 +7,7 @@ import type { Delivery } from '../delivery';
 import type { Host } from '../host';
 import { EffectNode } from '../node';
 import { readParameters } from '../parameters';
+import type { Routes } from '../placement';
 import type { WaitSummary } from '../summary';
 import { parseStored } from './message';
 
@@ -47,7 +48,12 @@ export class Station {
         return digest(isLocal, this.id.toLowerCase(), caseId);
     }
 
-    public url(base: string, caseId: string, key: string | undefined, encode: (text: string) => string = encodeURIComponent): string {
+    public url(
+        base: string,
+        caseId: string,
+        key: string | undefined,
+        encode: (text: string) => string = encodeURIComponent,
+    ): string {
         const { kind, terms } = this.receiver;
         return `${base}/${kind}/${terms.app}/${this.id}${this.receiver.urlEnd(encode(caseId), key && encode(key))}`;
     }
@@ -66,12 +72,19 @@ export class Station {
         return call;
     }
 
-    public summary(base: string): WaitSummary {
+    /** The routes of an awaited effect hold wherever the node has none of its own. */
+    public summary(base: string): WaitSummary & { readonly routes: Routes } {
         const { terms, usage, needsKey } = this.receiver;
         const hasKey = needsKey || terms.key !== undefined || this.hasOwnUrls;
         const url = this.url(base, this.hasOwnUrls ? '{wait}' : '{case}', hasKey ? '{key}' : undefined, String);
         const curl = `curl -X ${usage.method} '${url}' ${usage.curl}`.trimEnd();
-        return { resume: terms.resume, longWait: terms.isLong, callback: { method: usage.method, url, fields: usage.fields, curl } };
+        const routes = { ...this.waiter.placement.routes, ...this.starter?.placement.routes };
+        return {
+            routes,
+            resume: terms.resume,
+            longWait: terms.isLong,
+            callback: { method: usage.method, url, fields: usage.fields, curl },
+        };
     }
 }
 

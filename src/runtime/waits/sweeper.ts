@@ -71,7 +71,12 @@ export class Sweeper {
         try {
             await this.platform.startRun(this.targetOf(wait), tokenText(wait), await rows.headersOf(key));
         } catch (error) {
-            host.log.warn('A wait was not resumed, and is tried again.', { node, caseId, wait: key, reason: messageOf(error) });
+            host.log.warn('A wait was not resumed, and is tried again.', {
+                node,
+                caseId,
+                wait: key,
+                reason: messageOf(error),
+            });
             await rows.change(wait, { dueAt: Date.now() + pause(AFTER_REFUSED, tries) });
         }
     }
@@ -79,6 +84,8 @@ export class Sweeper {
     /** The start node may have been renamed since the wait opened. */
     private targetOf({ node, resume }: Wait): ResumeTarget {
         const stored = JSON.parse(resume ?? '') as ResumeTarget;
-        return stored.chosen ? stored : (this.context.stations.get(node.toLowerCase())?.receiver.terms.resume ?? stored);
+        return stored.chosen
+            ? stored
+            : (this.context.stations.get(node.toLowerCase())?.receiver.terms.resume ?? stored);
     }
 }

@@ -14,13 +14,18 @@ export function parseToken(text: unknown): { key: string; token: string } | unde
 }
 
 /** The first run to bring a token owns the message, through all its redeliveries and repeats. */
-export async function redeem(rows: WaitRows, text: string, run: string): Promise<{ wait: FullWait; isOwner: boolean } | undefined> {
+export async function redeem(
+    rows: WaitRows,
+    text: string,
+    run: string,
+): Promise<{ wait: FullWait; isOwner: boolean } | undefined> {
     const presented = parseToken(text);
     for (;;) {
         const wait = presented && (await rows.load(presented.key));
         if (wait === undefined) return undefined;
         if (wait.token !== presented?.token) return { wait, isOwner: false };
         if (wait.taker !== null || wait.state === 'finished') return { wait, isOwner: wait.taker === run };
-        if (await rows.change(wait, { taker: run, dueAt: null, expectedAt: Date.now() })) return { wait, isOwner: true };
+        if (await rows.change(wait, { taker: run, dueAt: null, expectedAt: Date.now() }))
+            return { wait, isOwner: true };
     }
 }

@@ -22,6 +22,7 @@ export function newWait(identity: Identity & WaitChange): FullWait {
         ending: null,
         keyHash: null,
         secret: null,
+        identity: '',
         token: null,
         taker: null,
         resume: null,
