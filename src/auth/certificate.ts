@@ -13,6 +13,14 @@ import { type AuthenticatorContext, defineAuthenticator } from './define';
 const MOST_CERTIFICATES = 256;
 const PEM = '-----BEGIN';
 
+const OPENSSL_CAUSES: [RegExp, string][] = [
+    [/mac verify failure|bad decrypt/, 'the "passphrase" is wrong'],
+    [/not enough data|header too long|wrong tag|too long/, 'it is empty, cut short, or neither PKCS#12 nor PEM'],
+    [/no start line/, 'its PEM text has no certificate, or has lost its line breaks'],
+    [/DECODER routines/, 'its private key is missing or damaged'],
+    [/unsupported/i, 'its encryption is too old for Node.js. Export it again with AES'],
+];
+
 const schema = z.strictObject({
     certificate: secret().optional().describe('A PKCS#12 bundle in base64, or a certificate in PEM.'),
     file: template().optional().describe('The path of a .pfx, .p12 or .pem file, instead of "certificate".'),
@@ -44,7 +52,7 @@ function tlsOf(
         createSecureContext(tls);
         return { ...tls, thumbprint: thumbprintOf(thumbprint) };
     } catch (error) {
-        const cause = messageOf(error).replace('mac verify failure', 'the "passphrase" is wrong');
+        const cause = OPENSSL_CAUSES.find(([said]) => said.test(messageOf(error)))?.[1] ?? messageOf(error);
         throw new EffectError('configuration', `The certificate of "${name}" cannot be used: ${cause}.`);
     }
 }

@@ -87,7 +87,7 @@ export function compileTokenSender(
             const first = await once(request, next, token.value);
             if (!isRefusal(first)) return first;
             // The refusal came from where the API pointed, after it may have carried out the request.
-            if ('redirected' in first && request.method !== 'GET' && request.method !== 'HEAD') return first;
+            if (first.redirected === true && request.method !== 'GET') return first;
             const second = await once(request, next, (await slot.get(fetch, token)).value);
             if (!isRefusal(second)) return second;
             throw new CredentialsError(

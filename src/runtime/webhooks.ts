@@ -14,7 +14,7 @@ export interface Webhook {
     /** `values` are `url` and the event's parameters. Gives the id by which the API knows the subscription. */
     subscribe(caller: Caller, values: ValueRecord): Promise<string>;
     /** `values` are `id`, `url` and the event's parameters. */
-    unsubscribe(caller: Caller, values: ValueRecord): Promise<void>;
+    unsubscribe(caller: Caller, values: ValueRecord): Promise<unknown>;
 }
 
 const GONE = new Set([404, 410]);
@@ -68,6 +68,6 @@ export function compileWebhook(
                 `The API took the subscription "${name}", but its reply has no id there. Set the webhook's "id", and remove the subscription at the API.`,
             );
         },
-        unsubscribe: async (caller, values) => void (await unsubscribe(caller, values)),
+        unsubscribe,
     };
 }

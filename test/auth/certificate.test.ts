@@ -63,6 +63,9 @@ test('a token request can carry a certificate of its own', async () => {
 
 test.each([
     [{ passphrase: 'mistyped' }, '"passphrase" is wrong'],
+    [{ certificate: 'AAAA' }, 'neither PKCS#12 nor PEM'],
+    [{ certificate: client.cert }, 'private key is missing'],
+    [{ certificate: client.cert.replace(/\s+/g, ' ') }, 'line breaks'],
     [{ thumbprint: 'C8:00' }, '40 or 64 hexadecimal digits'],
     [{ ca: 'ca.pem' }, '$(file:ca.pem)'],
 ])('%j is a mistake at load', (mistake, message) => {

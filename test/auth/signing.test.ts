@@ -51,7 +51,7 @@ test('what is added beside the signature is signed too, also when an expression 
 });
 
 test('a binary body is signed byte for byte', async () => {
-    const args = { body: '$(= hex decode("ff00fe"))', contentType: 'application/octet-stream' };
+    const args = { bodyBase64: '/wD+' };
     const { headers, bytes } = await sentWith(signing({ sign: '$(body)', headers: { s: '$(signature)' } }), {
         id: 'Http.Post',
         args,

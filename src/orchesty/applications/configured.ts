@@ -138,7 +138,7 @@ export class ConfiguredApplication extends AApplication {
     public async getRequestDto(
         dto: AProcessDto,
         install: ApplicationInstall,
-        method: string,
+        method: HttpMethods,
         url = '',
         data?: unknown,
     ): Promise<RequestDto> {
@@ -147,14 +147,14 @@ export class ConfiguredApplication extends AApplication {
         const base = /^https?:\/\//i.test(url) ? undefined : this.compiled.baseUrl?.(caller).href.replace(/\/$/, '');
         const target = base === undefined ? url : base + url.replace(/^(?=[^/?])/, '/');
         const json = { accept: 'application/json', 'content-type': 'application/json' };
-        const request = await requestOf(new RequestDto(target, method as HttpMethods, dto, data, json));
+        const request = await requestOf(new RequestDto(target, method, dto, data, json));
         const { origin, path, headers, body, tls } = await prepared(request, caller, own.authenticate);
         if (tls !== undefined)
             throw new EffectError(
                 'configuration',
                 `A RequestDto cannot carry the client certificate of "${this.getName()}".`,
             );
-        return new RequestDto(origin + path, method as HttpMethods, dto, body, { ...headers });
+        return new RequestDto(origin + path, method, dto, body, { ...headers });
     }
 
     /** What effects use. It throws when the install is not ready. A stored one can have its token renewed. */

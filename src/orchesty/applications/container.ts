@@ -20,7 +20,8 @@ export function applicationsIn(container: DIContainer): AApplication[] {
 }
 
 export function findApplication(container: DIContainer, name: string): AApplication | undefined {
-    return container.hasNamed(`${PREFIX}.${name}`) ? (container.getApplication(name) as AApplication) : undefined;
+    const key = `${PREFIX}.${name}`;
+    return container.hasNamed(key) ? container.getNamed<AApplication>(key) : undefined;
 }
 
 export function applicationIn(container: DIContainer, name: string): AApplication {
@@ -46,7 +47,8 @@ export function addSdkServices(container: DIContainer): void {
         new ApplicationInstallRepository(ApplicationInstall, client, crypt),
         new WebhookRepository(Webhook, client),
     ]) {
-        container.setRepository(Object.assign(repository, { decorateQuery: encodedQuery }) as never);
+        Object.assign(repository, { decorateQuery: encodedQuery });
+        container.setNamed(`repository.${repository.collection}`, repository);
     }
     const provider = container.set(new OAuth2Provider(orchestyOptions.backend));
     // A module exports its OAuth2 application as a class, which is made with no arguments.

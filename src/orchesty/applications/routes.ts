@@ -119,7 +119,10 @@ function routesOf(container: DIContainer, admin: Admin): Route[] {
 }
 
 async function respond(response: ServerResponse, status: number, answer: unknown): Promise<void> {
-    if (!(answer instanceof Response)) return sendJson(response, status, answer);
+    if (!(answer instanceof Response)) {
+        sendJson(response, status, answer);
+        return;
+    }
     const body = Buffer.from(await answer.arrayBuffer());
     response
         .writeHead(status, { 'content-type': answer.headers.get('content-type') ?? 'application/octet-stream' })

@@ -180,9 +180,10 @@ export class Subscriptions {
         const { application, install } = this;
         if (application instanceof ConfiguredApplication) {
             const values = { ...subscribed.parameters, id: subscribed.webhookId, url: this.urlOf(subscribed) };
-            return application
+            await application
                 .webhook(subscribed.name)
                 .unsubscribe(application.callerFor(application.open(install, true)), values);
+            return;
         }
         const own = application as unknown as IWebhookApplication;
         const request = await Promise.resolve(
