@@ -23,7 +23,9 @@ export const basic = defineAuthenticator({
         password: secret().optional().describe('The password. Write "" for an API that takes none.'),
     }),
     create(options, context) {
-        const readUsername = required(options.username, 'username', context);
+        // Either half may be left empty on purpose, but not both.
+        const isKeyOnly = options.username?.source === '' && Boolean(options.password?.source);
+        const readUsername = isKeyOnly ? () => '' : required(options.username, 'username', context);
         const readPassword =
             options.password?.source === '' ? () => '' : requiredSecret(options.password, 'password', context);
         return (request, caller, next) => {

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { BoundedMap } from '../base/bounded-map';
 import { hasCode, messageOf } from '../base/errors';
 import { TransportError } from '../http/types';
-import { stringifyJson, toText } from '../language/json';
+import { stringifyJson } from '../language/json';
 import { type Caller, CredentialsError, type Install } from './define';
 import type { Token } from './lifetime';
 
@@ -57,7 +57,7 @@ function digestOf(install: Install): string {
     return digest;
 }
 
-/** One authenticator's tokens, by user, install and credentials. */
+/** One authenticator's tokens, by install and credentials. */
 export class TokenCache {
     private readonly slots = new BoundedMap<string, TokenSlot>(MOST_TOKENS);
 
@@ -65,7 +65,7 @@ export class TokenCache {
 
     /** `credentials` is what the authenticator renders for this caller, beyond the install's settings. */
     public slotOf(caller: Caller, credentials = ''): TokenSlot {
-        const owner = caller.install === undefined ? `user ${toText(caller.get('UserId'))}` : digestOf(caller.install);
+        const owner = caller.install === undefined ? '' : digestOf(caller.install);
         const key = hash('sha256', `${owner.length} ${owner}${credentials}`);
         let slot = this.slots.get(key);
         if (slot === undefined) this.slots.set(key, (slot = new TokenSlot(this.name)));

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { anyValue, jsonPath, secret } from '../config/fields';
+import type { Send } from '../http/types';
 import { toText } from '../language/json';
 import { getField, isRecord, kindOf, type Value } from '../language/value';
 import { requiredSecret } from './credential';
-import { type Caller, CredentialsError, defineAuthenticator } from './define';
+import { type Authenticate, type Caller, CredentialsError, defineAuthenticator } from './define';
 import { STAND_IN_TOKEN, type Token, tokenOf } from './lifetime';
 import { compileTokenSender, tokenKeys } from './renewal';
 import { TokenCache } from './token-cache';
@@ -57,6 +58,32 @@ export const token = defineAuthenticator({
             return tokenOf(tokenTextOf(value), askedAt, expiresIn(body), lifetime);
         };
         const cache = new TokenCache(name);
-        return (request, caller, next) => sender.renewing(request, next, cache.slotOf(caller), () => fetch(caller));
+        // One login serves all users, unless it turns out to read who the user is.
+        let isPersonal = false;
+        const fetchForAll = async (caller: Caller): Promise<Token> => {
+            const get: Caller['get'] = (wanted) => {
+                if (wanted !== 'UserId' && wanted !== 'User') return caller.get(wanted);
+                isPersonal = true;
+                throw new Error('The login depends on the user.');
+            };
+            const fetched = await fetch({ install: undefined, send: caller.send, get });
+            if (isPersonal) throw new Error('The login depends on the user.');
+            return fetched;
+        };
+        const sendAsUser: Authenticate = (request, caller, next) =>
+            sender.renewing(request, next, cache.slotOf(caller, `user ${toText(caller.get('UserId'))}`), () =>
+                fetch(caller),
+            );
+        return (request, caller, next) => {
+            if (isPersonal || caller.install !== undefined) return sendAsUser(request, caller, next);
+            let hasSent = false;
+            const send: Send = (authenticated) => ((hasSent = true), next(authenticated));
+            return sender
+                .renewing(request, send, cache.slotOf(caller), () => fetchForAll(caller))
+                .catch((error: unknown) => {
+                    if (isPersonal && !hasSent) return sendAsUser(request, caller, next);
+                    throw error;
+                });
+        };
     },
 });

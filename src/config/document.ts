@@ -3,7 +3,7 @@ import type { StructurePath } from '../language/structure';
 import type { Value } from '../language/value';
 import { parseJsonText } from './json-syntax';
 import { type Position, positionsIn, ProblemsError } from './problems';
-import type { Span } from './syntax';
+import type { ParsedText, Span } from './syntax';
 import { readTextFile } from './text-file';
 import { parseYamlText } from './yaml-syntax';
 
@@ -18,6 +18,12 @@ export interface Document {
     locate(path: StructurePath, within?: Within): Position;
 }
 
+const FENCED: ParsedText = {
+    value: null,
+    mistakes: [{ offset: 0, message: 'The file is wrapped in a Markdown code fence. Remove the lines with "```".' }],
+    spans: () => undefined,
+};
+
 /** Throws a `ProblemsError` when the file cannot be read or parsed. */
 export function readDocument(file: string): Document {
     let text: string;
@@ -31,7 +37,8 @@ export function readDocument(file: string): Document {
 
 /** YAML when `file` ends in `.yaml` or `.yml`, and otherwise JSON with comments. */
 export function parseDocument(file: string, text: string): Document {
-    const { value, mistakes, spans } = /\.ya?ml$/i.test(file) ? parseYamlText(text) : parseJsonText(text);
+    const parse = /\.ya?ml$/i.test(file) ? parseYamlText : parseJsonText;
+    const { value, mistakes, spans } = /^\s*```/.test(text) ? FENCED : parse(text);
     const positionAt = positionsIn(text);
     if (mistakes.length > 0) {
         throw new ProblemsError(

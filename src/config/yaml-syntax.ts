@@ -3,15 +3,30 @@ import { numberFrom, type Value } from '../language/value';
 import type { ParsedText, Span } from './syntax';
 
 const MOST_ALIASES = 100_000;
+/** In a key's indentation or after its colon, as in text copied from a web page. */
+const FALSE_SPACE = /^ *-?\u00A0(?=[ \u00A0-]*[\w.#-]+:\s)|^[ -]*[\w.#-]+:\u00A0/m;
 
 // On first use: loading it costs more than checking most projects does.
 const yaml = (): typeof import('yaml') => require('yaml') as typeof import('yaml');
 
 /** YAML 1.2 with merge keys. Only what JSON calls a number is one, so `0123` and `1_000` stay text. */
 export function parseYamlText(text: string): ParsedText {
+    const falseSpace = FALSE_SPACE.exec(text);
+    if (falseSpace !== null) {
+        const message = 'This is a non-breaking space, which YAML takes for text. Use ordinary spaces.';
+        return {
+            value: null,
+            mistakes: [{ offset: falseSpace.index + falseSpace[0].length - 1, message }],
+            spans: () => undefined,
+        };
+    }
     const { isNode, isScalar, parseDocument, visit } = yaml();
     // The library's own check for repeated keys takes quadratic time.
-    const document = parseDocument(text, { merge: true, prettyErrors: false, uniqueKeys: false });
+    const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
+        merge: true,
+        prettyErrors: false,
+        uniqueKeys: false,
+    });
     const mistakes = [...document.errors, ...document.warnings].map((error) => ({
         offset: error.pos[0],
         message:
@@ -33,7 +48,7 @@ export function parseYamlText(text: string): ParsedText {
         },
         Scalar: (position, scalar) => {
             const source = scalar.source ?? '';
-            if (position === 'key' && source !== '<<') scalar.value = source;
+            if (position === 'key' && (source !== '<<' || scalar.type !== 'PLAIN')) scalar.value = source;
             else if (typeof scalar.value === 'number') scalar.value = numberFrom(source) ?? source;
         },
         Alias: (_, alias, ancestors) => {

@@ -118,7 +118,10 @@ function deliveryFor(id: string, caller: Caller): Delivery {
         body: '',
         headers: {},
         caseId,
-        user: caller.install?.user ?? (toText(caller.get('UserId')) || undefined),
+        // Read only on use: a login that never asks for the user is shared by all.
+        get user() {
+            return caller.install?.user ?? (toText(caller.get('UserId')) || undefined);
+        },
         role: undefined,
         error: undefined,
         identity: `${id}\n${crypto.randomUUID()}`,

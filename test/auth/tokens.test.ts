@@ -38,8 +38,23 @@ describe.each([
         expect(existsSync(join(worker.folder, '.data'))).toBe(false);
     });
 
-    test('two users never share a token', async () => {
-        const { provider, worker } = await setUp();
+    test('users of one set of credentials share its token', async () => {
+        const tokenEffect = (url: string) => ({
+            implementation: { id: 'Http.Post', arguments: { url: `${url}/token` } },
+            outputs: [{ transformer: 'json', expression: 'access_token' }],
+        });
+        const provider = await startProvider({});
+        const authenticator = authenticatorAt(
+            provider.url,
+            authenticatorAt === loginAt ? { tokenEffect: tokenEffect(provider.url) } : {},
+        );
+        const worker = await startEffects(configWith(authenticator, provider.url, 'Http.Get', {}, ALWAYS_OK));
+        await Promise.all(['ann', 'bo', 'cy'].map((user) => worker.call('e', {}, { user })));
+        expect([provider.issued, provider.calls().length]).toEqual([1, 3]);
+    });
+
+    test('two users never share a token whose login names the user', async () => {
+        const { provider, worker } = await setUp({}, authenticatorAt === loginAt ? {} : { scopes: ['$(UserId)'] });
         for (const user of ['ann', 'bo', 'ann']) await worker.call('e', {}, { user });
         expect(provider.calls().map(({ headers }) => headers.authorization)).toEqual([
             'Bearer access-1',

@@ -41,6 +41,7 @@ describe('mistakes', () => {
         ['{ “effects”: {} }', '1:3 These are typographic quotes'],
         ["{ 'effects': {} }", '1:3 JSON takes double quotes'],
         ['{ "effects": {}, "effects": {} }', '1:18 "effects" is given twice.'],
+        ['```json\n{}\n```', '1:1 The file is wrapped in a Markdown code fence'],
         ['[]', '1:1 The file must hold an object, not a list.'],
         ['{"effects":'.repeat(5000), 'nested more than 200 levels'],
         [Buffer.from('\uFEFF{}', 'utf16le'), 'not UTF-8 text. Save it as UTF-8'],
@@ -181,6 +182,14 @@ describe('forms of a file', () => {
                 expect(JSON.stringify(parseDocument('a.yaml', toYaml(value)).value)).toBe(JSON.stringify(value));
             }),
             { seed: 5, numRuns: 150 },
+        );
+    });
+
+    test('YAML may end its lines in CR, and a non-breaking space is named', () => {
+        expect(parseDocument('a.yaml', 'a:\r  b: x\u00A0y\r').value).toEqual({ a: { b: 'x\u00A0y' } });
+        expect(() => parseDocument('a.yaml', 'a:\n  b:\u00A01')).toThrow('a.yaml:2:5 This is a non-breaking space');
+        expect(() => parseDocument('a.yaml', 'a:\n\u00A0\u00A0b: 1')).toThrow(
+            'a.yaml:2:1 This is a non-breaking space',
         );
     });
 
