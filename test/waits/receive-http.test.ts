@@ -145,6 +145,13 @@ test('a form is read in its declared charset, and without a line break after it'
     expect((await poll()).json.text).toBe('blå');
 });
 
+test('a form that was typed by hand keeps its letters and its percent signs', async () => {
+    const { url, poll } = await waiting();
+    expect((await postForm(url, 'a=1&'.repeat(10_001))).status).toBe(413);
+    await postForm(url, '\uFEFFtext=Dvořák%20100%\n');
+    expect((await poll()).json.text).toBe('Dvořák 100%');
+});
+
 test('with "allowGet" off, opening the link does nothing', async () => {
     const { url } = await waiting({ allowGet: false });
     expect((await send(url)).status).toBe(405);

@@ -2,7 +2,7 @@ import type { BusboyInstance } from '@fastify/busboy';
 import { mediaTypeOf } from '../../http/decode';
 import { FORM_TYPE } from '../http/text-body';
 import { type CallbackRequest, type Refusal, refusal } from './receiver';
-import { isDamaged, requireType } from './request';
+import { holdsReplacement, REPLACEMENT, requireType } from './request';
 
 export interface FormFile {
     readonly filename: string;
@@ -19,8 +19,12 @@ export interface Form {
 
 const MOST_PARAMETERS = 10_000;
 
-function add({ values, damaged }: Form, name: string, value: string | FormFile, source: Buffer | string): void {
-    if (typeof value === 'string' && isDamaged(value, source)) damaged.add(name);
+function tooMany(): Refusal {
+    return refusal(413, 'body', `The form has over ${MOST_PARAMETERS} parameters.`);
+}
+
+function add({ values, damaged }: Form, name: string, value: string | FormFile): void {
+    if (typeof value === 'string' && value.includes(REPLACEMENT)) damaged.add(name);
     const earlier = values.get(name);
     if (earlier === undefined) values.set(name, [value]);
     else earlier.push(value);
@@ -33,14 +37,13 @@ function readParts(form: Form, contentType: string, body: Buffer): Promise<void>
     const malformed = (): Refusal =>
         refusal(400, 'body', 'The body is not a complete multipart form with the boundary that Content-Type names.');
     return new Promise((resolve, reject) => {
-        const tooMany = (): void => reject(refusal(413, 'body', `The form has over ${MOST_PARAMETERS} parameters.`));
         let parser: BusboyInstance;
         try {
             parser = new library.Busboy({ headers: { 'content-type': contentType }, limits });
         } catch {
             return reject(malformed());
         }
-        parser.on('field', (name: string | undefined, value: string) => add(form, name ?? '', value, body));
+        parser.on('field', (name: string | undefined, value: string) => add(form, name ?? '', value));
         parser.on(
             'file',
             (
@@ -51,14 +54,21 @@ function readParts(form: Form, contentType: string, body: Buffer): Promise<void>
                 type: string,
             ) => {
                 const chunks: Buffer[] = [];
-                add(form, name ?? '', { filename: filename ?? '', contentType: type, chunks }, body);
+                add(form, name ?? '', { filename: filename ?? '', contentType: type, chunks });
                 stream.on('data', (chunk: Buffer) => chunks.push(chunk)).on('error', () => reject(malformed()));
             },
         );
-        parser.on('fieldsLimit', tooMany).on('partsLimit', tooMany);
+        parser.on('fieldsLimit', () => reject(tooMany())).on('partsLimit', () => reject(tooMany()));
         parser.on('error', () => reject(malformed())).on('finish', resolve);
         parser.end(body);
     });
+}
+
+function readPairs(form: Form, text: string): void {
+    // Node garbles the letters beside a "%" that starts no escape.
+    const pairs = new URLSearchParams(text.replace(/%(?![\da-f]{2})/gi, '%25'));
+    if (pairs.size > MOST_PARAMETERS) throw tooMany();
+    for (const [name, value] of pairs) add(form, name, value);
 }
 
 /** A form that was kept in a file often has a byte order mark before it, or a line break after it. */
@@ -72,10 +82,15 @@ function withoutWrapping(body: Buffer): Buffer {
 export async function readForm(request: CallbackRequest): Promise<Form> {
     const { query, contentType = '' } = request;
     const form: Form = { values: new Map(), damaged: new Set() };
-    for (const [name, value] of new URLSearchParams(query)) add(form, name, value, query);
+    readPairs(form, query);
     const body = await request.body();
-    if (body.length === 0) return form;
-    requireType(request, [FORM_TYPE, 'multipart/form-data']);
-    await readParts(form, contentType, mediaTypeOf(contentType) === FORM_TYPE ? withoutWrapping(body) : body);
+    if (body.length > 0) {
+        requireType(request, [FORM_TYPE, 'multipart/form-data']);
+        if (mediaTypeOf(contentType) !== FORM_TYPE) await readParts(form, contentType, body);
+        // URLSearchParams is several times faster, but knows only UTF-8.
+        else if (/charset=(?!"?utf-8)/i.test(contentType)) await readParts(form, contentType, withoutWrapping(body));
+        else readPairs(form, withoutWrapping(body).toString());
+    }
+    if (form.damaged.size > 0 && [query, body].some(holdsReplacement)) form.damaged.clear();
     return form;
 }

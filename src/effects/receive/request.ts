@@ -16,14 +16,17 @@ export function requireType({ contentType }: CallbackRequest, allowed: readonly 
     throw refusal(415, 'Content-Type', `The Content-Type must be ${choices(allowed)}.`);
 }
 
-/** Whether decoding put a replacement character into `text` that the sender did not write. */
-export function isDamaged(text: string, source: Buffer | string): boolean {
-    return text.includes('\uFFFD') && !['\uFFFD', '%EF%BF%BD', '%ef%bf%bd'].some((form) => source.includes(form));
+/** What decoding puts in place of bytes that are not text. */
+export const REPLACEMENT = '\uFFFD';
+
+/** Whether the sender wrote that character itself. */
+export function holdsReplacement(source: Buffer | string): boolean {
+    return [REPLACEMENT, '%EF%BF%BD', '%ef%bf%bd'].some((form) => source.includes(form));
 }
 
 export function textOf({ contentType = '' }: CallbackRequest, body: Buffer): string {
     const text = decodeText({ headers: { 'content-type': contentType }, body });
-    if (isDamaged(text, body)) throw refusal(400, 'body', `The body ${UNDECODABLE}`);
+    if (text.includes(REPLACEMENT) && !holdsReplacement(body)) throw refusal(400, 'body', `The body ${UNDECODABLE}`);
     return text;
 }
 
