@@ -1,0 +1,105 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { median } from './figure';
+import type { Bench, Usage, Worker } from './workers';
+
+/** One message, or one case of several, with every answer checked. No two get the same serial number. */
+export type Work = (worker: Worker, serial: number) => Promise<void>;
+
+export interface Entrant {
+    worker: Worker;
+    work: Work;
+}
+
+export interface Load {
+    concurrent: number;
+    /** It ends at whichever of these comes first. */
+    seconds?: number;
+    count?: number;
+    /** How often one piece of work calls the API. */
+    calls?: number;
+}
+
+export interface Cost {
+    /** Microseconds for one piece of work. */
+    cpu: number;
+    perSecond: number;
+    rss: number;
+}
+
+const SETTLE_MS = 60;
+const IDLE_CPU = 3000;
+const MOST_SETTLING = 200;
+
+let serial = 0;
+
+/** Waits until the worker is idle, so that metrics which it posts after answering are paid for. */
+async function settled(worker: Worker): Promise<Usage> {
+    let usage = await worker.usage();
+    for (let turn = 0; turn < MOST_SETTLING; turn++) {
+        await sleep(SETTLE_MS);
+        const before = usage;
+        usage = await worker.usage();
+        if (usage.cpu - before.cpu < IDLE_CPU) break;
+    }
+    return usage;
+}
+
+/** A closed loop: each of `concurrent` lanes sends its next message when the last is answered. */
+export async function measure({ standIns }: Bench, { worker, work }: Entrant, load: Load): Promise<Cost> {
+    const { concurrent, seconds = 900, count = Infinity, calls = 1 } = load;
+    const { counts } = standIns;
+    Object.assign(counts, { calls: 0, metrics: 0 });
+    const before = await worker.usage();
+    const startedAt = performance.now();
+    let deadline = startedAt + seconds * 1000;
+    let done = 0;
+    const lane = async () => {
+        while (done < count && performance.now() < deadline) {
+            done++;
+            await work(worker, ++serial);
+        }
+    };
+    await Promise.all(Array.from({ length: concurrent }, lane)).finally(() => (deadline = 0));
+    const perSecond = (done * 1000) / (performance.now() - startedAt);
+    const { rss } = await worker.usage();
+    const { cpu } = await settled(worker);
+    if (counts.calls !== done * calls) throw new Error(`${done} messages made ${counts.calls} calls.`);
+    // The stock SDK posts a second, false metric for an error reply.
+    if (worker.postsMetrics && counts.metrics < counts.calls) {
+        throw new Error(`${counts.calls} calls posted only ${counts.metrics} metrics.`);
+    }
+    return { cpu: (cpu - before.cpu) / done, perSecond, rss };
+}
+
+type Costs<Entrants> = { [Position in keyof Entrants]: Cost };
+
+/** The costs of each round. The entrants take turns, so that other load on the machine meets all alike. */
+export async function takeTurns<const Entrants extends Entrant[]>(
+    bench: Bench,
+    entrants: Entrants,
+    load: Load,
+    rounds: number,
+): Promise<Costs<Entrants>[]> {
+    const results: Cost[][] = [];
+    for (let round = 0; round <= rounds; round++) {
+        const costs: Cost[] = [];
+        for (const entrant of entrants) costs.push(await measure(bench, entrant, load));
+        results.push(costs);
+    }
+    // The first round opens the connections and warms up the compiler.
+    return results.slice(1) as Costs<Entrants>[];
+}
+
+/** The median cost of each entrant. */
+export async function compare<const Entrants extends Entrant[]>(
+    bench: Bench,
+    entrants: Entrants,
+    load: Load,
+    rounds: number,
+): Promise<Costs<Entrants>> {
+    const turns = await takeTurns<Entrant[]>(bench, entrants, load, rounds);
+    return entrants.map((_, position) => {
+        const of = (field: keyof Cost) => median(turns.map((costs) => costs[position]![field]));
+        return { cpu: of('cpu'), perSecond: of('perSecond'), rss: of('rss') };
+    }) as Costs<Entrants>;
+}
