@@ -16,7 +16,10 @@ function statusOf(written: string): number {
     const status = NAMED_STATUSES.get(text) ?? (/^[1-5]\d\d$/.test(text) ? Number(text) : undefined);
     if (status !== undefined) return status;
     const given = JSON.stringify(written.slice(0, 40));
-    throw new EffectError('input', `"status" must be "ok", "fail", "timeout" or a number from 100 to 599, not ${given}.`);
+    throw new EffectError(
+        'input',
+        `"status" must be "ok", "fail", "timeout" or a number from 100 to 599, not ${given}.`,
+    );
 }
 
 export const constEffect = defineCoreEffect({

@@ -15,8 +15,19 @@ export function percentEncode(text: string): string {
     }
 }
 
-const HTML_ESCAPES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39;' };
+const HTML_ESCAPES: Readonly<Record<string, string>> = {
+    '&': '&amp;',
+    '<': '&lt;',
+    '>': '&gt;',
+    '"': '&quot;',
+    "'": '&#39;',
+};
 
 export function escapeHtml(text: string): string {
     return text.replace(/[&<>"']/g, (character) => HTML_ESCAPES[character] ?? character);
+}
+
+/** Encodes what a request line cannot hold. Everything else, `%2F` included, stays as it was written. */
+export function encodeLiteral(text: string): string {
+    return text.replace(/[^!#-;=?-~]+|%(?![\da-f]{2})/gi, percentEncode);
 }

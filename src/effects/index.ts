@@ -1,5 +1,14 @@
 import { constEffect } from './const';
 import type { CoreEffectDefinition } from './define';
+import { csvLookup } from './csv';
 import { httpEffects } from './http';
+import { mailEffect } from './mail';
+import { sqlEffects } from './sql';
 
-export const builtInEffects: CoreEffectDefinition[] = [...httpEffects, constEffect];
+export const builtInEffects: CoreEffectDefinition[] = [
+    ...httpEffects,
+    constEffect,
+    mailEffect,
+    ...sqlEffects,
+    csvLookup,
+];

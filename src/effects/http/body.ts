@@ -19,11 +19,19 @@ import { compileTextBody, FORM_TYPE, isJson } from './text-body';
 const JSON_TYPE = 'application/json';
 
 export const bodyKinds = {
-    body: anyValue().optional().describe('Text. Values are escaped for "contentType": JSON (the default), XML, HTML or a form.'),
-    json: anyValue().optional().describe('A structure, sent as JSON. A whole placeholder keeps its type, and a missing one drops its key.'),
+    body: anyValue()
+        .optional()
+        .describe('Text. Values are escaped for "contentType": JSON (the default), XML, HTML or a form.'),
+    json: anyValue()
+        .optional()
+        .describe('A structure, sent as JSON. A whole placeholder keeps its type, and a missing one drops its key.'),
     form: namedValues.optional().describe('Names and values, URL-encoded. Nested values are written as a[b]=c.'),
-    multipart: namedValues.optional().describe('Text fields and files {filename, contentType, base64}, as multipart/form-data.'),
-    xml: anyValue().optional().describe('A structure with one root element. "@name" is an attribute, and a list repeats its element.'),
+    multipart: namedValues
+        .optional()
+        .describe('Text fields and files {filename, contentType, base64}, as multipart/form-data.'),
+    xml: anyValue()
+        .optional()
+        .describe('A structure with one root element. "@name" is an attribute, and a list repeats its element.'),
     bodyBase64: template().optional().describe('Base64 text, sent as the bytes that it stands for.'),
     soap: soapArguments.optional().describe('A SOAP call. A Fault has status 422.'),
     graphql: graphqlArguments.optional().describe('A GraphQL call. A reply with errors has status 422.'),
@@ -55,21 +63,37 @@ function compileText(source: string, site: Site, type: string, knownType: string
 }
 
 /** `knownType` gives the content type as far as it is known at load, from the kind's own. */
-export function compileBody(options: BodyOptions, context: RequestContext, knownType: (own: string) => string | undefined): BodyKind | undefined {
+export function compileBody(
+    options: BodyOptions,
+    context: RequestContext,
+    knownType: (own: string) => string | undefined,
+): BodyKind | undefined {
     const [name = '', second] = Object.keys(options).filter((key) => key in bodyKinds);
-    if (second !== undefined) context.site.at(second).error(`A request has one body, but both "${name}" and "${second}" are given.`, 'key');
+    if (second !== undefined)
+        context.site.at(second).error(`A request has one body, but both "${name}" and "${second}" are given.`, 'key');
     const site = context.site.at(name);
     const { body, form, multipart, xml, bodyBase64, soap, graphql } = options;
     const json = options.json ?? body;
     if (typeof body === 'string') return compileText(body, site, JSON_TYPE, knownType(JSON_TYPE));
     if (json !== undefined) {
-        if (body !== undefined && !isJsonType(knownType(JSON_TYPE))) site.error('"body" must be text here. For a structure, use "form" or "xml".');
+        if (body !== undefined && !isJsonType(knownType(JSON_TYPE)))
+            site.error('"body" must be text here. For a structure, use "form" or "xml".');
         return whenPresent(JSON_TYPE, compileShape(json, site, context), (value) => stringifyJson(value));
     }
-    if (typeof xml === 'string' && xml.trimStart().startsWith('<')) return compileText(xml, site, 'application/xml', 'application/xml');
-    if (xml !== undefined) return whenPresent('application/xml', compileShape(xml, site, context), (value) => XML_DECLARATION + buildXml(value));
+    if (typeof xml === 'string' && xml.trimStart().startsWith('<'))
+        return compileText(xml, site, 'application/xml', 'application/xml');
+    if (xml !== undefined)
+        return whenPresent(
+            'application/xml',
+            compileShape(xml, site, context),
+            (value) => XML_DECLARATION + buildXml(value),
+        );
     if (bodyBase64 !== undefined) {
-        return whenPresent('application/octet-stream', (scope) => bodyBase64.value(scope), (value) => bytesFromBase64(value, '"bodyBase64"'));
+        return whenPresent(
+            'application/octet-stream',
+            (scope) => bodyBase64.value(scope),
+            (value) => bytesFromBase64(value, '"bodyBase64"'),
+        );
     }
     if (form !== undefined) {
         const read = compileNamedValues(form, site, context);
@@ -82,7 +106,8 @@ export function compileBody(options: BodyOptions, context: RequestContext, known
             build(scope, headers) {
                 const { boundary, content } = buildMultipart(read(scope), multipart);
                 const asked = mediaTypeOf(headers['content-type']);
-                headers['content-type'] = `${asked.startsWith('multipart/') ? asked : 'multipart/form-data'}; boundary=${boundary}`;
+                headers['content-type'] =
+                    `${asked.startsWith('multipart/') ? asked : 'multipart/form-data'}; boundary=${boundary}`;
                 return content;
             },
         };
@@ -96,7 +121,9 @@ const OTHER_CHARSET = /charset\s*=\s*"?(?!utf-?8)([\w-]+)/i;
 export function inDeclaredCharset(text: string, contentType: string): string | Buffer {
     const charset = OTHER_CHARSET.exec(contentType)?.[1];
     if (charset === undefined) return text;
-    const beyond = /^(?:iso-8859-1|latin-?1|windows-1252)$/i.test(charset) ? /[\x80-\x9f\u0100-\uffff]/ : /[\x80-\uffff]/;
+    const beyond = /^(?:iso-8859-1|latin-?1|windows-1252)$/i.test(charset)
+        ? /[\x80-\x9f\u0100-\uffff]/
+        : /[\x80-\uffff]/;
     if (!beyond.test(text) && !/^utf/i.test(charset)) return Buffer.from(text, 'latin1');
     throw new EffectError('input', `The body holds text that cannot be sent as ${charset}. Use charset=utf-8.`);
 }

@@ -13,7 +13,10 @@ export const graphqlArguments = z.strictObject({
     query: z.string().min(1).describe('The query or mutation, sent as written. Values go in "variables".'),
     variables: anyValue().optional().describe('A structure as for "json".'),
     operationName: z.string().optional().describe('Which operation to run, when the query holds several.'),
-    allowErrors: z.boolean().default(false).describe('Leaves the status of a reply with "errors" as it came, for partial data.'),
+    allowErrors: z
+        .boolean()
+        .default(false)
+        .describe('Leaves the status of a reply with "errors" as it came, for partial data.'),
 });
 
 function faultIn(reply: Payload, status: number): string | undefined {
@@ -23,12 +26,20 @@ function faultIn(reply: Payload, status: number): string | undefined {
     return errors.length === 0 ? undefined : `GraphQL error: ${messages.join('; ')}`;
 }
 
-export function compileGraphql(options: z.output<typeof graphqlArguments>, site: Site, context: RequestContext): BodyKind {
+export function compileGraphql(
+    options: z.output<typeof graphqlArguments>,
+    site: Site,
+    context: RequestContext,
+): BodyKind {
     const { query, operationName } = options;
     if (query.includes('$(')) {
-        site.at('query').error('A GraphQL query takes no $(…). Declare a variable such as $id, and give its value in "variables".', query.indexOf('$('));
+        site.at('query').error(
+            'A GraphQL query takes no $(…). Declare a variable such as $id, and give its value in "variables".',
+            query.indexOf('$('),
+        );
     }
-    const variables = options.variables === undefined ? undefined : compileShape(options.variables, site.at('variables'), context);
+    const variables =
+        options.variables === undefined ? undefined : compileShape(options.variables, site.at('variables'), context);
     return {
         type: 'application/json',
         build: (scope) => stringifyJson({ query, variables: variables?.(scope), operationName }),

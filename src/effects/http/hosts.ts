@@ -39,6 +39,7 @@ function isLoopback(url: URL): boolean {
 export function isSafeHop(from: URL, to: URL): boolean {
     if (from.protocol === 'https:' && to.protocol !== 'https:') return false;
     if (from.hostname === to.hostname || (isLoopback(from) && isLoopback(to))) return true;
-    const isPublicName = isIP(addressOf(to)) === 0 && !/^[^.]*\.?$|\.(?:localhost|local|internal|svc|lan)\.?$/.test(to.hostname);
+    const isPublicName =
+        isIP(addressOf(to)) === 0 && !/^[^.]*\.?$|\.(?:localhost|local|internal|svc|lan)\.?$/.test(to.hostname);
     return to.protocol === 'https:' && isPublicName;
 }

@@ -14,16 +14,31 @@ import { replyOf } from './response';
 import { compileUrl } from './url';
 
 const withoutBody = z.strictObject({
-    url: template().describe('The address. Values are percent-encoded; a leading $(env:…) or $(settings.…) is a base URL.'),
-    query: namedValues.optional().describe('Query pairs, or a placeholder that holds them. A missing value drops its pair.'),
-    listStyle: listStyles.optional().describe('How a list is written in the query or a form, for all names or by name. Default: repeat.'),
-    keepSlashes: z.array(z.string()).optional().describe('Parameters whose "/" separates path segments rather than being encoded.'),
+    url: template().describe(
+        'The address. Values are percent-encoded; a leading $(env:…) or $(settings.…) is a base URL.',
+    ),
+    query: namedValues
+        .optional()
+        .describe('Query pairs, or a placeholder that holds them. A missing value drops its pair.'),
+    listStyle: listStyles
+        .optional()
+        .describe('How a list is written in the query or a form, for all names or by name. Default: repeat.'),
+    keepSlashes: z
+        .array(z.string())
+        .optional()
+        .describe('Parameters whose "/" separates path segments rather than being encoded.'),
     headers: z.record(z.string(), template()).optional().describe('Request headers. A missing value drops its header.'),
     accept: template().optional().describe('The Accept header.'),
     timeout: timeoutSeconds(),
     binary: z.boolean().optional().describe("Gives the reply's bytes as base64."),
-    output: z.enum(['body', 'json']).optional().describe('"json" gives {status, headers, body} rather than the body alone.'),
-    decompress: z.enum(['gzip', 'deflate', 'br']).optional().describe('Unpacks a download that comes without Content-Encoding.'),
+    output: z
+        .enum(['body', 'json'])
+        .optional()
+        .describe('"json" gives {status, headers, body} rather than the body alone.'),
+    decompress: z
+        .enum(['gzip', 'deflate', 'br'])
+        .optional()
+        .describe('Unpacks a download that comes without Content-Encoding.'),
 });
 
 const withBody = withoutBody.extend({
@@ -46,7 +61,9 @@ function createRequest(method: string, options: z.output<typeof withBody>, conte
     const url = compileUrl(options.url, context, options);
     const nextPage = compileNextPage(url, context.allowedHosts);
     const readHeaders = compileHeaders(templates, context);
-    const kind = compileBody(options, context, (own) => (isTypeAParameter ? undefined : (templates[typeKey] ?? { constant: own }).constant));
+    const kind = compileBody(options, context, (own) =>
+        isTypeAParameter ? undefined : (templates[typeKey] ?? { constant: own }).constant,
+    );
     const idempotencyHeader = context.idempotencyHeader?.toLowerCase();
     const timeoutMs = options.timeout * 1000;
     const reading = { binary, output, faultIn: kind?.faultIn };
@@ -54,7 +71,7 @@ function createRequest(method: string, options: z.output<typeof withBody>, conte
     const requestFor = (call: Call): HttpRequest => {
         const { origin, path, login } = url(call);
         const headers = readHeaders(call);
-        if (login !== undefined) headers.authorization ??= login;
+        if (login !== undefined && !('authorization' in headers)) headers.authorization = login;
         if (idempotencyHeader !== undefined) headers[idempotencyHeader] ??= call.idempotencyKey;
         let body: string | Buffer | undefined;
         if (kind !== undefined) {
@@ -68,8 +85,11 @@ function createRequest(method: string, options: z.output<typeof withBody>, conte
     const perform = async (call: Call): Promise<Reply> => {
         const first = requestFor(call);
         const request = call.nextUrl === undefined ? first : nextPage(first, call.nextUrl);
-        const authenticate = request.origin === first.origin ? (context.authenticate ?? call.install?.authenticate) : undefined;
-        const response = await (authenticate === undefined ? call.send(request) : authenticate(request, call, call.send));
+        const authenticate =
+            request.origin === first.origin ? (context.authenticate ?? call.install?.authenticate) : undefined;
+        const response = await (authenticate === undefined
+            ? call.send(request)
+            : authenticate(request, call, call.send));
         return replyOf(response, context.settings.limits.nesting, reading);
     };
     return { perform, usesOnlySend: true };

@@ -8,7 +8,9 @@ import { isAbsent, type Value } from '../../language/value';
 import type { EffectContext } from '../define';
 import { isCredentialName, maskCredential } from './credentials';
 
-export type RequestContext = Pick<EffectContext, 'site' | 'parameters' | 'allowedHosts' | 'secrets'>;
+export type RequestContext = Pick<EffectContext, 'site' | 'parameters' | 'allowedHosts' | 'secrets'> & {
+    readonly offline?: boolean;
+};
 
 /** Undefined when the placeholder reads no declared parameter. */
 export function isMandatory({ name }: Placeholder, { parameters }: RequestContext): boolean | undefined {

@@ -38,11 +38,13 @@ export function addPairs(pairs: string[], encodedName: string, value: Value | un
     if (listStyle === 'json' || !isStructure(value)) {
         pairs.push(`${encodedName}=${percentEncode(toText(value))}`);
     } else if (isRecord(value)) {
-        for (const [field, item] of Object.entries(value)) addPairs(pairs, `${encodedName}%5B${percentEncode(field)}%5D`, item, listStyle);
+        for (const [field, item] of Object.entries(value))
+            addPairs(pairs, `${encodedName}%5B${percentEncode(field)}%5D`, item, listStyle);
     } else if (listStyle === 'indexed' || value.some(isStructure)) {
         value.forEach((item, index) => addPairs(pairs, `${encodedName}%5B${index}%5D`, item, listStyle));
     } else if (SEPARATORS[listStyle] === undefined) {
-        for (const item of value) addPairs(pairs, listStyle === 'brackets' ? `${encodedName}%5B%5D` : encodedName, item, listStyle);
+        for (const item of value)
+            addPairs(pairs, listStyle === 'brackets' ? `${encodedName}%5B%5D` : encodedName, item, listStyle);
     } else {
         const items = value.filter((item) => item !== null).map((item) => percentEncode(toText(item)));
         if (items.length > 0) pairs.push(`${encodedName}=${items.join(SEPARATORS[listStyle])}`);
@@ -62,7 +64,8 @@ export function encodePairs(fields: Iterable<[string, Value]>, styles?: ListStyl
 /** The fields of an object from a message, but for those whose names the configuration has taken. */
 export function spreadFields(value: Value | undefined, label: string, taken: ReadonlySet<string>): [string, Value][] {
     if (isAbsent(value)) return [];
-    if (!isRecord(value)) throw new EffectError('input', `${label} needs an object of names and values, not ${kindOf(value)}.`);
+    if (!isRecord(value))
+        throw new EffectError('input', `${label} needs an object of names and values, not ${kindOf(value)}.`);
     return Object.entries(value).filter(([name]) => !taken.has(name));
 }
 
@@ -85,5 +88,8 @@ export function compileNamedValues(
     }
     const readSpread = (typeof shape === 'string' ? site : site.at(SPREAD)).structure(spread);
     const { label } = site;
-    return (scope) => [...Object.entries(readOwn(scope) as ValueRecord), ...spreadFields(readSpread(scope), label, taken)];
+    return (scope) => [
+        ...Object.entries(readOwn(scope) as ValueRecord),
+        ...spreadFields(readSpread(scope), label, taken),
+    ];
 }

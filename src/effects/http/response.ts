@@ -15,19 +15,28 @@ export interface ResponseOptions {
 /** For an error inside a 200 or a SOAP 500: it is not `ok`, and not worth a repeat. */
 const FAULT_STATUS = 422;
 
-export function replyOf(response: HttpResponse, nesting: number, { binary, output, faultIn }: ResponseOptions = {}): Reply {
+export function replyOf(
+    response: HttpResponse,
+    nesting: number,
+    { binary, output, faultIn }: ResponseOptions = {},
+): Reply {
     const { status, headers } = response;
     // An error page in base64 would tell an operator nothing.
     const isBinary = binary === true && status < 400;
-    let body = isBinary ? Payload.of(new Binary(response.body)) : Payload.ofText(decodeText(response), isJsonType(headers['content-type']), nesting);
+    let body = isBinary
+        ? Payload.of(new Binary(response.body))
+        : Payload.ofText(decodeText(response), isJsonType(headers['content-type']), nesting);
     try {
         const fault = faultIn?.(body, status);
-        if (output === 'json') body = Payload.of({ status, headers, body: body.declaredJson ? body.value() : body.text() });
+        if (output === 'json')
+            body = Payload.of({ status, headers, body: body.declaredJson ? body.value() : body.text() });
         if (fault === undefined) return { status, headers, body };
         const reason = `${fault.replace(/\.$/, '')} (HTTP ${status}).`;
         return { status: status < 300 || status === 500 ? FAULT_STATUS : status, headers, body, reason };
     } catch (error) {
         // Throwing would say that nothing was sent.
-        return status < 300 ? failedReply('unreadable', `The reply (status ${status}) cannot be read: ${messageOf(error)}`) : { status, headers, body };
+        return status < 300
+            ? failedReply('unreadable', `The reply (status ${status}) cannot be read: ${messageOf(error)}`)
+            : { status, headers, body };
     }
 }

@@ -14,14 +14,20 @@ import { compileTextBody } from './text-body';
 
 export const XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>';
 
-const ENVELOPES = { '1.1': 'http://schemas.xmlsoap.org/soap/envelope/', '1.2': 'http://www.w3.org/2003/05/soap-envelope' };
+const ENVELOPES = {
+    '1.1': 'http://schemas.xmlsoap.org/soap/envelope/',
+    '1.2': 'http://www.w3.org/2003/05/soap-envelope',
+};
 
 export const soapArguments = z.strictObject({
     version: z.enum(['1.1', '1.2']).default('1.1').describe('The version of SOAP.'),
     action: setting().optional().describe('The SOAP action.'),
-    namespaces: z.record(z.string(), setting()).optional().describe('Prefixes and their URIs, declared on the envelope. "" is the default namespace.'),
-    header: anyValue().optional().describe("The Header's elements: a structure as for \"xml\", or XML text."),
-    body: anyValue().describe("The Body's elements: a structure as for \"xml\", or XML text."),
+    namespaces: z
+        .record(z.string(), setting())
+        .optional()
+        .describe('Prefixes and their URIs, declared on the envelope. "" is the default namespace.'),
+    header: anyValue().optional().describe('The Header\'s elements: a structure as for "xml", or XML text.'),
+    body: anyValue().describe('The Body\'s elements: a structure as for "xml", or XML text.'),
 });
 
 function compileSection(name: string, shape: Value, site: Site, context: RequestContext): (scope: Scope) => string {
@@ -44,7 +50,10 @@ function textAt(fault: Value, ...steps: string[]): string {
 
 function faultIn(reply: Payload): string | undefined {
     if (!/[<:]Fault[\s/>]/.test(reply.text())) return undefined;
-    const fault = ['Envelope', 'Body', 'Fault'].reduce<Value | undefined>(getField, parseXml(reply.text(), {}, reply.nesting));
+    const fault = ['Envelope', 'Body', 'Fault'].reduce<Value | undefined>(
+        getField,
+        parseXml(reply.text(), {}, reply.nesting),
+    );
     if (fault === undefined) return undefined;
     const code = textAt(fault, 'faultcode') || textAt(fault, 'Code', 'Value');
     return `SOAP fault${code && ` ${code}`}: ${textAt(fault, 'faultstring') || textAt(fault, 'Reason', 'Text')}`;
@@ -55,13 +64,19 @@ export function compileSoap(options: z.output<typeof soapArguments>, site: Site,
     const declarations = Object.entries({ soap: ENVELOPES[version], ...namespaces })
         .map(([prefix, uri]) => ` xmlns${prefix && `:${prefix}`}="${escapeXml(uri)}"`)
         .join('');
-    const header = options.header === undefined ? undefined : compileSection('soap:Header', options.header, site.at('header'), context);
+    const header =
+        options.header === undefined
+            ? undefined
+            : compileSection('soap:Header', options.header, site.at('header'), context);
     const body = compileSection('soap:Body', options.body, site.at('body'), context);
     const quotedAction = headerText('SOAPAction', `"${action.replace(/^"|"$/g, '')}"`);
     return {
-        type: version === '1.1' ? 'text/xml; charset=utf-8' : `application/soap+xml; charset=utf-8${action && `; action=${quotedAction}`}`,
+        type:
+            version === '1.1'
+                ? 'text/xml; charset=utf-8'
+                : `application/soap+xml; charset=utf-8${action && `; action=${quotedAction}`}`,
         build(scope, headers) {
-            if (version === '1.1') headers.soapaction ??= quotedAction;
+            if (version === '1.1' && !('soapaction' in headers)) headers.soapaction = quotedAction;
             return `${XML_DECLARATION}<soap:Envelope${declarations}>${header?.(scope) ?? ''}${body(scope)}</soap:Envelope>`;
         },
         faultIn,

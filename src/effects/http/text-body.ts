@@ -31,13 +31,15 @@ export function isJson(text: string): boolean {
 const JSON_SYNTAX: Syntax = {
     escapeAfter(before, { fixed, source }) {
         const unescaped = before.replace(/\\./gs, '');
-        if (unescaped.endsWith('\\')) throw new SourceError(`The backslash before ${source} would undo its escaping. Write two.`);
+        if (unescaped.endsWith('\\'))
+            throw new SourceError(`The backslash before ${source} would undo its escaping. Write two.`);
         const isInString = unescaped.split('"').length % 2 === 0;
         if (isInString) return (value) => JSON.stringify(plainText(value)).slice(1, -1);
         // A variable has no type, so `"limit": $(env:LIMIT)` is the only way to give a number.
         return fixed !== undefined && isJson(fixed) ? (): string => fixed : (value): string => stringifyJson(value);
     },
-    whole: (value) => (typeof value === 'string' && /^\s*[[{]/.test(value) && isJson(value) ? value : stringifyJson(value)),
+    whole: (value) =>
+        typeof value === 'string' && /^\s*[[{]/.test(value) && isJson(value) ? value : stringifyJson(value),
 };
 
 function inCdata(value: Value | undefined): string {

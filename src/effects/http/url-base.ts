@@ -4,10 +4,10 @@ import { loginOf } from '../../http/proxy';
 import { toText } from '../../language/json';
 import { EMPTY_SCOPE, type Scope } from '../../language/scope';
 import type { Placeholder, TemplatePart } from '../../language/template';
-import { percentEncode } from '../escape';
+import { encodeLiteral, percentEncode } from '../escape';
 import { compileAllowedHosts } from './hosts';
 import type { RequestContext } from './optional';
-import { encodeLiteral, MARK, type UrlText } from './url-text';
+import { MARK, type MarkedText } from '../marked';
 
 /** What the start of a URL gives. A base URL in a placeholder may bring a path and a query of its own. */
 export interface Base {
@@ -18,7 +18,7 @@ export interface Base {
     readonly login: string | undefined;
 }
 
-const WRITTEN_OUT = /^([^/?:]+:\/\/)([^/?]*@)?([^/?]*)/;
+const WRITTEN_OUT = /^([^/?#:]+:\/\/)([^/?#]*@)?([^/?#]*)/;
 const PLACEHOLDER_FIRST = new RegExp(String.raw`^(${MARK})()(:(?:\d+|${MARK}))?`);
 const HOST_TEXT = /^[\p{L}\p{M}\p{N}._:[\]-]+$/u;
 
@@ -28,10 +28,17 @@ function refuse({ origin, source }: Placeholder, complaint: string): never {
 
 function hostText(placeholder: Placeholder, text: string): string {
     if (placeholder.origin === 'configuration' || HOST_TEXT.test(text.trim())) return text.trim();
-    return refuse(placeholder, text === '' ? 'is empty' : 'must be a host name or a part of one, with no scheme, "/", "@" or spaces');
+    return refuse(
+        placeholder,
+        text === '' ? 'is empty' : 'must be a host name or a part of one, with no scheme, "/", "@" or spaces',
+    );
 }
 
-function fill(parts: readonly TemplatePart[], scope: Scope, place: (placeholder: Placeholder, text: string) => string): string {
+function fill(
+    parts: readonly TemplatePart[],
+    scope: Scope,
+    place: (placeholder: Placeholder, text: string) => string,
+): string {
     return parts.map((part) => (typeof part === 'string' ? part : place(part, toText(part.read(scope))))).join('');
 }
 
@@ -41,15 +48,25 @@ export function parseHttpUrl(text: string, base?: string): URL | undefined {
 }
 
 /** Compiles the URL up to its path; `rest` is the text after that. */
-export function compileBase(url: UrlText, context: RequestContext): { readBase: (scope: Scope) => Base; rest: string } {
+export function compileBase(
+    url: MarkedText,
+    context: RequestContext,
+): { readBase: (scope: Scope) => Base; rest: string } {
     const found = WRITTEN_OUT.exec(url.text) ?? PLACEHOLDER_FIRST.exec(url.text);
-    if (found === null) throw new EffectError('configuration', 'The URL must start with http://, https:// or a base URL such as $(env:API_URL).');
+    if (found === null)
+        throw new EffectError(
+            'configuration',
+            'The URL must start with http://, https:// or a base URL such as $(env:API_URL).',
+        );
     const [start = [], user = [], host = []] = [1, 2, 3].map((group) => url.partsOf(found[group] ?? ''));
     const placeholders = [...start, ...user, ...host].filter((part) => typeof part === 'object');
     const chosen = placeholders.find((part) => part.origin === 'message' && !user.includes(part));
     const isAllowed = compileAllowedHosts(context.allowedHosts);
     if (chosen !== undefined && context.allowedHosts.length === 0) {
-        refuse(chosen, 'lets a message choose the host. List the hosts it may choose in "allowedHosts", or take the host from $(env:NAME)');
+        refuse(
+            chosen,
+            'lets a message choose the host. List the hosts it may choose in "allowedHosts", or take the host from $(env:NAME)',
+        );
     }
     const isFixed = placeholders.every((part) => part.fixed !== undefined);
     const isWrittenOut = WRITTEN_OUT.test(url.text);
@@ -62,18 +79,27 @@ export function compileBase(url: UrlText, context: RequestContext): { readBase: 
         );
         if (parsed === undefined) {
             const culprit = chosen ?? placeholders[0];
-            if (culprit !== undefined) refuse(culprit, 'does not give a valid address that starts with http:// or https://');
-            throw new EffectError('configuration', 'The URL is not a valid address that starts with http:// or https://.');
+            if (culprit !== undefined)
+                refuse(culprit, 'does not give a valid address that starts with http:// or https://');
+            throw new EffectError(
+                'configuration',
+                'The URL is not a valid address that starts with http:// or https://.',
+            );
         }
-        if (chosen !== undefined && !isAllowed(parsed)) refuse(chosen, `leads to ${parsed.origin}, which is not in "allowedHosts"`);
+        if (chosen !== undefined && !isAllowed(parsed))
+            refuse(chosen, `leads to ${parsed.origin}, which is not in "allowedHosts"`);
         const login = loginOf(parsed);
-        for (const secret of login === undefined ? [] : [unescape(parsed.password || parsed.username), login.replace('Basic ', '')]) {
+        for (const secret of login === undefined
+            ? []
+            : [unescape(parsed.password || parsed.username), login.replace('Basic ', '')]) {
             if (isFixed) context.secrets.add(secret);
             else context.secrets.addTemporary(secret);
         }
         const pairs = parsed.search === '' ? [] : parsed.search.slice(1).split('&');
         return { origin: parsed.origin, path: encodeLiteral(parsed.pathname), pairs, login };
     };
-    const fixed = isFixed ? readBase(EMPTY_SCOPE) : undefined;
+    // Offline, a variable may hold a made-up value, which must fail only the effect that uses it.
+    const fixed =
+        isFixed && (context.offline !== true || placeholders.length === 0) ? readBase(EMPTY_SCOPE) : undefined;
     return { readBase: fixed === undefined ? readBase : (): Base => fixed, rest: url.text.slice(found[0].length) };
 }

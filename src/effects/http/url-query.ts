@@ -4,11 +4,20 @@ import { toText } from '../../language/json';
 import type { Scope } from '../../language/scope';
 import type { Placeholder, Template, TemplatePart } from '../../language/template';
 import { isAbsent, isRecord, type Value } from '../../language/value';
-import { percentEncode } from '../escape';
+import { encodeLiteral, percentEncode } from '../escape';
 import { isCredentialName, maskCredential } from './credentials';
 import { isMandatory, PairTemplate, type RequestContext } from './optional';
-import { addPairs, compileNamedValues, encodePairs, type ListStyles, type NamedValues, namesIn, spreadFields, styleOf } from './pairs';
-import { encodeLiteral, type UrlText } from './url-text';
+import {
+    addPairs,
+    compileNamedValues,
+    encodePairs,
+    type ListStyles,
+    type NamedValues,
+    namesIn,
+    spreadFields,
+    styleOf,
+} from './pairs';
+import { type MarkedText } from '../marked';
 
 export interface QueryOptions {
     readonly query?: NamedValues;
@@ -27,7 +36,7 @@ export class UrlQuery {
 
     public constructor(
         text: string,
-        private readonly url: UrlText,
+        private readonly url: MarkedText,
         private readonly options: QueryOptions,
         private readonly context: RequestContext,
     ) {
@@ -36,7 +45,9 @@ export class UrlQuery {
         this.taken = new Set([...written.map(nameOfPair), ...namesIn(query)]);
         this.writers = written.map((pair) => this.compilePair(pair));
         if (query === undefined) return;
-        const read = compileNamedValues(query, context.site.at('query'), context, this.taken, (name, template) => this.valueOf(name, template.parts));
+        const read = compileNamedValues(query, context.site.at('query'), context, this.taken, (name, template) =>
+            this.valueOf(name, template.parts),
+        );
         this.writers.push((pairs, scope) => {
             for (const pair of encodePairs(read(scope), listStyle)) pairs.push(pair);
         });
@@ -62,21 +73,29 @@ export class UrlQuery {
         }
         const [first, second] = parts;
         if (parts.length === 2 && typeof first === 'string' && /^[^=]*=$/.test(first) && typeof second === 'object') {
-            const [encodedName, style, value] = [encodeLiteral(first.slice(0, -1)), styleOf(listStyle, name), this.valueOf(name, [second])];
+            const [encodedName, style, value] = [
+                encodeLiteral(first.slice(0, -1)),
+                styleOf(listStyle, name),
+                this.valueOf(name, [second]),
+            ];
             return (pairs, scope) => addPairs(pairs, encodedName, value.value(scope), style);
         }
         const text = this.valueOf(name, parts.map(encodedPart));
         const whole = parts.length === 1 ? (first as Placeholder) : undefined;
         return (pairs, scope) => {
             const fields = whole?.read(scope);
-            const added = isRecord(fields) ? encodePairs(spreadFields(fields, '', this.taken), listStyle) : [toText(text.value(scope))];
+            const added = isRecord(fields)
+                ? encodePairs(spreadFields(fields, '', this.taken), listStyle)
+                : [toText(text.value(scope))];
             for (const item of added) if (item !== '') pairs.push(item);
         };
     }
 
     private valueOf(name: string, parts: readonly TemplatePart[]): Template {
         if (parts.some((part) => typeof part === 'object' && part.origin !== 'message')) this.secretNames.add(name);
-        const guarded = parts.map((part) => (typeof part === 'object' && isMandatory(part, this.context) === true ? refusingEmptyList(part) : part));
+        const guarded = parts.map((part) =>
+            typeof part === 'object' && isMandatory(part, this.context) === true ? refusingEmptyList(part) : part,
+        );
         return new PairTemplate(name, { source: name, parts: guarded });
     }
 }
@@ -85,7 +104,12 @@ function encodedPart(part: TemplatePart): TemplatePart {
     if (typeof part === 'string') return encodeLiteral(part);
     const read = (scope: Scope): Value | undefined => {
         const value = part.read(scope);
-        return isAbsent(value) ? undefined : [value].flat().map((item) => percentEncode(toText(item))).join(',');
+        return isAbsent(value)
+            ? undefined
+            : [value]
+                  .flat()
+                  .map((item) => percentEncode(toText(item)))
+                  .join(',');
     };
     return { ...part, fixed: undefined, read };
 }
@@ -95,7 +119,10 @@ function refusingEmptyList(placeholder: Placeholder): Placeholder {
     const read = (scope: Scope): Value | undefined => {
         const value = placeholder.read(scope);
         if (!Array.isArray(value) || value.some((item) => item !== null)) return value;
-        throw new EffectError('input', `${placeholder.source} is an empty list, so the mandatory parameter would be left out of the query.`);
+        throw new EffectError(
+            'input',
+            `${placeholder.source} is an empty list, so the mandatory parameter would be left out of the query.`,
+        );
     };
     return { ...placeholder, read };
 }

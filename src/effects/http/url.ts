@@ -4,7 +4,7 @@ import type { RequestContext } from './optional';
 import { compileBase } from './url-base';
 import { compileUrlPath } from './url-path';
 import { type QueryOptions, UrlQuery } from './url-query';
-import { UrlText } from './url-text';
+import { MarkedText } from '../marked';
 
 export interface Target {
     readonly origin: string;
@@ -28,9 +28,9 @@ export interface CompiledUrl {
 
 /** Compiles the argument `url`, and reports its mistakes there. `context.site` is the place of the arguments. */
 export function compileUrl(template: Template, context: RequestContext, options: UrlOptions = {}): CompiledUrl {
-    const url = new UrlText(template);
+    const url = new MarkedText(template.parts);
     const { readBase, rest = '' } = context.site.at('url').attempt(() => compileBase(url, context)) ?? {};
-    const [pathText = '', queryText = ''] = rest.split(/\?(.*)/s);
+    const [pathText = '', queryText = ''] = rest.replace(/#.*/s, '').split(/\?(.*)/s);
     const readPath = compileUrlPath(pathText, url, options.keepSlashes ?? [], context);
     const query = new UrlQuery(queryText, url, options, context);
     const read = (scope: Scope): Target => {
@@ -39,7 +39,11 @@ export function compileUrl(template: Template, context: RequestContext, options:
         const own = readPath(scope);
         const path = own.startsWith('/') && base.path.endsWith('/') ? base.path.slice(0, -1) + own : base.path + own;
         const pairs = query.addTo([...base.pairs], scope);
-        return { origin: base.origin, path: pairs.length === 0 ? path : `${path}?${pairs.join('&')}`, login: base.login };
+        return {
+            origin: base.origin,
+            path: pairs.length === 0 ? path : `${path}?${pairs.join('&')}`,
+            login: base.login,
+        };
     };
     return Object.assign(read, { holdsSecret: (name: string) => query.holdsSecret(name) });
 }

@@ -1,0 +1,55 @@
+import { Binary, type Value } from '../../language/value';
+import { plainText } from '../escape';
+import type { Session } from '../sessions';
+import type { Rows } from './rows';
+
+export type Dialect = 'sqlite' | 'postgres' | 'mysql';
+
+/** A list that the database takes as an array, where any other list is bound as JSON. */
+export class SqlArray {
+    public constructor(public readonly items: Value[]) {}
+}
+
+export interface Statement {
+    readonly text: string;
+    readonly values: readonly (Value | SqlArray)[];
+}
+
+/** Every statement runs between `begin` and `end`. A session either only reads, or may write. */
+export interface SqlSession extends Session {
+    begin(timeoutMs: number): Promise<void>;
+    /** Gives the number of rows changed. */
+    run(statement: Statement, rows: Rows): Promise<number>;
+    end(how: 'COMMIT' | 'ROLLBACK'): Promise<void>;
+}
+
+export interface Driver {
+    /** How many sessions may be open at once. */
+    readonly size: number;
+    /** False when a statement can take effect before its commit. */
+    readonly isTransactional: boolean;
+    create(): SqlSession;
+    /** The status for an error by which the database itself said no; undefined when it may not have been heard. */
+    statusOf(error: unknown): number | undefined;
+}
+
+export interface DriverOptions {
+    /** A URL, or for SQLite a path. */
+    readonly address: string;
+    readonly readOnly: boolean;
+    readonly mostBytes: number;
+}
+
+/** For the servers, which convert text to the type that its place needs, with every digit. */
+export function asText(value: Value): string | Buffer | null {
+    if (value === null) return null;
+    return value instanceof Binary ? value.bytes : plainText(value);
+}
+
+/** From the class of a standard SQLSTATE. 503 and 408 say that the statement was undone and may work later. */
+export function statusOfState(state: string): number | undefined {
+    if (state.startsWith('08') || state === '40003') return undefined;
+    if (state.startsWith('23')) return 409;
+    if (state.startsWith('28')) return 401;
+    return state.startsWith('40') ? 503 : 400;
+}

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { template } from '../../config/fields';
+import { requireConfigured } from '../configured';
+import { type CoreEffectDefinition, defineCoreEffect, type EffectContext, type Operation } from '../define';
+import { shared } from '../sessions';
+import { timeoutSeconds } from '../timeout';
+import { readConnection } from './connection';
+import { Database } from './database';
+import { SqlArray } from './driver';
+import { compileStatement } from './statement';
+
+const sqlArguments = z.strictObject({
+    connection: template().describe('sqlite:PATH, or a postgres://, mysql:// or mariadb:// URL. Never from a message.'),
+    query: template().describe('One statement. Every placeholder is a bound parameter, and IN ($(ids)) takes a list.'),
+    timeout: timeoutSeconds(),
+});
+
+function createStatement(options: z.output<typeof sqlArguments>, context: EffectContext, readOnly: boolean): Operation {
+    const { site } = context;
+    requireConfigured(options.connection, site.at('connection'));
+    // Offline, a variable may hold a made-up value.
+    const isKnown = context.offline
+        ? options.connection.placeholders.length === 0
+        : options.connection.constant !== undefined;
+    const known = isKnown
+        ? site.at('connection').attempt(() => readConnection(options.connection, context))
+        : undefined;
+    // With its variable not set, the statement is only checked and previewed.
+    const compiled = site.at('query').attempt(() => compileStatement(options.query, known?.dialect ?? 'postgres'));
+    if (compiled?.isStacked === true)
+        site.at('query').warn(
+            '"query" holds several statements, which the database will refuse. Use one effect for each.',
+        );
+    const { bind } = compiled ?? { bind: () => ({ text: '', values: [] }) };
+    let database: Database | undefined;
+    return {
+        preview(call) {
+            const { text, values } = bind(call);
+            return { query: text, values: values.map((value) => (value instanceof SqlArray ? value.items : value)) };
+        },
+        perform(call) {
+            const connection = known ?? readConnection(options.connection, context);
+            database ??= shared(
+                context,
+                `sql ${String(readOnly)} ${connection.address}`,
+                () => new Database(connection, readOnly, context.settings.limits.replyBytes),
+            );
+            return database.run(bind(call), options.timeout * 1000);
+        },
+    };
+}
+
+export const sqlEffects: CoreEffectDefinition[] = [
+    defineCoreEffect({
+        id: 'Sql.Query',
+        description: 'Reads from a database, and gives a list of rows. It cannot write.',
+        phase: 'before',
+        arguments: sqlArguments,
+        create: (options, context) => createStatement(options, context, true),
+    }),
+    defineCoreEffect({
+        id: 'Sql.Execute',
+        description: 'Changes a database, and gives {rowCount, rows}.',
+        phase: 'after',
+        arguments: sqlArguments,
+        create: (options, context) => createStatement(options, context, false),
+    }),
+];

@@ -1,0 +1,53 @@
+import { existsSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { oneEffect, problemsOf, startEffects } from '../support/worker';
+import { sqlContract, sqlEffects } from './sql-contract';
+
+describe('SQLite', () => {
+    sqlContract(
+        () => 'sqlite:shop.db',
+        'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3e8) SELECT count(*) FROM n',
+    );
+
+    test('values keep their types, and RETURNING gives rows', async () => {
+        const { call } = await sqlEffects('sqlite:shop.db', {
+            get: "SELECT 0.1 a, x'00ff' b, '007' c, $(v) d",
+            put: 'INSERT INTO t VALUES (1, 2) RETURNING id',
+        });
+        expect((await call('get', { v: true })).json).toEqual([{ a: 0.1, b: 'AP8=', c: '007', d: 1 }]);
+        expect((await call('put')).json).toEqual({ rowCount: 1, rows: [{ id: 1 }] });
+    });
+
+    test('a query does not create a missing file, and follows one that is replaced', async () => {
+        const { call, folder } = await startEffects(
+            oneEffect('Sql.Query', { connection: 'sqlite:a.db', query: 'SELECT * FROM t' }),
+        );
+        expect((await call('e')).headers['effect-reason']).toContain('there is no file');
+        expect(existsSync(join(folder, 'a.db'))).toBe(false);
+        for (const n of [1, 2]) {
+            new Sqlite(join(folder, 'new.db')).exec(`CREATE TABLE t AS SELECT ${n} n`).close();
+            renameSync(join(folder, 'new.db'), join(folder, 'a.db'));
+            expect((await call('e')).json).toEqual([{ n }]);
+        }
+    });
+});
+
+test.each([
+    [{ connection: 'sqlite:$(v).db' }, 'cannot depend on $(v)'],
+    [{ connection: 'oracle://db' }, 'must start with sqlite:'],
+    [{ connection: 'postgres://me:pa/ss@db/shop' }, 'percent-encoded'],
+    [{ query: 'SELECT "$(v)" FROM t' }, 'inside quotes'],
+    [{ query: "SELECT now() - INTERVAL '$(v) days'" }, 'inside quotes'],
+    [{ query: 'SELECT $a$ $(v) $a$' }, 'inside quotes'],
+    [{ query: 'SELECT 1 -- $(v)' }, 'inside a comment'],
+    [{ query: '$(v)' }, 'whole statement'],
+    [{ query: 'SELECT 1; SELECT 2' }, 'several statements'],
+])('%j is reported at load', (args, expected) => {
+    const config = oneEffect(
+        'Sql.Query',
+        { connection: 'postgres://db/shop', query: "SELECT ';a';", ...args },
+        { parameters: ['v'] },
+    );
+    expect(problemsOf(config)).toEqual([expect.stringContaining(expected)]);
+});
