@@ -86,7 +86,7 @@ export class SessionPool<Kind extends Session> {
         }
         return new Promise((resolve, reject) => {
             this.waiting.add(resolve);
-            deadline.catch((error: unknown) => this.waiting.delete(resolve) && reject(error));
+            deadline.catch(() => this.waiting.delete(resolve) && reject(new Expired()));
         });
     }
 
