@@ -9,6 +9,8 @@ applications:
     oauth2:
       authorizeUrl: $(env:DEMO_URL:-http://127.0.0.1:4010)/oauth/authorize
       tokenUrl: $(env:DEMO_URL:-http://127.0.0.1:4010)/oauth/token
+      clientId: $(env:SHOP_CLIENT_ID:-demo-client)
+      clientSecret: $(env:SHOP_CLIENT_SECRET:-demo-client-secret)
       scopes: [orders, invoices]
 
 apis:

@@ -20,6 +20,7 @@ export interface Settings {
     readonly appHost: string | undefined;
     readonly workerAllow: string | undefined;
     readonly callbackPort: number;
+    readonly callbackHost: string | undefined;
     readonly callbackUrl: string | undefined;
     readonly callbackAllow: string | undefined;
     readonly trustedProxies: string | undefined;
@@ -73,6 +74,7 @@ export function readSettings(environment: Environment): Settings {
         appHost: text('APP_HOST'),
         workerAllow: text('WORKER_ALLOW'),
         callbackPort: port('CALLBACK_PORT') ?? 8081,
+        callbackHost: text('CALLBACK_HOST'),
         callbackUrl: url('CALLBACK_URL'),
         callbackAllow: text('CALLBACK_ALLOW'),
         trustedProxies: text('TRUSTED_PROXIES'),

@@ -99,12 +99,7 @@ export async function startWaiting(options: WaitingOptions): Promise<Listener | 
         options.port ?? (!local || (isAnnounced && waits.hasNodes && !host.offline) ? settings.callbackPort : 0);
     const reception = waits.serve(platform);
     try {
-        const listener = await startCallbackServer(
-            reception,
-            host,
-            port,
-            local ? '127.0.0.1' : settings.environment.CALLBACK_HOST?.trim() || undefined,
-        );
+        const listener = await startCallbackServer(reception, host, port, local ? '127.0.0.1' : settings.callbackHost);
         platform.url = listener.url;
         return { ...listener, close: () => listener.close().then(() => reception.close()) };
     } catch (error) {

@@ -6,6 +6,7 @@ import type { Call, CoreEffectDefinition, Operation, Phase } from '../effects/de
 import { failedReply, type Reply } from '../effects/reply';
 import { TransportError } from '../http/types';
 import { type Names, namesOf } from '../language/scope';
+import type { Value } from '../language/value';
 import { type Api, argumentsOf, stanzasOf, withApiDefaults } from './api-defaults';
 import { REPLY_NAMES, SPECIAL_NAMES } from './call';
 import type { Host } from './host';
@@ -29,6 +30,8 @@ export interface Effect {
     readonly site: Site;
     readonly definition: EffectDefinition;
     readonly core: CoreEffectDefinition;
+    /** As written, with its API's defaults filled in. */
+    readonly arguments: Value | undefined;
     readonly phase: Phase;
     /** Whether sending it again does no harm. */
     readonly resendable: boolean;
@@ -89,7 +92,8 @@ export function compileEffect(
 
     const used = new Set<string | undefined>();
     const argumentSite = site.at('implementation', 'arguments').withNames(recording(namesWith(own), used));
-    const options = argumentSite.read(core.arguments, argumentsOf(definition, api));
+    const merged = argumentsOf(definition, api);
+    const options = argumentSite.read(core.arguments, merged);
     if (options === undefined) return undefined;
     const created = argumentSite.attempt(() =>
         core.create(options, {
@@ -116,6 +120,7 @@ export function compileEffect(
         site,
         definition,
         core,
+        arguments: merged,
         phase,
         resendable,
         application: application?.id,

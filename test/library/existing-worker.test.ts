@@ -37,6 +37,7 @@ async function startExistingWorker(listen: string, operations = ['mine']) {
     const env = {
         APP_PORT: new URL(url).port,
         APP_HOST: '127.0.0.1',
+        CALLBACK_HOST: '127.0.0.1',
         CALLBACK_PORT: '0',
         CRYPT_SECRET: 'test-secret',
         EFFECTS_STORE: 'sqlite::memory:',

@@ -25,7 +25,14 @@ export function runCli(args: string[], { cwd, env, input }: Options) {
 
 /** Starts `serve` on free loopback ports. It is killed when the test ends. */
 export async function startServe({ cwd, env }: Options, args: string[] = []) {
-    const settings = { PATH: process.env.PATH, APP_HOST: '127.0.0.1', APP_PORT: '0', CALLBACK_PORT: '0', ...env };
+    const settings = {
+        PATH: process.env.PATH,
+        APP_HOST: '127.0.0.1',
+        CALLBACK_HOST: '127.0.0.1',
+        APP_PORT: '0',
+        CALLBACK_PORT: '0',
+        ...env,
+    };
     const child = spawn(process.execPath, [CLI, 'serve', ...args], { cwd, env: settings });
     const exited = once(child, 'close');
     let output = '';

@@ -1,13 +1,10 @@
+import { containing } from '../../store/search';
 import { NOW } from '../../store/driver';
 import type { Database } from '../../store/types';
 import type { UncertainEffect, UncertainFilter } from './types';
 
 const MATCHING = `FROM effects_ledger WHERE state = 'uncertain' AND ($1 = '%%' OR
     LOWER(key || ' ' || node || ' ' || case_id || ' ' || reason || ' ' || COALESCE(body, '')) LIKE LOWER($1) ESCAPE '!')`;
-
-function containing(search = ''): string {
-    return `%${search.trim().replace(/[!%_]/g, '!$&')}%`;
-}
 
 /** Newest first. Looking does not create the store. */
 export async function listUncertain(database: Database, filter: UncertainFilter): Promise<UncertainEffect[]> {

@@ -1,0 +1,84 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { SMTPServer } from 'smtp-server';
+import { startServices } from '../../examples/services';
+import { closedUrl } from '../support/api';
+import { afterTest, eventually } from '../support/cleanup';
+import { ROOT, runCli } from '../support/cli';
+
+async function example(args: string[], env = {}) {
+    const services = await startServices();
+    afterTest(services.close);
+    return runCli(args, { cwd: ROOT, env: { ...services.environment, EFFECTS_STORE: 'sqlite::memory:', ...env } });
+}
+
+async function tasksAfter(topology: string, data: object, env = {}, more: string[] = []) {
+    const { code, stdout, stderr } = await example(
+        ['run', topology, '--json', '--data', JSON.stringify(data), ...more],
+        env,
+    );
+    expect([code, code === 0 ? '' : stdout + stderr]).toEqual([0, '']);
+    return JSON.parse(stdout).userTasks.map(({ node, body }: any) => [node, body]);
+}
+
+test('the examples pass their own cases', async () => {
+    expect(await example(['test'])).toMatchObject({ code: 0, stdout: expect.stringMatching(/\b22 passed, 0 failed/) });
+});
+
+test('every topology exists in both formats, and checks with no warning', async () => {
+    const files = readdirSync(join(ROOT, 'topologies'));
+    expect(files.filter((file) => file.endsWith('.json'))).toEqual(
+        files.filter((file) => file.endsWith('.tplg')).map((file) => `${file}.json`),
+    );
+    expect(await example(['check', 'topologies'])).toMatchObject({
+        code: 0,
+        stderr: expect.stringMatching(/^No mistakes in .*\n$/),
+    });
+});
+
+test.each([
+    ['company-lookup', { customer: { cvr: '10000002' } }, 'found', { company: 'Havnens Savværk ApS' }],
+    ['company-lookup', { customer: { cvr: '10000009' } }, 'review', {}],
+    ['translation', { text: 'Thank you' }, 'proofread', { translation: 'Tak', pages: 1 }],
+    ['sales-report', { month: '2026-03' }, 'report', { summary: { orders: 3, total: 89.7 } }],
+    ['employee-badge', { 'Employee ID': '17' }, 'hand-over', { 'Employee Badge ID': 'B-17' }],
+])('%s takes %j to the user task %s', async (topology, data, task, added) => {
+    expect(await tasksAfter(topology, data)).toEqual([[task, { ...data, ...added }]]);
+});
+
+test('order-sync gives one task for each order', async () => {
+    const tasks = await tasksAfter('order-sync', {}, {}, [
+        '--settings',
+        '{"store":"north","accessToken":"demo-access-token"}',
+    ]);
+    expect(tasks.map(([, order]: any) => order.id)).toEqual([1, 2, 3]);
+});
+
+test('fault-recovery mails the fault, and goes on when the monitor calls back', async () => {
+    const mails: string[] = [];
+    const smtp = new SMTPServer({
+        authOptional: true,
+        disabledCommands: ['STARTTLS'],
+        onData: (stream, _session, done) =>
+            void stream.on('data', (chunk) => mails.push(String(chunk))).on('end', () => done()),
+    });
+    const [mailPort, callbackUrl] = [new URL(await closedUrl()).port, await closedUrl()];
+    await new Promise<void>((resolve) => smtp.listen(Number(mailPort), '127.0.0.1', resolve));
+    afterTest(() => new Promise<void>((resolve) => smtp.close(resolve)));
+    const env = {
+        SMTP_URL: `smtp://127.0.0.1:${mailPort}`,
+        MAIL_FROM: 'worker@example.com',
+        CALLBACK_PORT: new URL(callbackUrl).port,
+    };
+    const fault = { incident: 'I-7', token: 'monitor-key', description: 'The pump has stopped.' };
+    const running = tasksAfter('fault-recovery', fault, env);
+    const body = new URLSearchParams({ processInstanceId: 'I-7', key: 'monitor-key', recoveredAt: '2026-03-01 09:30' });
+    await eventually(() =>
+        fetch(`${callbackUrl}/receive/monitor/fault.recovery`, { method: 'POST', body }).then(
+            ({ ok }) => ok,
+            () => false,
+        ),
+    );
+    expect(await running).toMatchObject([['recovered', { incident: 'I-7', recoveredAt: '2026-03-01 09:30' }]]);
+    expect(mails.join('')).toContain('Subject: Incident I-7');
+});
