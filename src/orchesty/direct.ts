@@ -7,15 +7,17 @@ import type { NodeSummary } from '../runtime/summary';
 import { CODE, countHeader, type MessageHeaders } from './headers';
 import { Registration } from './register';
 import { EffectsSender } from './sender';
-import { NodeRunner } from './server/node-runner';
+import { NodeRunner, type Reply } from './server/node-runner';
 import { AdminRepeaters } from './server/repeater';
+import { hosting } from './twin';
+import { platformOf } from './waiting';
 
 export interface Message {
     readonly body: string;
     readonly headers: MessageHeaders;
 }
 
-export type DirectNode = Pick<NodeSummary, 'id' | 'kind'>;
+export type DirectNode = Pick<NodeSummary, 'id' | 'kind' | 'origin'>;
 
 /** Answers in place of the network. */
 class StandInSender extends EffectsSender {
@@ -31,7 +33,7 @@ class StandInSender extends EffectsSender {
     }
 }
 
-/** Calls nodes in this process, exactly as the worker's server does. */
+/** Calls nodes in this process, exactly as the worker's server does. No topology surrounds them, so waits poll. */
 export class DirectCaller {
     public readonly registration: Registration;
     private readonly runner: NodeRunner;
@@ -39,15 +41,24 @@ export class DirectCaller {
     /** With `send`, no request reaches the network. */
     public constructor(runtime: Runtime, send?: Send) {
         const container = new DIContainer();
+        runtime.waits.alwaysPoll();
         const settings = { ...runtime.host.settings, workerApiUrl: undefined };
         // These calls belong to no topology, so the admin gets no metrics or log lines for them.
         const quiet = { ...runtime, host: { ...runtime.host, settings } };
-        this.registration = new Registration(container, runtime, send ? new StandInSender(quiet, send) : new EffectsSender(quiet.host));
+        this.registration = new Registration(
+            container,
+            runtime,
+            send ? new StandInSender(quiet, send) : new EffectsSender(quiet.host),
+        );
+        const { services, sender } = this.registration;
+        // Offline no callback server runs, but a case's callback must still raise its events.
+        if (runtime.host.offline) runtime.waits.serve(platformOf({ runtime, services, sender, local: true }));
         this.runner = new NodeRunner(container, new AdminRepeaters(settings), runtime.host);
     }
 
-    public async call({ id, kind }: DirectNode, message: Message): Promise<Message> {
-        return (await this.runner.run(kind === 'custom' ? 'custom-node' : kind, id, message)).envelope;
+    public async call({ id, kind, origin }: DirectNode, message: Message): Promise<Message> {
+        const run = (): Promise<Reply> => this.runner.run(kind === 'custom' ? 'custom-node' : kind, id, message);
+        return (await (origin === 'hand-written' ? hosting(this.registration, run) : run())).envelope;
     }
 
     public close(): Promise<void> {

@@ -2,27 +2,82 @@ import './sdk-ready';
 import { ApplicationInstall } from '@orchesty/nodejs-sdk/dist/lib/Application/Database/ApplicationInstall';
 import type ANode from '@orchesty/nodejs-sdk/dist/lib/Commons/ANode';
 import type DatabaseClient from '@orchesty/nodejs-sdk/dist/lib/Storage/Database/Client';
+import CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
+import { STAND_IN_TOKEN } from '../auth/lifetime';
 import type { ValueRecord } from '../language/value';
+import type { Runtime } from '../runtime/load';
 import type { HandWritten } from '../runtime/modules';
+import type { Registration } from './register';
+import { requireFromSdk } from './sdk';
 
-/**
- * Lets hand-written nodes run with no platform: each gets the module's application unless it has its own,
- * and finds an installation whose authorization form holds what `settingsOf` gives.
- */
-export function detachFromPlatform(exported: readonly HandWritten[], settingsOf: () => ValueRecord): void {
-    const application = exported.find(({ kind }) => kind === 'application')?.instance;
-    let stored: ApplicationInstall | undefined;
-    const find = (name: string, user = 'orchesty'): Promise<ApplicationInstall> => {
-        const install = new ApplicationInstall().setName(name).setUser(user).setEnabled(true);
-        install.setNonEncryptedSettings(stored?.getNonEncryptedSettings() ?? {});
-        return Promise.resolve(install.setSettings({ authorization_form: settingsOf() }));
-    };
-    const update = (install: ApplicationInstall): Promise<void> => Promise.resolve(void (stored = install));
-    const repository = { findByNameAndUser: find, findOneByName: (name: string) => find(name), update };
+type Application = Parameters<ANode['setApplication']>[0];
+
+/** Lets nodes run with no platform: every user has each application installed, with the settings in use. */
+export class LocalInstalls {
+    /** What hand-written nodes keep between runs, such as the time of the last one. */
+    private kept: ReturnType<ApplicationInstall['getNonEncryptedSettings']> = {};
+
+    public constructor(private readonly runtime: Runtime) {
+        const find = (name: string, user?: string): Promise<ApplicationInstall> =>
+            Promise.resolve(this.installOf(name, user));
+        const update = (install: ApplicationInstall): Promise<void> =>
+            Promise.resolve(void (this.kept = install.getNonEncryptedSettings()));
+        const repository = { findByNameAndUser: find, findOneByName: (name: string) => find(name), update };
+        for (const { kind, instance } of runtime.handWritten) {
+            if (kind !== 'application')
+                (instance as ANode).setDb({ getApplicationRepository: () => repository } as unknown as DatabaseClient);
+        }
+    }
+
+    /** They fill the authorization form. For a hand-written node, one that holds an object is also a form of that name. */
+    public use(settings: ValueRecord): void {
+        this.runtime.applications.useSettings(settings);
+    }
+
+    public forget(): void {
+        this.kept = {};
+    }
+
+    private installOf(name: string, user = 'orchesty'): ApplicationInstall {
+        const { applications, handWritten } = this.runtime;
+        const settings = JSON.parse(JSON.stringify(applications.supplied ?? {})) as ValueRecord;
+        const isOAuth2 = handWritten.some((exported) => exported.name === name && 'authorize' in exported.instance);
+        const token = isOAuth2 && { token: { accessToken: settings.accessToken ?? STAND_IN_TOKEN } };
+        const install = new ApplicationInstall()
+            .setName(name)
+            .setUser(user)
+            .setEnabled(true)
+            .setNonEncryptedSettings(this.kept);
+        return install.setSettings({ authorization_form: { ...token, ...settings }, ...settings });
+    }
+}
+
+/** Gives an application to each node that has none, as a worker's own index file does: the one so named, or the first. */
+export function attachApplication(exported: readonly HandWritten[], preferred: ReadonlySet<string | undefined>): void {
+    const applications = exported.filter(({ kind }) => kind === 'application');
+    const application = applications.find(({ name }) => preferred.has(name)) ?? applications[0];
     for (const { kind, instance } of exported) {
-        if (kind === 'application') continue;
         const node = instance as ANode;
-        node.setDb({ getApplicationRepository: () => repository } as unknown as DatabaseClient);
-        if (application !== undefined && node.getApplicationName() === '') node.setApplication(application as Parameters<ANode['setApplication']>[0]);
+        if (application !== undefined && kind !== 'application' && node.getApplicationName() === '')
+            node.setApplication(application.instance as Application);
+    }
+}
+
+/** While `work` runs, a sender that a module made for itself sends through ours, and the SDK logs to our log, not to stdout. */
+export async function hosting<Result>({ sender, runtime }: Registration, work: () => Promise<Result>): Promise<Result> {
+    const { default: sdkLogger } = requireFromSdk('./Logger/Logger') as { default: { logger: object } };
+    const { logger } = sdkLogger;
+    // eslint-disable-next-line @typescript-eslint/unbound-method -- only put back
+    const { send } = CurlSender.prototype;
+    const levels = Object.entries(runtime.host.log).map(
+        ([level, write]) => [level, ({ message }: { message: string }): void => write(message)] as const,
+    );
+    sdkLogger.logger = Object.fromEntries(levels);
+    CurlSender.prototype.send = sender.send.bind(sender);
+    try {
+        return await work();
+    } finally {
+        CurlSender.prototype.send = send;
+        sdkLogger.logger = logger;
     }
 }

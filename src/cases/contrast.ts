@@ -1,0 +1,41 @@
+import { toText } from '../language/json';
+import { getField, isRecord, type Value, type ValueRecord } from '../language/value';
+import { type Difference, differences } from './compare';
+import type { Observed } from './drive';
+
+/** What the SDK's client asks for when a connector says nothing. */
+const SDK_ACCEPT = 'application/json, text/plain, */*';
+
+function withoutHeaders(request: ValueRecord, names: readonly string[]): ValueRecord {
+    const { headers } = request;
+    return isRecord(headers)
+        ? { ...request, headers: Object.fromEntries(Object.entries(headers).filter(([name]) => !names.includes(name))) }
+        : request;
+}
+
+/** The headers that a client adds by itself are no difference, unless the connector chose them. */
+function clientHeaders(handWritten: ValueRecord | undefined, configured: ValueRecord | undefined): string[] {
+    const header = (request: ValueRecord | undefined, name: string): Value | undefined =>
+        getField(request?.headers, name);
+    const unset = ['user-agent', 'accept-encoding'].filter((name) => header(handWritten, name) === undefined);
+    const acceptsAlike =
+        header(handWritten, 'accept') === SDK_ACCEPT && /^$|json|\*\/\*/.test(toText(header(configured, 'accept')));
+    return ['content-length', ...unset, ...(acceptsAlike ? ['accept'] : [])];
+}
+
+/** Where a configured node's requests and result differ from those of the hand-written one. */
+export function contrast(handWritten: Observed, configured: Observed): Difference[] {
+    const bothGoOn = handWritten.result === 'continue' && configured.result === 'continue';
+    const facts = ({ requests, result, body = null, items }: Observed): ValueRecord => ({
+        requests: requests.map((request, index) =>
+            withoutHeaders(request, clientHeaders(handWritten.requests[index], configured.requests[index])),
+        ),
+        result,
+        ...(bothGoOn && { body }),
+        items: items ?? null,
+    });
+    return differences('', facts(handWritten), facts(configured)).map((difference) => ({
+        ...difference,
+        path: difference.path.slice(1),
+    }));
+}

@@ -1,0 +1,121 @@
+import { Payload } from '../language/payload';
+import type { Value, ValueRecord } from '../language/value';
+import { type DirectCaller, type Message, nextMessage } from '../orchesty/direct';
+import { CODE, HEADER, textHeader } from '../orchesty/headers';
+import type { Host } from '../runtime/host';
+import { Cursors } from '../runtime/lists/progress';
+import type { NodeSummary } from '../runtime/summary';
+import type { RESULTS } from './schema';
+
+/** How one message ended at one node. */
+export interface Ending {
+    readonly result: (typeof RESULTS)[number];
+    readonly outcome: string;
+    readonly status: number | undefined;
+    readonly route: string[];
+    /** The body as text. */
+    readonly text: string;
+    readonly body: Value | undefined;
+    readonly items: Value[] | undefined;
+    readonly morePages: boolean;
+    readonly headers: ValueRecord;
+    readonly reason: string;
+}
+
+export interface Observed extends Ending {
+    readonly requests: ValueRecord[];
+}
+
+/** Why the platform would bring the message back. After the last page, `watermark` is the call that stores it. */
+export type Pause = 'repeat' | 'limit' | 'running' | 'waiting' | 'page' | 'watermark';
+
+export interface Driver {
+    readonly host: Host;
+    /** Whether to deliver the message again. */
+    goesOn(pause: Pause, reply: Message): boolean | Promise<boolean>;
+    /** Takes each item's text as it comes; the ending then holds none. */
+    readonly onItem?: (text: string) => void;
+}
+
+export function defaultFollowers({ routes }: Pick<NodeSummary, 'routes'>): string[] {
+    return [...new Set([...(routes.ok === undefined ? ['next'] : []), ...Object.values(routes)])];
+}
+
+async function pauseOf(
+    node: NodeSummary,
+    sent: Message,
+    { headers }: Message,
+    cursors: Cursors,
+): Promise<Pause | 'paced' | undefined> {
+    const code = headers['result-code'];
+    if (node.kind === 'batch' && (code === CODE.page || code === CODE.emptyPage)) {
+        return node.origin !== 'hand-written' && (await cursors.read(textHeader(headers, 'cursor'))).finished
+            ? 'watermark'
+            : 'page';
+    }
+    if (code === CODE.limit) {
+        return headers[HEADER.paced] === node.id && headers[HEADER.refusals] === sent.headers[HEADER.refusals]
+            ? 'paced'
+            : 'limit';
+    }
+    if (code !== CODE.repeat) return undefined;
+    if (headers[HEADER.outcome] !== 'waiting') return 'repeat';
+    return headers[HEADER.collect] === node.id ? 'running' : 'waiting';
+}
+
+export const parseBody = (text: string): Value => Payload.ofText(text, true, Infinity).value();
+
+/** Delivers a message, and again for as long as the driver says so. Pacing is passed over, since no limiter runs here. */
+export async function drive(
+    caller: Pick<DirectCaller, 'call'>,
+    node: NodeSummary,
+    first: Message,
+    driver: Driver,
+): Promise<Ending> {
+    const items: Value[] = [];
+    const { onItem = (text: string): void => void items.push(parseBody(text)) } = driver;
+    const cursors = new Cursors(driver.host);
+    for (let sent = first; ;) {
+        const reply = await caller.call(node, sent);
+        const pause = await pauseOf(node, sent, reply, cursors);
+        const code = textHeader(reply.headers, 'result-code');
+        if (node.kind === 'batch' && (code === CODE.success || code === CODE.page)) {
+            for (const item of JSON.parse(reply.body) as { body: string }[]) onItem(item.body);
+        }
+        if (pause !== 'paced' && (pause === undefined || !(await driver.goesOn(pause, reply))))
+            return endingOf(node, first, reply, pause, items);
+        sent = nextMessage(sent, reply);
+    }
+}
+
+function resultOf(code: string | undefined, pause: Pause | undefined): Ending['result'] {
+    if (pause === 'repeat' || pause === 'limit') return pause;
+    if (pause !== undefined) return pause === 'page' || pause === 'watermark' ? 'continue' : 'waiting';
+    return code === CODE.success || code === CODE.forward ? 'continue' : code === CODE.stop ? 'stop' : 'trash';
+}
+
+function endingOf(node: NodeSummary, first: Message, reply: Message, pause: Pause | undefined, items: Value[]): Ending {
+    const { headers } = reply;
+    const code = textHeader(headers, 'result-code');
+    const stated = (name: string): string | undefined =>
+        headers[HEADER.effect] === node.id ? textHeader(headers, name) : undefined;
+    const [outcome, status] = [stated(HEADER.outcome), stated(HEADER.status)];
+    const result = outcome === 'waiting' ? 'waiting' : resultOf(code, pause);
+    const followers = (JSON.parse(textHeader(first.headers, 'worker-followers') ?? '[]') as { name: string }[]).map(
+        ({ name }) => name,
+    );
+    const targets = code === CODE.forward ? (textHeader(headers, 'force-target-queue') ?? '').split(',') : followers;
+    const text = result === 'continue' ? reply.body : first.body;
+    return {
+        result,
+        outcome: outcome ?? (result === 'continue' || result === 'stop' ? 'ok' : 'fail'),
+        status: status === undefined ? undefined : Number(status),
+        route: result === 'continue' ? targets.toSorted() : [],
+        text,
+        body: node.kind === 'batch' ? undefined : parseBody(text),
+        items: node.kind === 'batch' ? items : undefined,
+        morePages: pause === 'page',
+        headers: headers as ValueRecord,
+        reason: textHeader(headers, 'result-message') ?? '',
+    };
+}

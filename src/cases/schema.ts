@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { OUTCOMES } from '../config/effect';
+import { anyValue } from '../config/fields';
+import type { Value } from '../language/value';
+
+export const RESULTS = ['continue', 'stop', 'repeat', 'limit', 'waiting', 'trash'] as const;
+
+/** Unlike `anyValue`, this keeps a null. */
+const value = (): z.ZodType<Value> => z.unknown() as z.ZodType<Value>;
+const texts = z.record(z.string(), z.string());
+
+const replySchema = z.strictObject({
+    status: z.int().min(100).max(599).default(200).describe('The status.'),
+    headers: texts.default({}).describe('The headers.'),
+    body: value().optional().describe('Text is sent as it is, and anything else as JSON.'),
+    base64: z.string().optional().describe('A binary body.'),
+    error: z.enum(['timeout', 'reset', 'refused']).optional().describe('No reply comes.'),
+});
+
+const requestSchema = z
+    .object({
+        method: z.string().optional().describe('The method.'),
+        url: z.string().optional().describe('The URL, with or without its query.'),
+        query: value().optional().describe('Every pair of the query, decoded.'),
+        headers: value()
+            .optional()
+            .describe('Every header. Accept, Content-Type and User-Agent are compared only when named.'),
+        body: value()
+            .optional()
+            .describe('JSON, a form or multipart by field; anything else as text; null for no body.'),
+    })
+    .catchall(value());
+
+const expectationSchema = z.strictObject({
+    requests: z
+        .array(requestSchema)
+        .optional()
+        .describe('Every request in order. A mail or a query has the keys that call --dry-run shows.'),
+    outcome: z
+        .enum(OUTCOMES)
+        .optional()
+        .describe('The outcome. A case that names neither this nor "result" expects ok.'),
+    result: z.enum(RESULTS).optional().describe('What Orchesty does with the message.'),
+    route: z.array(z.string()).optional().describe('The followers that get it.'),
+    body: value().optional().describe('The body that goes on.'),
+    items: z.array(value()).optional().describe('The items of all pages.'),
+    headers: z
+        .record(z.string(), value())
+        .optional()
+        .describe('Headers that the message must have; null for one that it must not.'),
+    reason: z.string().optional().describe('A part of what the operator reads.'),
+});
+
+const caseSchema = z.strictObject({
+    name: z.string().min(1).describe('What the case shows.'),
+    node: z.string().describe('The effect, activity or hand-written node.'),
+    twin: z.string().optional().describe('For --against: the hand-written node, when its name differs.'),
+    input: value().optional().describe("The message's body. Default: {}."),
+    headers: texts.default({}).describe("The message's headers, such as user."),
+    settings: z.record(z.string(), anyValue()).optional().describe("The user's settings of the application."),
+    followers: z
+        .array(z.string())
+        .optional()
+        .describe('The nodes after it. Default: "next" and those that it routes to.'),
+    replies: z.array(replySchema).default([]).describe('What the API answers, in order.'),
+    pages: z.int().min(1).optional().describe('Stops a list after this many pages. Default: all.'),
+    callback: value().optional().describe('The data that completes a wait.'),
+    deadline: z.boolean().optional().describe("True lets a wait's deadline pass."),
+    continues: z
+        .boolean()
+        .optional()
+        .describe('True keeps the watermarks and the state that the case before it stored.'),
+    expect: expectationSchema.prefault({}).describe('What must happen. "***" in a text stands for any text.'),
+});
+
+export const caseFileSchema = z.strictObject({
+    $schema: z.string().optional().describe('The JSON Schema, for editors.'),
+    env: texts.default({}).describe('Environment variables. Any other that is needed gets a stand-in value.'),
+    cases: z.array(caseSchema).describe('The cases that the test command runs, each with an empty store.'),
+});
+
+export type CaseReply = z.output<typeof replySchema>;
+export type Expectation = z.output<typeof expectationSchema>;
+export type Case = z.output<typeof caseSchema>;

@@ -1,0 +1,71 @@
+import { STATUS_CODES } from 'node:http';
+import { failedReply, type Reply } from '../effects/reply';
+import { type HttpRequest, type HttpResponse, TransportError } from '../http/types';
+import { stringifyJson } from '../language/json';
+import { Payload } from '../language/payload';
+import type { ValueRecord } from '../language/value';
+import { viewOf } from './request-view';
+import type { CaseReply } from './schema';
+
+const FAILURES = {
+    timeout: ['unanswered', true, 'No reply came in time.'],
+    reset: ['unanswered', false, 'The connection was reset.'],
+    refused: ['unsent', false, 'The connection was refused.'],
+} as const;
+
+/** An HTTP request, or what an effect such as a mail would have done. */
+export type Outgoing = { readonly request: HttpRequest } | { readonly preview: ValueRecord };
+
+const NO_REPLY: CaseReply = { status: 502, headers: {}, error: 'refused' };
+
+/** Plays the outside world for one case: it notes each request, and gives the next of the case's replies. */
+export class Script {
+    public readonly outgoing: Outgoing[] = [];
+
+    /** `otherwise` answers once the replies are used up. */
+    public constructor(
+        private readonly replies: readonly CaseReply[],
+        private readonly otherwise = NO_REPLY,
+    ) {}
+
+    /** Negative when there were more requests than replies. */
+    public get unused(): number {
+        return this.replies.length - this.outgoing.length;
+    }
+
+    public requests(): Promise<ValueRecord[]> {
+        return Promise.all(
+            this.outgoing.map(async (sent) => ('request' in sent ? viewOf(sent.request) : sent.preview)),
+        );
+    }
+
+    public send(request: HttpRequest): Promise<HttpResponse> {
+        const { status, headers, body, base64, error } = this.next({ request });
+        if (error !== undefined) {
+            const [stage, timedOut, message] = FAILURES[error];
+            return Promise.reject(new TransportError(stage, timedOut, message));
+        }
+        const isJson = body !== undefined && typeof body !== 'string';
+        const named = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value] as const);
+        return Promise.resolve({
+            status,
+            statusText: STATUS_CODES[status] ?? '',
+            headers: { ...(isJson && { 'content-type': 'application/json' }), ...Object.fromEntries(named) },
+            body:
+                base64 === undefined
+                    ? Buffer.from(isJson ? stringifyJson(body) : (body ?? ''))
+                    : Buffer.from(base64, 'base64'),
+        });
+    }
+
+    public standIn(preview: ValueRecord): Reply {
+        const { status, body = null, error } = this.next({ preview });
+        if (error === undefined) return { status, body: Payload.of(body) };
+        const [stage, timedOut, message] = FAILURES[error];
+        return failedReply(stage, message, timedOut ? 408 : 502);
+    }
+
+    private next(sent: Outgoing): CaseReply {
+        return this.replies[this.outgoing.push(sent) - 1] ?? this.otherwise;
+    }
+}

@@ -1,0 +1,128 @@
+import { EffectError } from '../base/errors';
+import type { Environment } from '../base/settings';
+import { ProblemsError } from '../config/problems';
+import { toText, stringifyJson } from '../language/json';
+import { DirectCaller, type Message, newMessage } from '../orchesty/direct';
+import { LocalInstalls } from '../orchesty/twin';
+import { findNode, maskWrittenCredentials } from '../runtime/description';
+import { type LoadOptions, loadRuntime, type Runtime } from '../runtime/load';
+import type { NodeSummary } from '../runtime/summary';
+import { VERSION_TABLE } from '../store/migrations';
+import { defaultFollowers, drive, type Observed, type Pause } from './drive';
+import type { Case } from './schema';
+import { sealProcess } from './seal';
+import { Script } from './script';
+import { standInValue, type UnsetValue } from './stand-ins';
+
+export type Scene = Omit<Case, 'name' | 'twin' | 'expect'> & { readonly caseId: string };
+
+/** Settings that an effect needs before it can say what it would send. */
+const NEEDED_SETTINGS = ['CALLBACK_URL', 'SMTP_URL', 'MAIL_FROM', 'EFFECTS_ENVIRONMENT'];
+
+export function takesText({ nodes }: Runtime, id: string): boolean {
+    return nodes.get(id)?.node.effect.definition.input === 'text';
+}
+
+/** A folder may export one node twice, from its own file and from an index. */
+function withoutTwice(runtime: Runtime): Runtime {
+    const byName = new Map(runtime.handWritten.map((exported) => [`${exported.kind} ${exported.name}`, exported]));
+    return { ...runtime, handWritten: [...byName.values()] };
+}
+
+/** The configuration, loaded with the outside world replaced by a script and the store by one in memory. */
+export class Stage {
+    public readonly runtime: Runtime;
+    private readonly caller: DirectCaller;
+    private readonly installs: LocalInstalls;
+    private script = new Script([]);
+
+    public constructor(
+        options: Pick<LoadOptions, 'connectors' | 'observe' | 'whenUnset'> & { readonly environment: Environment },
+    ) {
+        const needed = NEEDED_SETTINGS.map((name) => [name, options.environment[name] || standInValue(name)] as const);
+        const environment = { ...options.environment, ...Object.fromEntries(needed) };
+        const standIn: LoadOptions['standIn'] = (_effect, preview) => this.script.standIn(preview);
+        this.runtime = withoutTwice(loadRuntime({ ...options, environment, standIn, writeLog: () => undefined }));
+        maskWrittenCredentials(this.runtime);
+        this.caller = new DirectCaller(this.runtime, (request) => this.script.send(request));
+        this.installs = new LocalInstalls(this.runtime);
+    }
+
+    /** Repeats and limits are followed while the script has replies left, and pages to the end. */
+    public async play(scene: Scene, script = new Script(scene.replies)): Promise<Observed> {
+        const { runtime, caller } = this;
+        const node = findNode(runtime, scene.node);
+        if (scene.continues !== true) await this.emptyStore();
+        this.script = script;
+        this.installs.use(scene.settings ?? {});
+        let waitMayEnd = scene.callback !== undefined || scene.deadline === true;
+        let [pages, requests, idle] = [0, 0, 0];
+        const goesOn = async (pause: Pause): Promise<boolean> => {
+            idle = script.outgoing.length > requests ? 0 : idle + 1;
+            requests = script.outgoing.length;
+            if (pause === 'watermark') return true;
+            if (pause === 'page')
+                return ++pages < (scene.pages ?? runtime.host.settings.limits.pages) && script.unused >= 0;
+            if (pause === 'waiting' && waitMayEnd && (await this.endWait(scene))) return !(waitMayEnd = false);
+            return script.unused > 0 && idle === 0;
+        };
+        const ending = await drive(caller, node, this.messageOf(scene, node), { host: runtime.host, goesOn });
+        if (waitMayEnd)
+            throw new EffectError(
+                'input',
+                `The case ends a wait, but the node did not wait. It said: ${ending.reason}`,
+            );
+        return { ...ending, requests: await script.requests() };
+    }
+
+    public close(): Promise<void> {
+        return this.caller.close();
+    }
+
+    private messageOf({ input = {}, followers, caseId, headers }: Scene, node: NodeSummary): Message {
+        const body = takesText(this.runtime, node.id) ? toText(input) : stringifyJson(input);
+        return newMessage(body, followers ?? defaultFollowers(node), {
+            'correlation-id': caseId,
+            'process-id': caseId,
+            ...headers,
+        });
+    }
+
+    /** False when the node has no open wait. */
+    private async endWait({ node, callback }: Scene): Promise<boolean> {
+        const { operations } = this.runtime.waits;
+        const [wait] = await operations.list({ state: 'open', search: node, limit: 1 });
+        if (wait === undefined) return false;
+        await (callback === undefined ? operations.expire(wait.id) : operations.answer(wait.id, callback));
+        return true;
+    }
+
+    /** Far quicker than loading the configuration again. The store is always SQLite's, in memory. */
+    private async emptyStore(): Promise<void> {
+        const { database } = this.runtime.host.store;
+        this.installs.forget();
+        if (!(await database.exists())) return;
+        const tables = await database.read<{ name: string }>(
+            "SELECT name FROM sqlite_master WHERE type = 'table' AND name <> $1",
+            [VERSION_TABLE],
+        );
+        for (const { name } of tables) await database.write(`DELETE FROM ${name}`);
+    }
+}
+
+/** A stage that knows only `environment`, in a process that is sealed from here on. */
+export function testStage(
+    connectors: LoadOptions['connectors'],
+    environment: Environment,
+    unsetValue: UnsetValue,
+): Stage {
+    sealProcess(environment);
+    const unset = new Set<string>();
+    try {
+        return new Stage({ connectors, environment, whenUnset: (name) => (unset.add(name), unsetValue(name)) });
+    } catch (error) {
+        if (!(error instanceof ProblemsError) || unset.size === 0) throw error;
+        const hint = `A test makes up a value for ${[...unset].join(', ')}. If that is the cause, give one under "env" in the file of cases.`;
+        throw new EffectError('configuration', `${error.message}\n${hint}`);
+    }
+}

@@ -1,0 +1,33 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { CallCommandOptions } from '../calling';
+import { connectorsOf } from '../common';
+
+function addHeader(pair: string, headers: Record<string, string> = {}): Record<string, string> {
+    const [, name, value = ''] = /^\s*([\w-]+)\s*[=:]\s*(.*)$/.exec(pair) ?? [];
+    if (name === undefined) throw new InvalidArgumentError('Write it as NAME=VALUE.');
+    return { ...headers, [name.toLowerCase()]: value };
+}
+
+export function declare(program: Command): void {
+    program
+        .command('call')
+        .description('run one node once')
+        .argument('<id>', 'the node')
+        .option('--data <json>', 'the body: JSON, @FILE, or @- for standard input (default: {})')
+        .option('--dry-run', 'print the request with secrets masked, and send nothing')
+        .addOption(
+            new Option('--record [file]', "add the call as a case (default: beside the connector's file)").conflicts(
+                'dryRun',
+            ),
+        )
+        .option('--name <text>', 'the name of the recorded case')
+        .option('--user <name>', 'the user who starts the run (default: orchesty)')
+        .option('--header <name=value>', 'a header of the message; may be repeated', addHeader)
+        .option('--settings <json>', "the user's settings of the application: JSON or @FILE")
+        .option('--all-pages', 'fetch every page of a list, not only the first')
+        .option('--json', 'print one JSON document')
+        .action((id: string, options: CallCommandOptions, command: Command) => {
+            const { callForReal, rehearse } = require('../calling') as typeof import('../calling');
+            return (options.dryRun ? rehearse : callForReal)(connectorsOf(command), id, options);
+        });
+}

@@ -1,0 +1,59 @@
+import type { Command } from 'commander';
+import { stringifyJson } from '../../language/json';
+import type { Runtime } from '../../runtime/load';
+import { connectorsOf, print } from '../common';
+import { nodeNamed } from '../node-named';
+
+interface FormatOptions {
+    readonly json?: boolean;
+}
+
+export function declare(program: Command): void {
+    program
+        .command('list')
+        .description('list the nodes')
+        .option('--json', 'print them as JSON')
+        .action(({ json }: FormatOptions, command: Command) => show(command, (runtime) => list(runtime, json)));
+    program
+        .command('describe')
+        .description("show a node's parameters, outcomes, routes and callback URL")
+        .argument('<id>', 'the node')
+        .option('--json', 'print it as JSON')
+        .action((id: string, { json }: FormatOptions, command: Command) =>
+            show(command, (runtime) => describe(runtime, id, json)),
+        );
+    program
+        .command('schema')
+        .description('print the JSON Schema of configuration and case files, with your own extensions')
+        .action((_options, command: Command) => schema(connectorsOf(command)));
+}
+
+const descriptions = (): typeof import('../../runtime/description') =>
+    require('../../runtime/description') as typeof import('../../runtime/description');
+const texts = (): typeof import('../catalogue-text') =>
+    require('../catalogue-text') as typeof import('../catalogue-text');
+
+async function show(command: Command, text: (runtime: Runtime) => string): Promise<void> {
+    const { loadRuntime } = require('../../runtime/load') as typeof import('../../runtime/load');
+    const runtime = loadRuntime({ connectors: connectorsOf(command) });
+    await runtime.close();
+    print(text(runtime));
+}
+
+function list(runtime: Runtime, json = false): string {
+    const { describeNode } = descriptions();
+    const nodes = [...runtime.summaries.keys()].sort().map((id) => describeNode(runtime, id));
+    nodes.sort((left, right) => Number(left.origin === 'built-in') - Number(right.origin === 'built-in'));
+    return json ? stringifyJson(nodes, 2) : texts().listText(nodes);
+}
+
+function describe(runtime: Runtime, id: string, json = false): string {
+    const node = descriptions().describeNode(runtime, nodeNamed(runtime, id).id);
+    return json ? stringifyJson(node, 2) : texts().descriptionText(node);
+}
+
+/** Only modules are loaded: the schema is wanted most while the configuration has mistakes. */
+function schema(connectors: string): void {
+    const { schemaText } = require('../../cases/editor-schema') as typeof import('../../cases/editor-schema');
+    print(schemaText(connectors));
+}

@@ -1,0 +1,137 @@
+import { EffectError } from '../base/errors';
+import { Secrets } from '../base/secrets';
+import { suggest } from '../base/suggest';
+import type { RateLimitDefinition, RetryDefinition, StanzaDefinition } from '../config/effect';
+import { findKey } from '../config/normalise';
+import type { PagingDefinition, WatermarkDefinition } from '../config/paging';
+import type { ParameterDefinition } from '../config/parameter';
+import type { ProcessEventName } from '../config/pipeline';
+import type { Phase } from '../effects/define';
+import { reply } from '../effects/reply';
+import { toText } from '../language/json';
+import { isRecord, type Value } from '../language/value';
+import type { Effect } from './effect';
+import type { Runtime } from './load';
+import type { EffectNode } from './node';
+import { learnWrittenCredentials, redact } from './redact';
+import { attemptsOf, secondsBeforeRepeat } from './repeats';
+import type { NodeSummary } from './summary';
+
+export interface PipelineDescription {
+    readonly id: string;
+    readonly processes: readonly {
+        readonly name: string;
+        readonly description?: string;
+        readonly on: readonly ProcessEventName[];
+    }[];
+}
+
+/** What only an effect or activity has. */
+export interface EffectDescription {
+    readonly effect: string;
+    /** `file:line` */
+    readonly source: string;
+    readonly calls: {
+        readonly id: string;
+        /** The one argument that says most: the URL, query, file or recipient. */
+        readonly target?: string;
+        /** As written, with the defaults of its API. */
+        readonly arguments: Value;
+        readonly authentication?: string;
+    };
+    readonly phase: Phase;
+    /** Whether sending it again does no harm. */
+    readonly resendable: boolean;
+    /** `from` is an activity's template for the value. */
+    readonly parameters: readonly (ParameterDefinition & { readonly from?: string })[];
+    readonly outputs: readonly StanzaDefinition[];
+    /** The field that receives the value; null keeps the input, and without it the value becomes the body. */
+    readonly into?: string | null;
+    readonly retry: RetryDefinition & { readonly attempts: number; readonly interval: number };
+    readonly rateLimit?: RateLimitDefinition;
+    readonly split?: string;
+    readonly paging?: PagingDefinition;
+    readonly watermark?: WatermarkDefinition;
+    readonly await?: string;
+}
+
+/** A node as plain data with nothing secret in it. Write it with `stringifyJson`, which keeps long numbers. */
+export interface NodeDescription extends NodeSummary, Partial<EffectDescription> {
+    readonly pipelines: readonly PipelineDescription[];
+}
+
+const TARGET_ARGUMENTS = ['url', 'query', 'file', 'to', 'app'];
+
+/** Throws an `EffectError` of code `input`, with a suggestion. */
+export function findNode({ summaries }: Pick<Runtime, 'summaries'>, id: string): NodeSummary {
+    const summary = summaries.get(id);
+    if (summary !== undefined) return summary;
+    throw new EffectError('input', `There is no node "${id}".${suggest(id, summaries.keys())}`);
+}
+
+/** The arguments as written, and the defaults of parameters, which may hold a credential as well. */
+function writtenValues(effect: Effect): { arguments: Value; defaults: Value } {
+    const defaults = effect.definition.parameters.map(({ name, defaultValue = null }) => ({ [name]: defaultValue }));
+    return { arguments: effect.arguments ?? {}, defaults };
+}
+
+/** Makes the runtime mask the credentials that stand as plain text in its effects, for output that shows requests. */
+export function maskWrittenCredentials({ nodes, host }: Runtime): void {
+    for (const { node } of nodes.values()) learnWrittenCredentials(writtenValues(node.effect), host.secrets);
+}
+
+function targetOf(written: Value): string | undefined {
+    if (!isRecord(written)) return undefined;
+    const key = TARGET_ARGUMENTS.map((name) => findKey(written, name)).find((found) => found !== undefined);
+    return key === undefined ? undefined : toText(written[key]).replace(/\s+/g, ' ').trim();
+}
+
+function describeEffect({ effect, placement }: EffectNode, hostSecrets: Secrets): EffectDescription {
+    const { definition, core, phase, resendable } = effect;
+    const { retry, rateLimit, split, paging, watermark, implementation } = definition;
+    const { file, line } = placement.site.place;
+    const written = writtenValues(effect);
+    const own = new Secrets();
+    learnWrittenCredentials(written, own);
+    const hidden = (value: Value): Value => redact(redact(value, own), hostSecrets);
+    const named = (name: string, value: Value | undefined): Value | undefined =>
+        value === undefined ? undefined : Object.values(hidden({ [name]: value }) as Record<string, Value>)[0];
+    const shown = hidden(written.arguments);
+    return {
+        effect: effect.id,
+        source: `${file}:${line}`,
+        calls: {
+            id: core.id,
+            target: targetOf(shown),
+            arguments: shown,
+            authentication: implementation.authentication,
+        },
+        phase,
+        resendable,
+        parameters: effect.parameters.map(({ definition: parameter }) => ({
+            ...parameter,
+            defaultValue: named(parameter.name, parameter.defaultValue),
+            from: named(parameter.name, placement.bindings.get(parameter.name)?.source) as string | undefined,
+        })),
+        outputs: effect.stanzas.map((stanza) => hidden(stanza.definition) as StanzaDefinition),
+        into: placement.into,
+        retry: { ...retry, attempts: attemptsOf(retry), interval: secondsBeforeRepeat(retry, 1, reply(503)) },
+        rateLimit,
+        split,
+        paging,
+        watermark,
+        await: definition.await,
+    };
+}
+
+/** Throws as `findNode` does. */
+export function describeNode(runtime: Runtime, id: string): NodeDescription {
+    const summary = findNode(runtime, id);
+    const { secrets } = runtime.host;
+    const node = runtime.nodes.get(id)?.node;
+    const pipelines = (runtime.pipelines.around(id)?.pipelines ?? []).map((pipeline) => ({
+        id: pipeline.id,
+        processes: pipeline.processes.map(({ name, description, on }) => ({ name, description, on })),
+    }));
+    return { ...summary, ...(node && describeEffect(node, secrets)), pipelines };
+}
