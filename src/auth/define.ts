@@ -16,6 +16,17 @@ export interface Install {
     readonly settings: ValueRecord;
     /** Adds this user's credentials to a request, for effects that name no authenticator of their own. */
     readonly authenticate: Authenticate | undefined;
+    /** More settings, which only a login can tell. */
+    readonly kept?: (caller: Caller) => Promise<ValueRecord>;
+    /** Gives the ids of the subscriptions that it made, found or removed. */
+    readonly changeWebhooks?: (action: 'subscribe' | 'unsubscribe', choice: WebhookChoice) => Promise<string[]>;
+}
+
+/** What is left out stands for all, or for the webhook's own. */
+export interface WebhookChoice {
+    readonly name?: string;
+    readonly topology?: string;
+    readonly node?: string;
 }
 
 /** Whom a request is made for. As a scope it gives `settings`, `CaseId`, `UserId` and `User`. */
@@ -26,7 +37,11 @@ export interface Caller extends Scope {
 }
 
 /** Adds credentials and passes the request to `next`: once, or twice when a token had to be renewed. */
-export type Authenticate = (request: HttpRequest, caller: Caller, next: Send) => Promise<HttpResponse>;
+export interface Authenticate {
+    (request: HttpRequest, caller: Caller, next: Send): Promise<HttpResponse>;
+    /** What `keep` takes from the login's reply. It logs in when no token is at hand. */
+    kept?: Install['kept'];
+}
 
 /** Credentials could not be had, so the effect's own request was not sent, or was refused unread. */
 export class CredentialsError extends Error {

@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import { toText } from '../language/json';
-import type { Value } from '../language/value';
+import type { Value, ValueRecord } from '../language/value';
 
 /** Times are epoch milliseconds. */
 export interface Token {
     readonly value: string;
     readonly renewAt: number;
     readonly expiresAt: number;
+    /** What its login said beside it. */
+    readonly kept?: ValueRecord;
 }
 
 /** Takes a fetched token's place in dry runs and offline tests. */

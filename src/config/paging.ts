@@ -13,6 +13,10 @@ export const pagingSchema = z.strictObject({
     totalPages: selector('Where the number of all pages stands.'),
     more: selector('Where a flag stands that is true while pages remain.'),
     last: selector('Where a flag stands that is true on the last page.'),
+    allowIdentical: z
+        .boolean()
+        .optional()
+        .describe('Lets two pages hold the same items, for lists without ids. It needs "total" or "totalPages".'),
 });
 
 export const watermarkSchema = z.strictObject({
@@ -21,6 +25,11 @@ export const watermarkSchema = z.strictObject({
         .optional()
         .describe('The path in an item whose greatest value is kept. Default: the time the run began.'),
     initial: anyValue().optional().describe('$(watermark) on the first run. Default: missing.'),
+    overlap: z
+        .number()
+        .positive()
+        .optional()
+        .describe('Seconds by which $(watermark) lies before the time the last run began. Not with "field".'),
     key: z.string().optional().describe('A template that tells streams apart. Default: the values of the parameters.'),
 });
 

@@ -23,6 +23,8 @@ export interface Application {
     readonly logoFile: string | undefined;
     readonly baseUrl: ((caller: Scope) => URL) | undefined;
     readonly authenticate: Authenticate | undefined;
+    /** The names that the authenticator keeps from its login. */
+    readonly kept: readonly string[];
     readonly oauth2: CodeFlow | undefined;
     readonly webhooks: readonly Webhook[];
 }
@@ -32,6 +34,7 @@ interface Outline {
     readonly definition: ApplicationDefinition;
     readonly form: SettingsForm;
     readonly settings: readonly string[];
+    readonly kept: readonly string[];
 }
 
 /** The SDK's names for what an OAuth2 install stores beside the form's values. */
@@ -109,7 +112,7 @@ export class Applications {
     }
 
     private outline(definition: ApplicationDefinition, site: Site): Outline {
-        const { oauth2 } = definition;
+        const { oauth2, authentication } = definition;
         const fields: Record<string, FieldDefinition> = {};
         for (const { name, type, label } of clientFields(oauth2))
             fields[name] = { type, label, description: '', required: true, choices: [] };
@@ -120,11 +123,16 @@ export class Applications {
             site.at('settings'),
             this.around.host.secrets,
         );
-        const kept = [keyOf(oauth2, 'keep') ?? []].flat().map(toText);
-        return { definition, form, settings: [...form.fields.map(({ name }) => name), ...kept] };
+        const granted = [keyOf(oauth2, 'keep') ?? []].flat().map(toText);
+        const keep = keyOf(
+            typeof authentication === 'string' ? this.sections.authentication.get(authentication)?.raw : authentication,
+            'keep',
+        );
+        const kept = isRecord(keep) ? Object.keys(keep) : [];
+        return { definition, form, kept, settings: [...form.fields.map(({ name }) => name), ...granted, ...kept] };
     }
 
-    private compile({ id, site: place }: Entry, { definition, form, settings }: Outline): Application {
+    private compile({ id, site: place }: Entry, { definition, form, settings, kept }: Outline): Application {
         const { authenticators } = this;
         const { authentication, baseUrl, logo } = definition;
         const { site } = authenticators.contextFor(id, place, settings);
@@ -134,6 +142,7 @@ export class Applications {
             id,
             definition,
             form,
+            kept,
             logoFile,
             baseUrl:
                 baseUrl === undefined

@@ -283,3 +283,25 @@ describe('a watermark', () => {
         ]);
     });
 });
+
+test('"overlap" moves the time of the last run back, but not "initial", which holds still over the pages', async () => {
+    const pages = [{ json: { items: [1] } }, { json: { items: [] } }];
+    const watermark = { overlap: 3600, initial: '$(= now)' };
+    const worker = await listing(pages, { p: '$(page)', t: '$(watermark)' }, { paging: { type: 'page' }, watermark });
+    await worker.follow('e');
+    await worker.follow('e');
+    const [first, second, next] = worker.api.requests.map(({ query }) => Date.parse(query.t!));
+    expect([second, Math.round((first! - next!) / 60_000)]).toEqual([first, 60]);
+    expect(problemsOf(oneEffect('Const', {}, { split: '', watermark: { field: 'at', overlap: 1 } }))).toEqual([
+        expect.stringContaining('cannot go with "field"'),
+    ]);
+});
+
+test('"allowIdentical" passes equal pages on, but only while a total will end them', async () => {
+    const paging = { type: 'page', totalPages: 'pages', allowIdentical: true };
+    const run = async (json: object) => (await listing({ json }, { p: '$(page)' }, { paging })).follow('e');
+    expect(itemsOf(await run({ items: [0], pages: 3 }))).toEqual([0, 0, 0]);
+    expect((await run({ items: [0] })).map(({ code }) => code)).toEqual(['1010', '1006']);
+    const endless = { split: '', paging: { type: 'link', allowIdentical: true } };
+    expect(problemsOf(oneEffect('Const', {}, endless))).toEqual([expect.stringContaining('needs "total"')]);
+});

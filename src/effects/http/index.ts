@@ -3,6 +3,7 @@ import { suggest } from '../../base/suggest';
 import { template } from '../../config/fields';
 import { findKey } from '../../config/normalise';
 import type { HttpRequest } from '../../http/types';
+import type { Value, ValueRecord } from '../../language/value';
 import { type Call, type CoreEffectDefinition, defineCoreEffect, type EffectContext, type Operation } from '../define';
 import type { Reply } from '../reply';
 import { timeoutSeconds } from '../timeout';
@@ -11,6 +12,7 @@ import { compileHeaders } from './headers';
 import { compileNextPage } from './next-page';
 import { listStyles, namedValues } from './pairs';
 import { replyOf } from './response';
+import { subscriptionEffects } from './subscriptions';
 import { compileUrl } from './url';
 
 const withoutBody = z.strictObject({
@@ -45,6 +47,12 @@ const withBody = withoutBody.extend({
     ...bodyKinds,
     contentType: template().optional().describe('The Content-Type header. Each kind of body has its own default.'),
 });
+
+function withSettings(call: Call, more: ValueRecord): Call {
+    const settings = { ...call.install?.settings, ...more };
+    const get = (name: string): Value | undefined => (name === 'settings' ? settings : call.get(name));
+    return Object.assign(Object.create(call) as Call, { get });
+}
 
 function createRequest(method: string, options: z.output<typeof withBody>, context: EffectContext): Operation {
     const { accept, contentType, decompress, binary, output } = options;
@@ -83,7 +91,8 @@ function createRequest(method: string, options: z.output<typeof withBody>, conte
         return { method, origin, path, headers, body, timeoutMs, decompress };
     };
     const perform = async (call: Call): Promise<Reply> => {
-        const first = requestFor(call);
+        const kept = call.install?.kept;
+        const first = requestFor(kept === undefined ? call : withSettings(call, await kept(call)));
         const request = call.nextUrl === undefined ? first : nextPage(first, call.nextUrl);
         const authenticate =
             request.origin === first.origin ? (context.authenticate ?? call.install?.authenticate) : undefined;
@@ -95,7 +104,7 @@ function createRequest(method: string, options: z.output<typeof withBody>, conte
     return { perform, usesOnlySend: true };
 }
 
-export const httpEffects: CoreEffectDefinition[] = ['Get', 'Head', 'Post', 'Put', 'Patch', 'Delete'].map((name) => {
+const requestEffects: CoreEffectDefinition[] = ['Get', 'Head', 'Post', 'Put', 'Patch', 'Delete'].map((name) => {
     const method = name.toUpperCase();
     const onlyReads = method === 'GET' || method === 'HEAD';
     return defineCoreEffect({
@@ -107,3 +116,5 @@ export const httpEffects: CoreEffectDefinition[] = ['Get', 'Head', 'Post', 'Put'
         create: (options, context) => createRequest(method, options, context),
     });
 });
+
+export const httpEffects = [...requestEffects, ...subscriptionEffects];

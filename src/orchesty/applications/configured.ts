@@ -19,7 +19,7 @@ import { inTurn } from '../../auth/combined';
 import type { Authenticate, Caller, Install } from '../../auth/define';
 import { EffectError } from '../../base/errors';
 import type { HttpRequest, Send } from '../../http/types';
-import type { ValueRecord } from '../../language/value';
+import type { Value, ValueRecord } from '../../language/value';
 import type { Application } from '../../runtime/applications';
 import type { Host } from '../../runtime/host';
 import type { FormField } from '../../runtime/settings-form';
@@ -169,8 +169,14 @@ export class ConfiguredApplication extends AApplication {
             send: caller.send,
             get: (name) => caller.get(name),
         });
+        const [kept, names] = [this.compiled.authenticate?.kept, this.compiled.kept];
+        const standIn = (name: string): [string, Value] => [name, formValuesOf(install)[name] ?? `stand-in-${name}`];
         return {
             ...bare,
+            ...(this.services.host.offline && {
+                settings: { ...bare.settings, ...Object.fromEntries(names.map(standIn)) },
+            }),
+            kept: kept && ((caller) => kept(inner(caller))),
             authenticate: authenticate && ((request, caller, next) => authenticate(request, inner(caller), next)),
         };
     }

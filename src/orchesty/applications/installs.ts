@@ -9,6 +9,7 @@ import { EffectError } from '../../base/errors';
 import type { ValueRecord } from '../../language/value';
 import type { Runtime } from '../../runtime/load';
 import { isAxiosMocked } from '../sender-stock';
+import type { Admin } from './admin';
 import { ConfiguredApplication } from './configured';
 import { applicationIn } from './container';
 import { openHandWritten } from './hand-written';
@@ -40,6 +41,7 @@ export class InstallCache {
         private readonly container: DIContainer,
         private readonly runtime: Runtime,
         private readonly records: InstallRecords,
+        private readonly admin: Admin,
     ) {}
 
     public get(owner: Owner): Promise<Install> {
@@ -85,7 +87,7 @@ export class InstallCache {
         const encrypted = document._id + (document.encryptedSettings ?? '');
         return encrypted === last?.encrypted
             ? last
-            : { encrypted, install: this.open(this.records.open(document), true) };
+            : { encrypted, install: this.open(owner, this.records.open(document), true) };
     }
 
     /** The SDK's `NodeTester` answers for worker-api in the SDK's own client. */
@@ -95,10 +97,11 @@ export class InstallCache {
             .getApplicationRepository()
             .findByNameAndUser(owner.application, owner.user);
         if (install === undefined) throw notInstalled(owner);
-        return this.open(install, false);
+        return this.open(owner, install, false);
     }
 
-    private supplied({ application, user }: Owner, given: ValueRecord): Install {
+    private supplied(owner: Owner, given: ValueRecord): Install {
+        const { application, user } = owner;
         const install = new ApplicationInstall().setName(application).setUser(user).setEnabled(true);
         const values = { ...given };
         const known = applicationIn(this.container, application);
@@ -114,13 +117,15 @@ export class InstallCache {
             };
         }
         setFormValues(install, values);
-        return this.open(install, false);
+        return this.open(owner, install, false);
     }
 
-    private open(install: ApplicationInstall, isStored: boolean): Install {
+    private open(owner: Owner, install: ApplicationInstall, isStored: boolean): Install {
         const application = applicationIn(this.container, install.getName());
-        return application instanceof ConfiguredApplication
-            ? application.open(install, isStored)
-            : openHandWritten(application, install, this.runtime.host.secrets);
+        const opened =
+            application instanceof ConfiguredApplication
+                ? application.open(install, isStored)
+                : openHandWritten(application, install, this.runtime.host.secrets);
+        return { ...opened, changeWebhooks: (action, choice) => this.admin.changeAnyWebhooks(owner, action, choice) };
     }
 }

@@ -32,8 +32,9 @@ export function setUpApplications(
         cache.expire();
         clearSdkCache(container);
     });
-    const cache: InstallCache = new InstallCache(container, runtime, records);
     const services = { host, sender, records };
+    const admin = new Admin(container, documents, services);
+    const cache: InstallCache = new InstallCache(container, runtime, records, admin);
     for (const compiled of runtime.applications.configured) {
         const { id, oauth2 } = compiled;
         if (findApplication(container, id))
@@ -47,6 +48,6 @@ export function setUpApplications(
     return {
         installs: (application, { user = '' }, dto) =>
             cache.get({ application, user, worker: textHeader(dto.getHeaders(), 'sdk') }),
-        route: compileRoutes(container, new Admin(container, documents, services), host),
+        route: compileRoutes(container, admin, host),
     };
 }

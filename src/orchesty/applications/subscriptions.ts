@@ -5,6 +5,7 @@ import type { IWebhookApplication } from '@orchesty/nodejs-sdk/dist/lib/Applicat
 import type { ApplicationInstall } from '@orchesty/nodejs-sdk/dist/lib/Application/Database/ApplicationInstall';
 import SdkWebhook from '@orchesty/nodejs-sdk/dist/lib/Application/Database/Webhook';
 import WebhookSubscription from '@orchesty/nodejs-sdk/dist/lib/Application/Model/Webhook/WebhookSubscription';
+import type { WebhookChoice } from '../../auth/define';
 import { EffectError } from '../../base/errors';
 import { suggest } from '../../base/suggest';
 import { type ApplicationServices, ConfiguredApplication } from './configured';
@@ -12,10 +13,7 @@ import { belongsTo, type Document, type Documents } from './documents';
 import { ownerOf } from './install-records';
 
 /** What the admin asks for. Before Orchesty 3.0 it sends only `name` and `topology`. */
-export interface Wanted {
-    readonly name?: string;
-    readonly topology?: string;
-    readonly node?: string;
+export interface Wanted extends WebhookChoice {
     readonly parameters?: Record<string, string>;
 }
 
@@ -79,6 +77,8 @@ export class Subscriptions {
             );
             throw new EffectError('input', `"${this.install.getName()}" has no webhook "${wanted.name}".${hint}`);
         }
+        if (chosen.length === 0 && !wanted.topology)
+            throw new EffectError('input', `No webhook of "${this.install.getName()}" has a "topology" of its own.`);
         const ids: string[] = [];
         for (const event of chosen) {
             const place = {

@@ -54,6 +54,8 @@ export class Pager {
         if ((type === 'cursor' || type === 'nextUrl') && next === undefined) {
             site.error(`Paging by ${type} needs "next": where the reply holds it.`, 'key');
         }
+        if (definition.allowIdentical === true && (definition.total ?? definition.totalPages) === undefined)
+            site.at('allowIdentical').error('"allowIdentical" needs "total" or "totalPages" to end on.', 'key');
         const [name] = POSITION_NAMES[type];
         if (name !== undefined && !POSITION_NAMES[type].some((candidate) => used.has(candidate))) {
             site.error(`The request never uses $(${name}), so every page would be the first.`, 'key');
@@ -81,9 +83,12 @@ export class Pager {
         const items = this.withoutOverlap(page, progress.at);
         const seen = (mark: string): boolean => progress.recent.includes(mark) || progress.landmarks.includes(mark);
         const marks = progress.at === undefined ? [] : [fingerprint(toText(progress.at))];
+        const read = (key: keyof Pager['selectors']): Value | undefined => this.selectors[key]?.(verdict, whole);
+        // Without a count to end on, an API that ignores the position would be read for ever.
+        const mayRepeat = this.definition.allowIdentical === true && !isAbsent(read('total') ?? read('totalPages'));
         progress.pages++;
         progress.items += items.length;
-        if (items.length > 0) {
+        if (items.length > 0 && !mayRepeat) {
             const mark = fingerprint(items);
             if (seen(mark))
                 throw new EffectError('value', `page ${progress.pages} repeats an earlier page, so paging stops here.`);
@@ -92,7 +97,6 @@ export class Pager {
         progress.recent = [...progress.recent, ...marks].slice(-RECENT_FINGERPRINTS);
         if (Number.isInteger(Math.log2(progress.pages))) progress.landmarks.push(...marks);
 
-        const read = (key: keyof Pager['selectors']): Value | undefined => this.selectors[key]?.(verdict, whole);
         const isSuccess = verdict.reply.status < 300;
         if (!isSuccess || this.isLast(progress, page.length, items.length, read)) return { items, hasNext: false };
         const next = this.nextPosition(progress.at, page, read('next'));

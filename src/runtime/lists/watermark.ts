@@ -35,7 +35,9 @@ export class Watermark {
         /** The names whose values tell streams apart, unless there is a `key`. */
         private readonly parameters: readonly string[],
     ) {
-        const { field, initial, key } = definition;
+        const { field, initial, key, overlap } = definition;
+        if (overlap !== undefined && field !== undefined)
+            site.at('overlap').error('"overlap" moves the time of the last run, so it cannot go with "field".', 'key');
         this.fieldOf = field === undefined ? undefined : site.at('field').path(field);
         this.initial = initial === undefined ? undefined : site.at('initial').structure(initial);
         this.stream = key === undefined ? undefined : site.at('key').template(key);
@@ -44,7 +46,7 @@ export class Watermark {
     public async place(call: EffectCall, progress: Progress): Promise<void> {
         if (progress.pages === 0) {
             const stored = await this.entries.get(this.keyOf(call));
-            progress.since = stored === undefined ? this.initial?.(call) : parseJson(stored.value);
+            progress.since = stored === undefined ? this.initial?.(call) : this.overlapped(parseJson(stored.value));
             progress.until = this.fieldOf === undefined ? new Date().toISOString() : undefined;
         }
         call.values.set('watermark', progress.since);
@@ -71,6 +73,12 @@ export class Watermark {
             if (stored !== undefined && !isLater(until, parseJson(stored.value))) return;
             if (await this.entries.commit([{ key, value: stringifyJson(until), version: stored?.version }])) return;
         }
+    }
+
+    private overlapped(mark: Value): Value {
+        const { overlap } = this.definition;
+        if (overlap === undefined || !ISO_TIME.test(toText(mark))) return mark;
+        return new Date(Date.parse(toText(mark)) - overlap * 1000).toISOString();
     }
 
     private keyOf(call: EffectCall): string {

@@ -10,6 +10,7 @@ import { objectFunctions } from './objects';
 import { patternFunctions } from './patterns';
 import { textFunctions } from './text';
 import { totalFunctions } from './totals';
+import { xmlFunctions } from './xml';
 
 export interface FunctionGroup {
     readonly title: string;
@@ -19,6 +20,7 @@ export interface FunctionGroup {
 
 export const FUNCTION_GROUPS: readonly FunctionGroup[] = [
     { title: 'JSON', functions: jsonFunctions },
+    { title: 'XML', functions: xmlFunctions },
     { title: 'Text', functions: textFunctions },
     {
         title: 'Patterns',
