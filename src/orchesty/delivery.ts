@@ -6,6 +6,7 @@ import type { Install } from '../auth/define';
 import type { Send } from '../http/types';
 import type { Delivery } from '../runtime/delivery';
 import type { Host } from '../runtime/host';
+import type { Result } from '../runtime/result';
 import { countHeader, HEADER, type MessageHeaders, textHeader } from './headers';
 import { sendThrough } from './sender';
 
@@ -16,6 +17,8 @@ export type Installs = (application: string, delivery: Delivery, dto: AProcessDt
 export interface NodeServices {
     readonly host: Host;
     readonly installs: Installs;
+    /** Adds one answer to what `/metrics` reports. */
+    count(node: string, result: Result, milliseconds: number): void;
     /** Logs a failure, here and on the admin's log page. The sentence holds no data of the message. */
     reportFailure(node: string, sentence: string, dto: AProcessDto): void;
 }

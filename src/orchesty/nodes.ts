@@ -28,7 +28,7 @@ class Handler {
         const { configured, services } = this;
         const { id } = configured.summary;
         const { observe } = services.host;
-        const startedAt = observe === undefined ? 0 : performance.now();
+        const startedAt = performance.now();
         const delivery = new BridgeDelivery(id, dto, sender, services);
         const plan = this.router.plan(delivery.headers['worker-followers']);
         let result: Result;
@@ -42,7 +42,9 @@ class Handler {
         else if (result.kind === 'limit') this.limit(result, delivery, dto, answer);
         else if (result.kind !== 'repeat') answer.interim(result);
         else answer.repeat(result, configured.node.effect.definition.rateLimit && this.limiterKey(delivery));
-        observe?.({ type: 'result', node: id, caseId: delivery.caseId, result, milliseconds: performance.now() - startedAt });
+        const milliseconds = performance.now() - startedAt;
+        services.count(id, result, milliseconds);
+        observe?.({ type: 'result', node: id, caseId: delivery.caseId, result, milliseconds });
         return dto;
     }
 

@@ -10,6 +10,7 @@ import { PASS_THROUGH_NODES } from '../runtime/summary';
 import { registerApplications, type RegisteredApplications } from './applications';
 import type { NodeServices } from './delivery';
 import { textHeader } from './headers';
+import { Counters } from './monitoring-counters';
 import { createNode, PassThrough } from './nodes';
 import { Passage } from './pipelines/passage';
 import { prepareSdkEnvironment } from './sdk';
@@ -25,6 +26,7 @@ type SdkNode = Parameters<DIContainer['setNode']>[0];
 export class Registration {
     public readonly services: NodeServices;
     public readonly applications: RegisteredApplications;
+    public readonly counters = new Counters();
     private repeaters: AdminRepeaters | undefined;
 
     public constructor(
@@ -46,6 +48,7 @@ export class Registration {
         this.services = {
             host,
             installs: this.applications.installs,
+            count: (node, result, milliseconds) => this.counters.count(node, result, milliseconds),
             reportFailure: (node, sentence, dto) => {
                 host.log.warn(sentence, { node, correlationId: textHeader(dto.getHeaders(), 'correlation-id') });
                 sender.report('error', `${node}: ${sentence}`, dto);

@@ -1,6 +1,7 @@
 import './sdk-ready';
 import DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
 import { type LoadOptions, loadRuntime, type Runtime } from '../runtime/load';
+import { monitoringRoute } from './monitoring';
 import { Registration } from './register';
 import { startWorkerServer, type WorkerServerOptions } from './server';
 import { startWaiting } from './waiting';
@@ -44,12 +45,13 @@ export async function serveRegistration(registration: Registration, options: Lis
     try {
         const callbacks = await startWaiting({ runtime, services, sender, local, port: options.callbackPort });
         if (callbacks !== undefined) closers.push(() => callbacks.close());
+        const monitor = monitoringRoute(runtime, registration.counters);
         const server = await startWorkerServer({
             ...runtime.host,
             container,
             port: options.port ?? (local ? 0 : undefined),
             host: local ? '127.0.0.1' : undefined,
-            route: (request, response) => options.route?.(request, response) === true || applications.route(request, response),
+            route: (request, response) => options.route?.(request, response) === true || monitor(request, response) || applications.route(request, response),
         });
         closers.push(() => server.close());
         const { url, port } = server;

@@ -1,0 +1,79 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { sendJson } from '../http/inbound';
+import type { Runtime } from '../runtime/load';
+import { settledWithin } from '../store/within';
+import { type Counters, family } from './monitoring-counters';
+import { requireFromSdk } from './sdk';
+import { sendFailure } from './server/hand-over';
+
+const PATH = /^\/(health|metrics)\/?(?:\?|$)/;
+/** Kubernetes gives a probe 1 s by default, and Prometheus a scrape 10 s. */
+const HEALTH_WITHIN_MS = 500;
+const GAUGES_WITHIN_MS = 3000;
+
+/** Gives `fallback` when `ask` fails or is late. Callers share one question, so a hung store collects no queue. */
+function patient<Answer>(ms: number, ask: () => Promise<Answer>, fallback: Answer): () => Promise<Answer> {
+    let asking: Promise<Answer> | undefined;
+    return async () => {
+        let answer = fallback;
+        asking ??= ask().finally(() => (asking = undefined));
+        await settledWithin(
+            ms,
+            asking.then((given) => (answer = given)),
+        );
+        return answer;
+    };
+}
+
+async function storeState({ host }: Runtime): Promise<string> {
+    const { database } = host.store;
+    if (!(await database.exists())) return 'unused';
+    await database.read('SELECT 1 AS one');
+    return 'ok';
+}
+
+function storeUp(value: 0 | 1): string {
+    return family('store_up', 'gauge', 'Whether the store answered this scrape.', [` ${value}`]);
+}
+
+async function storeGauges({ host, waits }: Runtime): Promise<string> {
+    const [counts, uncertain] = await Promise.all([waits.operations.counts(), host.ledger.countUncertain()]);
+    return [
+        storeUp(1),
+        family('open_waits', 'gauge', 'Messages that wait for a callback.', [` ${counts.open}`]),
+        family('overdue_waits', 'gauge', 'Waits past their deadline that have not timed out.', [` ${counts.overdue}`]),
+        family('abandoned_waits', 'gauge', 'Waits that Orchesty no longer comes for.', [` ${counts.abandoned}`]),
+        family('uncertain_calls', 'gauge', 'After effects that may or may not have happened.', [` ${uncertain}`]),
+    ].join('');
+}
+
+/** What the SDK's own `/metrics` gives: its process metrics, and those that a worker's code has registered. */
+function sdkMetrics(): Promise<string> {
+    return (requireFromSdk('prom-client') as { register: { metrics(): Promise<string> } }).register.metrics();
+}
+
+/** `GET /health` and `GET /metrics`. The route returns true when it answers. */
+export function monitoringRoute(
+    runtime: Runtime,
+    counters: Counters,
+): (request: IncomingMessage, response: ServerResponse) => boolean {
+    const askState = patient(HEALTH_WITHIN_MS, () => storeState(runtime), 'unavailable');
+    const askGauges = patient(GAUGES_WITHIN_MS, () => storeGauges(runtime), storeUp(0));
+
+    // Always 200: restarting the worker does not bring a store back, and before effects work without one.
+    const health = async (response: ServerResponse): Promise<void> =>
+        sendJson(response, 200, { status: 'ok', store: await askState() });
+    const metrics = async (response: ServerResponse): Promise<void> => {
+        const [gauges, others] = await Promise.all([askGauges(), sdkMetrics()]);
+        response.writeHead(200, { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' });
+        response.end(counters.text() + gauges + runtime.host.secrets.mask(others.trimStart()));
+    };
+    return ({ method, url = '' }, response) => {
+        const name = method === 'GET' || method === 'HEAD' ? PATH.exec(url)?.[1] : undefined;
+        if (name === undefined) return false;
+        (name === 'health' ? health : metrics)(response).catch((error: unknown) =>
+            sendFailure(response, error, runtime.host),
+        );
+        return true;
+    };
+}
