@@ -1,6 +1,12 @@
 import type { Command } from 'commander';
+import { EffectError } from '../../base/errors';
+import { readSettings } from '../../base/settings';
 import { closeOnSignals } from '../../base/signals';
+import type { Listener } from '../../http/inbound';
+import type { Worker } from '../../orchesty/worker';
 import { connectorsOf, tellWarnings } from '../common';
+
+const SHORTEST_GOOD_TOKEN = 16;
 
 export function declare(program: Command): void {
     program
@@ -10,10 +16,36 @@ export function declare(program: Command): void {
 }
 
 async function serve(connectors: string): Promise<void> {
+    const { consolePort, consoleToken } = readSettings(process.env);
+    if (consolePort !== undefined && consoleToken === undefined) {
+        throw new EffectError(
+            'configuration',
+            'CONSOLE_PORT needs CONSOLE_TOKEN: the console shows messages and ends waits.',
+        );
+    }
     const { startWorker } = require('../../orchesty/worker') as typeof import('../../orchesty/worker');
     const worker = await startWorker({ connectors });
     const { host, nodes } = worker.runtime;
     tellWarnings(worker.runtime);
-    closeOnSignals(() => worker.close(), host.log);
-    host.log.info(`The worker listens on port ${worker.port}.`, { port: worker.port, nodes: nodes.size, callbacks: worker.callbackUrl });
+    const site = consolePort === undefined ? undefined : await serveConsole(worker, consolePort);
+    closeOnSignals(async () => {
+        await site?.close();
+        await worker.close();
+    }, host.log);
+    const fields = { port: worker.port, nodes: nodes.size, callbacks: worker.callbackUrl, consolePort: site?.port };
+    host.log.info(`The worker listens on port ${worker.port}.`, fields);
+}
+
+async function serveConsole(worker: Worker, port: number): Promise<Listener> {
+    const { startConsole } = require('../../console/server') as typeof import('../../console/server');
+    const { settings, log } = worker.runtime.host;
+    if ((settings.consoleToken ?? '').length < SHORTEST_GOOD_TOKEN) {
+        log.warn(`CONSOLE_TOKEN is easy to guess. Give it at least ${SHORTEST_GOOD_TOKEN} random characters.`);
+    }
+    try {
+        return await startConsole({ runtime: () => worker.runtime, port, host: settings.appHost });
+    } catch (error) {
+        await worker.close();
+        throw error;
+    }
 }

@@ -1,0 +1,19 @@
+import type { Command } from 'commander';
+import { closeOnSignals } from '../../base/signals';
+import { connectorsOf, tell } from '../common';
+
+export function declare(program: Command): void {
+    program
+        .command('dev')
+        .description('run the worker, the local runner and the console on loopback, reloading on change')
+        .option('--topologies <path>', 'the folder that holds the topologies', 'topologies')
+        .action(({ topologies }: { topologies: string }, command: Command) => dev(connectorsOf(command), topologies));
+}
+
+async function dev(connectors: string, topologies: string): Promise<void> {
+    const { startDev } = require('../../console/dev') as typeof import('../../console/dev');
+    const running = await startDev({ connectors, topologies, environmentFile: '.env', environment: process.env, tell });
+    closeOnSignals(() => running.close(), running.log);
+    tell(`Console    ${running.consoleUrl}\nWorker     ${running.workerUrl}\nCallbacks  ${running.callbackUrl}`);
+    tell(`Saving a file in ${connectors} or ${topologies}, or .env, reloads. Ctrl-C stops.`);
+}

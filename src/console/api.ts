@@ -1,0 +1,80 @@
+import type { IncomingMessage } from 'node:http';
+import { unescape } from 'node:querystring';
+import { EffectError, hasCode, messageOf } from '../base/errors';
+import { ProblemsError } from '../config/problems';
+import { isJsonType } from '../http/decode';
+import { BodyTooLargeError, readBody } from '../http/inbound';
+import { parseJson } from '../language/json';
+import { getField, isRecord, type Value, type ValueRecord } from '../language/value';
+
+export interface ApiCall {
+    /** The path's second segment after `/api/`. */
+    readonly id: string;
+    readonly query: URLSearchParams;
+    readonly fields: ValueRecord;
+    readonly address: string | undefined;
+}
+
+/** By method and path, such as `POST waits/:id/cancel`. A handler gives a view, or undefined for nothing to say. */
+export type Routes = Readonly<Record<string, (call: ApiCall) => unknown>>;
+
+/** A request that is answered with this status and sentence. */
+export class Refusal extends Error {
+    public constructor(
+        public readonly status: number,
+        message: string,
+    ) {
+        super(message);
+    }
+}
+
+export function statusOf(error: unknown): number {
+    if (error instanceof Refusal) return error.status;
+    if (error instanceof BodyTooLargeError) return 413;
+    if (hasCode(error, 'store')) return 503;
+    return error instanceof EffectError || error instanceof ProblemsError ? 400 : 500;
+}
+
+export function notFound(sentence: string): never {
+    throw new Refusal(404, sentence);
+}
+
+/** `what` names the text in the complaint. */
+export function readJson(text: string, what: string): Value {
+    try {
+        return parseJson(text);
+    } catch (error) {
+        throw new Refusal(400, `${what} cannot be used: ${messageOf(error)}.`);
+    }
+}
+
+export function textField(fields: ValueRecord, name: string): string | undefined {
+    const value = getField(fields, name);
+    if (value === undefined || typeof value === 'string') return value;
+    throw new Refusal(400, `"${name}" must be text.`);
+}
+
+/** A misspelt field must not pass for an absent one: the action cannot be taken back. */
+export function onlyFields(fields: ValueRecord, ...known: string[]): void {
+    const unknown = Object.keys(fields).find((name) => !known.includes(name));
+    if (unknown !== undefined)
+        throw new Refusal(400, `Unknown field "${unknown}". This action takes ${known.join(', ')}.`);
+}
+
+async function readFields(request: IncomingMessage, maxBytes: number): Promise<ValueRecord> {
+    // No form can send this type, which also keeps out a browser that names no origin.
+    if (!isJsonType(request.headers['content-type'])) throw new Refusal(415, 'Send the request as application/json.');
+    const fields = readJson((await readBody(request, maxBytes)).toString() || '{}', 'The request');
+    if (isRecord(fields)) return fields;
+    throw new Refusal(400, 'The request must be a JSON object.');
+}
+
+/** Runs the handler of a request for `/api/…`. */
+export async function dispatch(routes: Routes, request: IncomingMessage, url: URL, maxBytes: number): Promise<unknown> {
+    const { method = '', socket } = request;
+    const segments = url.pathname.split('/').slice(2);
+    const route = `${method} ${segments.map((segment, index) => (index === 1 ? ':id' : segment)).join('/')}`;
+    const handler = routes[route] ?? notFound(`There is no ${method} ${url.pathname}.`);
+    const fields = method === 'POST' ? await readFields(request, maxBytes) : {};
+    return handler({ id: unescape(segments[1] ?? ''), query: url.searchParams, fields, address: socket.remoteAddress });
+}

@@ -1,0 +1,55 @@
+import type { Secrets } from '../../base/secrets';
+import { HEADER } from '../../orchesty/headers';
+import { header } from '../../topology/runner/headers';
+import type { Runner } from '../../topology/runner/runner';
+import type { Held } from '../../topology/runner/types';
+import { notFound, onlyFields, Refusal, type Routes, textField } from '../api';
+import { messageView } from '../masking';
+import { applyEdit } from './edit';
+import type { Runs } from './runs';
+import type { HeldRow, HeldView } from './views';
+
+function rowOf({ id, type, topologyName, nodeName, created }: Held): HeldRow {
+    return { id, type, topology: topologyName, node: nodeName, at: Date.parse(created) };
+}
+
+export function heldIn(runner: Runner): Held[] {
+    return [...runner.userTasks(), ...runner.trash()];
+}
+
+/** The local runner's user tasks and trash. */
+export function heldRoutes(runner: Runner, runs: Runs, secrets: Secrets): Routes {
+    const find = (id: string): Held =>
+        heldIn(runner).find((held) => held.id === id) ?? notFound('This message has been accepted or rejected.');
+    const editedBody = ({ message: { body } }: Held, edited: string | undefined): string => {
+        if (edited === undefined) return body;
+        const shown = messageView(body, {}, secrets);
+        if (shown.cut) throw new Refusal(400, 'This message is too long to be shown whole, so it cannot be edited.');
+        return applyEdit(edited, secrets.mask(shown.body), body);
+    };
+    return {
+        'GET held': () => heldIn(runner).map(rowOf),
+        'GET held/:id': ({ id }): HeldView => {
+            const held = find(id);
+            const { body, headers } = held.message;
+            const reason = header(headers, held.type === 'trash' ? 'result-message' : HEADER.reason);
+            return {
+                ...rowOf(held),
+                run: { id: held.correlationId },
+                reason,
+                message: messageView(body, headers, secrets),
+            };
+        },
+        'POST held/:id/accept': ({ id, fields }) => {
+            onlyFields(fields, 'body');
+            const held = find(id);
+            runner.accept(id, { body: editedBody(held, textField(fields, 'body')) });
+            runs.release(held, true);
+        },
+        'POST held/:id/reject': ({ id }) => {
+            const held = find(id);
+            runner.reject(id);
+            runs.release(held, false);
+        },
+    };
+}

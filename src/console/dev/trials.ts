@@ -1,0 +1,124 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BoundedMap } from '../../base/bounded-map';
+import { messageOf } from '../../base/errors';
+import { defaultFollowers, drive, type Ending, type Pause } from '../../cases/drive';
+import { count } from '../../config/problems';
+import { stringifyJson } from '../../language/json';
+import { type Message, newMessage } from '../../orchesty/direct';
+import { findNode } from '../../runtime/description';
+import type { Observation } from '../../runtime/host';
+import type { NodeSummary } from '../../runtime/summary';
+import { systemClock } from '../../topology/runner/timers';
+import { WorkerClient } from '../../topology/runner/worker-client';
+import { notFound, Refusal } from '../api';
+import { messageView } from '../masking';
+import { exchangeView, rehearse } from './rehearsal';
+import type { TrialView } from './views';
+import type { Workers } from './workers';
+
+const MOST_TRIALS = 20;
+const POLL_MS = 500;
+
+type Trial = { -readonly [Field in keyof TrialView]: TrialView[Field] } & { readonly node: string };
+
+function sequelOf({ result, route, items, morePages }: Ending): string {
+    const followers = route.join(', ').replace(/^next$/, 'the next node');
+    const page =
+        items &&
+        `${count(items.length, 'item')} would go on${morePages ? ', and the next page would be fetched' : ''}.`;
+    return {
+        continue: page ?? `The message would go on to ${followers}.`,
+        stop: 'The branch would end here.',
+        trash: 'The message would go to the trash, unless a follower takes this outcome.',
+        repeat: 'Orchesty would call the node again after a pause.',
+        limit: 'Orchesty would hold the message in its limiter, and then call again.',
+        waiting: 'The message waits in the store, and goes on in the topology that "resume" names.',
+    }[result];
+}
+
+/** Single calls of a node from the console's form. */
+export class Trials {
+    /** By case id. */
+    private readonly trials = new BoundedMap<string, Trial>(MOST_TRIALS);
+    private readonly client: WorkerClient;
+
+    public constructor(
+        private readonly workers: Workers,
+        workerUrl: string,
+        private readonly connectors: string,
+    ) {
+        this.client = new WorkerClient(workerUrl, systemClock);
+    }
+
+    public view(id: string): TrialView {
+        return this.trials.get(id) ?? notFound('This try is no longer kept.');
+    }
+
+    /** Gives the id at once when the call is real, since it may wait for a callback. */
+    public async start(name: string, body: string, dryRun: boolean): Promise<string> {
+        const { runtime } = this.workers;
+        const node = findNode(runtime, name);
+        const operation = runtime.nodes.get(name)?.node.effect.operation;
+        if (dryRun && operation === undefined) throw new Refusal(400, 'Only an effect or an activity has a dry run.');
+        const trial: Trial = { id: randomUUID(), node: name, state: dryRun ? 'done' : 'running', dryRun, requests: [] };
+        if (dryRun) {
+            Object.assign(trial, await rehearse(this.workers, this.connectors, name, body));
+        } else if (operation?.preview !== undefined && operation.usesOnlySend !== true) {
+            // A mail or a query passes no observer, so its preview is all there is to show.
+            trial.requests = await rehearse(this.workers, this.connectors, name, body).then(
+                ({ requests }) => requests,
+                () => [],
+            );
+        }
+        this.trials.set(trial.id, trial);
+        if (!dryRun) void this.call(trial, node, body);
+        return trial.id;
+    }
+
+    public observe(seen: Observation): void {
+        const trial = this.trials.get(seen.caseId);
+        const { secrets } = this.workers;
+        if (trial?.node !== seen.node) return;
+        if (seen.type === 'exchange') trial.requests = [...trial.requests, exchangeView(seen.request, secrets)];
+        if (seen.type !== 'reply') return;
+        const { status, body, headers = {} } = seen.reply;
+        trial.reply = { status, stanza: seen.stanza, message: messageView(body.text(), headers, secrets) };
+    }
+
+    public close(): void {
+        this.trials.clear();
+        this.client.close();
+    }
+
+    /** Follows a slow call or a wait for as long as the try is kept. It never repeats, and fetches one page. */
+    private async call(trial: Trial, node: NodeSummary, body: string): Promise<void> {
+        const reference = { id: 'local', schemaId: '', name: node.id, type: node.kind, topology: '' };
+        const caller = {
+            call: (_node: unknown, message: Message): Promise<Message> => this.client.call(reference, message),
+        };
+        const goesOn = async (pause: Pause): Promise<boolean> => {
+            if (pause !== 'waiting' && pause !== 'running') return false;
+            trial.state = pause;
+            await sleep(POLL_MS);
+            return this.trials.has(trial.id);
+        };
+        try {
+            const ending = await drive(
+                caller,
+                node,
+                newMessage(body, defaultFollowers(node), { 'correlation-id': trial.id }),
+                { host: this.workers.runtime.host, goesOn },
+            );
+            const { result, outcome, reason, items, text } = ending;
+            const message =
+                result === 'continue'
+                    ? messageView(items ? stringifyJson(items) : text, {}, this.workers.secrets)
+                    : undefined;
+            trial.ending = { outcome, sequel: sequelOf(ending), reason: outcome === 'ok' ? '' : reason, message };
+        } catch (error) {
+            trial.ending = { outcome: 'fail', sequel: 'The worker gave no answer.', reason: messageOf(error) };
+        }
+        trial.state = 'done';
+    }
+}

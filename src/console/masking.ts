@@ -1,0 +1,55 @@
+import type { Secrets } from '../base/secrets';
+import { toText } from '../language/json';
+import type { Value } from '../language/value';
+import { HIDDEN, redact } from '../runtime/redact';
+import type { MessageView, Pair } from './views';
+
+const LONGEST_BODY = 256 * 1024;
+const LONGEST_HEADER = 4096;
+
+/**
+ * Fields that hold our own words and ids, or names from the configuration. Links are made of them, and would break
+ * when a variable's value, such as a port, happened to occur in one. No view has a field that a user names.
+ */
+const NAMES = new Set([
+    'id',
+    'name',
+    'node',
+    'topology',
+    'from',
+    'to',
+    'kind',
+    'type',
+    'state',
+    'phase',
+    'outcome',
+    'severity',
+]);
+
+/** The text of every response of the API. */
+export function maskedJson(view: unknown, secrets: Secrets): string {
+    return JSON.stringify(view, (field, value: unknown) =>
+        typeof value === 'string' && !NAMES.has(field) ? secrets.mask(value) : value,
+    );
+}
+
+/** The second half of a resume token. The first is the wait's id. */
+const RESUME_TOKEN = /(?<=\b[\da-f]{32}\.)[\da-f]{32}\b/g;
+
+function bounded(text: string, limit: number, secrets: Secrets): string {
+    return secrets.mask(text.replace(RESUME_TOKEN, HIDDEN), limit);
+}
+
+function headerPairs(headers: object, secrets: Secrets): Pair[] {
+    const pairs = Object.entries(headers as Record<string, Value>).map(([name, value]): Pair => {
+        const hidden = redact({ [name]: bounded(toText(value), LONGEST_HEADER, secrets) }, secrets);
+        return [name, hidden[name] ?? ''];
+    });
+    return pairs.sort(([left], [right]) => (left < right ? -1 : 1));
+}
+
+/** Also hides what only its name marks as a credential, such as a `password` field. */
+export function messageView(body: string, headers: object, secrets: Secrets): MessageView {
+    const text = bounded(body, LONGEST_BODY, secrets);
+    return { body: redact(text, secrets), cut: text.length >= LONGEST_BODY, headers: headerPairs(headers, secrets) };
+}

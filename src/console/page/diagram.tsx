@@ -1,0 +1,101 @@
+import type { JSX } from 'preact';
+import type { Point, RunView, ShapeView, TopologyView } from '../dev/views';
+import { linkWith } from './address';
+import { toneOf } from './parts';
+import { grouped } from './text';
+
+const MARGIN = 16;
+/** Below this the names are hard to read, and the diagram scrolls instead. */
+const LEAST_SCALE = 0.72;
+
+/** Level at each point, so that an edge leaves and meets its shapes squarely. */
+function curve(points: readonly Point[]): string {
+    const steps = points.map(({ x, y }, index) => {
+        const before = points[index - 1];
+        if (before === undefined) return `M${x} ${y}`;
+        const middle = (before.x + x) / 2;
+        return `C${middle} ${before.y} ${middle} ${y} ${x} ${y}`;
+    });
+    return steps.join('');
+}
+
+function Shape({ shape, run, chosen }: { shape: ShapeView; run: RunView | undefined; chosen: boolean }): JSX.Element {
+    const { id, name, type, x, y, width, height } = shape;
+    const visit = run?.visits.find((candidate) => candidate.id === id);
+    const step = run?.steps.findLastIndex((candidate) => candidate.id === id) ?? -1;
+    const kind = type === 'user' ? 'user task' : type;
+    const note = visit ? visit.state + (visit.count > 1 ? ` × ${grouped(visit.count)}` : '') : kind;
+    const isRound = ['start', 'webhook', 'cron'].includes(type);
+    return (
+        <a
+            href={step < 0 ? undefined : linkWith({ step: String(step) })}
+            class={`shape ${visit ? toneOf(visit.state) : ''}`}
+            aria-current={chosen || undefined}
+            aria-label={`${name}: ${note}`}
+        >
+            <rect x={x} y={y} width={width} height={height} rx={isRound ? height / 2 : 8} />
+            <text class="name" x={x + width / 2} y={y + 23}>
+                {name}
+            </text>
+            <text class="note" x={x + width / 2} y={y + 41}>
+                {note}
+            </text>
+        </a>
+    );
+}
+
+export function Diagram({
+    topology,
+    run,
+    chosen,
+}: {
+    topology: TopologyView;
+    run: RunView | undefined;
+    chosen: string | undefined;
+}): JSX.Element {
+    const { shapes, edges } = topology;
+    const corners = [
+        ...shapes,
+        ...shapes.map(({ x, y, width, height }) => ({ x: x + width, y: y + height })),
+        ...edges.flatMap(({ points }) => points),
+    ];
+    const span = (axis: 'x' | 'y'): [start: number, length: number] => {
+        const values = corners.map((corner) => corner[axis]);
+        const start = Math.min(...values) - MARGIN;
+        return [start, Math.max(...values) + MARGIN - start];
+    };
+    const [[left, width], [top, height]] = [span('x'), span('y')];
+    return (
+        <div class="diagram">
+            <svg
+                viewBox={`${left} ${top} ${width} ${height}`}
+                style={{ minWidth: `${width * LEAST_SCALE}px`, maxWidth: `${width}px` }}
+                role="group"
+                aria-label={`Diagram of ${topology.name}`}
+            >
+                {['edge', 'taken'].map((id) => (
+                    <marker
+                        id={id}
+                        class={id}
+                        viewBox="0 0 8 8"
+                        refX="8"
+                        refY="4"
+                        markerWidth="9"
+                        markerHeight="9"
+                        markerUnits="userSpaceOnUse"
+                        orient="auto"
+                    >
+                        <path d="M0 0L8 4L0 8z" />
+                    </marker>
+                ))}
+                {edges.map(({ from, to, points }) => {
+                    const look = run?.path.some((edge) => edge.from === from && edge.to === to) ? 'taken' : 'edge';
+                    return <path class={look} d={curve(points)} marker-end={`url(#${look})`} />;
+                })}
+                {shapes.map((shape) => (
+                    <Shape shape={shape} run={run} chosen={shape.id === chosen} />
+                ))}
+            </svg>
+        </div>
+    );
+}

@@ -1,0 +1,104 @@
+import type { JSX } from 'preact';
+import type { EffectView, NodeView, ParameterView, StanzaView } from '../views';
+import { Badge, Code, Facts, Section, Table } from './parts';
+import { indentJson } from './text';
+
+export function needOf({ mandatory, fallback }: ParameterView): string {
+    return fallback === undefined ? (mandatory ? 'mandatory' : 'optional') : `default ${fallback}`;
+}
+
+function Parameters({ parameters }: Pick<EffectView, 'parameters'>): JSX.Element {
+    if (parameters.length === 0) return <p class="quiet">It declares none.</p>;
+    return (
+        <Table heads={['Name', 'Type', 'Need', 'Notes']}>
+            {parameters.map((parameter) => {
+                const { name, type, description, binding, values, rules } = parameter;
+                const notes = [
+                    description,
+                    binding && `from ${binding}`,
+                    values && `one of ${values.join(', ')}`,
+                    rules,
+                ];
+                return (
+                    <tr>
+                        <td class="code name">{name}</td>
+                        <td>{type}</td>
+                        <td>{needOf(parameter)}</td>
+                        <td>{notes.filter(Boolean).join(' · ')}</td>
+                    </tr>
+                );
+            })}
+        </Table>
+    );
+}
+
+/** `matched` is a position; one past the last stands for "none". */
+export function Stanzas({ stanzas, matched }: { stanzas: readonly StanzaView[]; matched?: number }): JSX.Element {
+    const rest = {
+        when: 'anything else',
+        outcome: 'fail',
+        value: '',
+        description: 'For 408 and 504 the outcome is timeout.',
+    };
+    return (
+        <Table heads={['When', 'Outcome', 'Value', 'Notes']}>
+            {[...stanzas, rest].map(({ when, outcome, value, description }, index) => (
+                <tr class={index === matched ? 'matched' : undefined}>
+                    <td class="code">
+                        {when} {index === matched && <Badge word="matched" />}
+                    </td>
+                    <td>
+                        <Badge word={outcome} />
+                    </td>
+                    <td class="code">{value}</td>
+                    <td>{description}</td>
+                </tr>
+            ))}
+        </Table>
+    );
+}
+
+function Callback({ method, url, fields, curl }: NonNullable<NodeView['callback']>): JSX.Element {
+    return (
+        <Section title="Callback">
+            <Facts pairs={[[method, url], ...fields]} code />
+            <Code text={curl} label="the curl line" />
+            <small>Fill in what stands in braces. Keys are never shown here.</small>
+        </Section>
+    );
+}
+
+export function NodeDetails({ node: { effect, callback, pipelines, kind } }: { node: NodeView }): JSX.Element {
+    return (
+        <>
+            {effect && <Facts pairs={effect.facts} />}
+            {kind === 'hand-written' && (
+                <p class="quiet">This node is code, so it declares no parameters or stanzas.</p>
+            )}
+            {callback && <Callback {...callback} />}
+            {effect && (
+                <>
+                    <Section title="Parameters">
+                        <Parameters parameters={effect.parameters} />
+                    </Section>
+                    <Section title="Stanzas">
+                        <Stanzas stanzas={effect.stanzas} />
+                    </Section>
+                    <Section title="Routes">
+                        <Facts pairs={effect.routes} />
+                    </Section>
+                </>
+            )}
+            {pipelines.map(({ id, processes }) => (
+                <Section title={`Pipeline ${id}`}>
+                    <Facts pairs={processes} />
+                </Section>
+            ))}
+            {effect && (
+                <Section title="Arguments">
+                    <Code text={indentJson(effect.arguments)} label="the arguments" />
+                </Section>
+            )}
+        </>
+    );
+}

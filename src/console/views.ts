@@ -1,0 +1,110 @@
+// What the server sends and the page shows. Users' data travels as text, so numbers keep every digit.
+
+export type Pair = readonly [name: string, value: string];
+
+export interface ProblemView {
+    readonly severity: 'error' | 'warning';
+    readonly place: string;
+    readonly message: string;
+}
+
+export interface DevView {
+    /** Rises with each reload. */
+    readonly revision: number;
+    readonly problems: readonly ProblemView[];
+    /** User tasks and trashed messages. */
+    readonly held: number;
+}
+
+export interface StateView {
+    readonly signedIn: boolean;
+    readonly dev?: DevView;
+}
+
+export interface NodeRow {
+    readonly id: string;
+    readonly kind: string;
+    readonly description: string;
+    readonly calls: string;
+}
+
+export interface ParameterView {
+    readonly name: string;
+    readonly type: string;
+    readonly mandatory: boolean;
+    readonly description: string;
+    readonly fallback?: string;
+    /** An activity's template for the value. */
+    readonly binding?: string;
+    /** The only values allowed, each as JSON. */
+    readonly values?: readonly string[];
+    readonly rules: string;
+}
+
+export interface StanzaView {
+    readonly when: string;
+    readonly outcome: string;
+    readonly value: string;
+    readonly description: string;
+}
+
+export interface EffectView {
+    readonly source: string;
+    readonly phase: 'before' | 'after' | 'wait';
+    readonly takesText: boolean;
+    /** Whether it reads more of the message than its parameters' own fields. */
+    readonly readsBody: boolean;
+    readonly application?: string;
+    readonly facts: readonly Pair[];
+    readonly arguments: string;
+    readonly parameters: readonly ParameterView[];
+    readonly stanzas: readonly StanzaView[];
+    readonly routes: readonly Pair[];
+}
+
+export interface NodeView extends NodeRow {
+    readonly effect?: EffectView;
+    readonly pipelines: readonly { readonly id: string; readonly processes: readonly Pair[] }[];
+    readonly callback?: {
+        readonly method: string;
+        readonly url: string;
+        readonly fields: readonly Pair[];
+        readonly curl: string;
+    };
+}
+
+export const OPERATION_STATES = ['open', 'overdue', 'abandoned', 'uncertain', 'answered', 'early', 'finished'] as const;
+export type OperationState = (typeof OPERATION_STATES)[number];
+export const PAGE_SIZE = 50;
+
+/** A wait, or an uncertain after effect. Times are epoch milliseconds. */
+export interface OperationRow {
+    readonly id: string;
+    readonly node: string;
+    readonly caseId: string;
+    readonly state: OperationState;
+    readonly at: number;
+    readonly deadline?: number;
+    readonly ending?: string;
+    /** Whether a trial run opened it. */
+    readonly local?: boolean;
+}
+
+export interface OperationsView {
+    readonly counts: Readonly<Record<OperationState, number>>;
+    readonly rows: readonly OperationRow[];
+}
+
+export interface MessageView {
+    readonly body: string;
+    /** Whether the body is too long to be shown whole. */
+    readonly cut: boolean;
+    readonly headers: readonly Pair[];
+}
+
+export interface OperationView extends OperationRow {
+    readonly facts: readonly Pair[];
+    readonly message: MessageView;
+    /** What callbacks have brought. */
+    readonly data?: MessageView;
+}
