@@ -1,16 +1,8 @@
-interface Secret {
-    readonly text: string;
-    readonly label: string;
-}
+import { TextFinder } from './text-finder';
 
 /** Shorter values, such as a timeout of "5", would blot out ordinary text. */
 const SHORTEST = 4;
 const MOST_TEMPORARY = 20_000;
-
-function prefixAt(text: string, index: number): number {
-    const code = (offset: number): number => text.charCodeAt(index + offset) & 0x7f;
-    return (code(0) << 21) | (code(1) << 14) | (code(2) << 7) | code(3);
-}
 
 /** The forms in which a service may echo a value. */
 function spellings(value: string): Set<string> {
@@ -30,7 +22,7 @@ function spellings(value: string): Set<string> {
 
 /** Values that must not appear in logs, metrics, message headers or errors. */
 export class Secrets {
-    private readonly byPrefix = new Map<number, Secret[]>();
+    private readonly finder = new TextFinder();
     private readonly permanent = new Set<string>();
     private readonly temporary = new Set<string>();
 
@@ -53,38 +45,24 @@ export class Secrets {
     public mask(text: string, limit = Infinity): string {
         let masked = '';
         let copied = 0;
-        const last = this.byPrefix.size === 0 ? -1 : text.length - SHORTEST;
+        const last = text.length - SHORTEST;
         for (let index = 0; index <= last && masked.length + index - copied <= limit; index++) {
-            const found = this.byPrefix
-                .get(prefixAt(text, index))
-                ?.find((secret) => text.startsWith(secret.text, index));
-            if (found === undefined || index + found.text.length <= copied) continue;
+            const found = this.finder.longestAt(text, index);
+            if (found === undefined || index + found.length <= copied) continue;
             masked += text.slice(copied, Math.max(copied, index)) + found.label;
-            copied = index + found.text.length;
+            copied = index + found.length;
         }
         masked += text.slice(copied, copied + limit + 1);
         return masked.length > limit ? `${masked.slice(0, limit - 1)}…` : masked;
     }
 
     private index(value: string, label: string): void {
-        for (const text of spellings(value)) {
-            const prefix = prefixAt(text, 0);
-            const bucket = this.byPrefix.get(prefix) ?? [];
-            const shorter = bucket.findIndex((secret) => secret.text.length <= text.length);
-            bucket.splice(shorter < 0 ? bucket.length : shorter, 0, { text, label });
-            this.byPrefix.set(prefix, bucket);
-        }
+        for (const text of spellings(value)) this.finder.add(text, label);
     }
 
     private forgetOldest(): void {
         const [oldest = ''] = this.temporary;
         this.temporary.delete(oldest);
-        for (const text of spellings(oldest)) {
-            const prefix = prefixAt(text, 0);
-            const bucket = this.byPrefix.get(prefix) ?? [];
-            const position = bucket.findIndex((secret) => secret.text === text);
-            if (position >= 0) bucket.splice(position, 1);
-            if (bucket.length === 0) this.byPrefix.delete(prefix);
-        }
+        for (const text of spellings(oldest)) this.finder.remove(text);
     }
 }

@@ -61,6 +61,13 @@ function isSurelyPlain(text: string, start: number, point: number, end: number):
 
 const EXPONENT = /[eE][-+.\deE]*/y;
 
+/**
+ * From a string's opening quote, all that can change neither a digit nor the depth: strings with no escape,
+ * punctuation, short whole numbers, and the step from one record to the next. It halves the scan of a list of
+ * records. The count bounds the engine's stack.
+ */
+const UNEVENTFUL = /(?:"[^"\\]*"|[^"\d[\]{}-]|\d{1,15}(?![\d.eE])|\},\{){1,2000}/y;
+
 /** One pass that bounds the nesting and puts a stand-in for each number that a double would change. */
 function extractExactNumbers(text: string, nesting: number, found: ExactNumber[]): string {
     let rewritten = '';
@@ -70,7 +77,8 @@ function extractExactNumbers(text: string, nesting: number, found: ExactNumber[]
     for (let index = 0; index < text.length; index++) {
         const code = text.charCodeAt(index);
         if (code === QUOTE) {
-            index = endOfString(text, index);
+            UNEVENTFUL.lastIndex = index;
+            index = UNEVENTFUL.test(text) ? UNEVENTFUL.lastIndex - 1 : endOfString(text, index);
         } else if (code === OPEN_LIST || code === OPEN_OBJECT) {
             if (++depth > nesting) throw new NestingError(nesting);
         } else if (code === CLOSE_LIST || code === CLOSE_OBJECT) {

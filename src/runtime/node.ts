@@ -7,7 +7,7 @@ import { EffectCall } from './call';
 import type { Delivery } from './delivery';
 import type { Effect } from './effect';
 import type { Host } from './host';
-import { checkMessageSize, parseMessage } from './message';
+import { checkMessageSize, parseMessage, withField } from './message';
 import { readParameters } from './parameters';
 import type { Placement } from './placement';
 import { attemptsOf, MOST_REFUSALS, retryAfterOf, secondsBeforeRepeat } from './repeats';
@@ -167,7 +167,7 @@ export class EffectNode {
     private bodyWith(call: EffectCall, value: Value | Payload): string {
         const { into } = this.placement;
         if (typeof into === 'string' && this.effect.operation.yieldsMessage !== true) {
-            return stringifyJson({ ...(call.input as ValueRecord), [into]: structureOf(value) });
+            return withField(call.input as ValueRecord, call.delivery.body, into, structureOf(value));
         }
         return value instanceof Payload ? value.text() : stringifyJson(value);
     }

@@ -25,6 +25,12 @@ export interface WrappedNode {
     readonly processAction: (dto: AProcessDto) => unknown;
 }
 
+/** The message once `Started` has run. */
+interface Input {
+    readonly body: string;
+    readonly headers: MessageHeaders;
+}
+
 const BOOKKEEPING = [HEADER.started, HEADER.held, HEADER.processFailures];
 /** After the node's name in `effect-started`: the body that `Started` left is in the store. */
 const CHANGED = ' changed';
@@ -35,8 +41,7 @@ export class Passage implements OccasionSource {
     public readonly limits: Limits;
     private readonly arrivedBody: string;
     private readonly arrivedHeaders: MessageHeaders;
-    /** The message once `Started` has run. */
-    private input: { body: string; headers: MessageHeaders } | undefined;
+    private input: Input | undefined;
     private tally: Record<string, number> | undefined;
     private place: string | undefined;
     private bodyIsStored = false;
@@ -90,7 +95,7 @@ export class Passage implements OccasionSource {
             };
 
             const isHeld = this.headers[HEADER.held] === node.name && (await this.keepsakes.restoreResponse(dto));
-            if (!isHeld) await this.callNode();
+            if (!isHeld) await this.callNode(this.input);
             event = this.eventOfResponse();
             if (event === undefined || event === 'EventProcessed') await this.keepInput();
             if (event === undefined) return dto;
@@ -118,9 +123,8 @@ export class Passage implements OccasionSource {
     }
 
     /** A throw would lose what `Started` did to the headers, so it becomes the result that the SDK would give. */
-    private async callNode(): Promise<void> {
+    private async callNode(input: Input): Promise<void> {
         const { dto, node } = this;
-        const pristine = { ...this.headers };
         try {
             const returned = await node.processAction(dto);
             if (!(returned instanceof AProcessDto)) throw new Error(`The node [${node.name}] did not return its DTO.`);
@@ -130,7 +134,7 @@ export class Passage implements OccasionSource {
                 dto.setMessages(returned.getMessages());
             else setBody(dto, returned.getData());
         } catch (error) {
-            this.reset(pristine, this.input?.body ?? this.arrivedBody);
+            this.reset({ ...input.headers, [HEADER.started]: node.name }, input.body);
             const message = node.services.host.secrets.mask(messageOf(error), 2000);
             if (error instanceof OnRepeatException) {
                 const admin = await node.repeaters().of(this.headers['node-id']);

@@ -8,7 +8,7 @@ import { type EffectCall, withValue } from '../call';
 import type { Host } from '../host';
 import type { Result } from '../result';
 import type { Verdict } from '../verdict';
-import { Pager, pagingNames } from './pager';
+import { Pager, pagingNames, type Turn } from './pager';
 import { Cursors, type Progress } from './progress';
 import { Watermark } from './watermark';
 
@@ -17,7 +17,7 @@ export interface List {
     /** Gives the call its position. A result means that there is nothing to send. */
     open(call: EffectCall): Promise<Result | undefined>;
     /** Throws when the reply holds no list, or paging cannot go on. */
-    close(call: EffectCall, verdict: Verdict): Value[];
+    close(call: EffectCall, verdict: Verdict): (Value | Payload)[];
     /** After `close`: what brings the message back for more, or undefined when the list is done. */
     cursor(call: EffectCall): Promise<string | undefined>;
 }
@@ -72,9 +72,10 @@ export function compileList({ definition, site, used, host }: ListSource): List 
             const value = verdict.value();
             const whole = value instanceof Payload ? (verdict.reply.status < 300 ? value.json() : null) : value;
             const page = findItems(whole);
-            const { items, hasNext } = pager?.turn(progress, page, verdict, whole) ?? { items: page, hasNext: false };
+            const { items, texts, hasNext }: Turn = pager?.turn(progress, page, verdict, whole) ?? { items: page, hasNext: false };
             watermark?.follow(progress, items);
             progress.finished = !hasNext;
+            if (texts && !each && chunk === undefined) return items.map((item, index) => Payload.of(item, texts[index]));
             const shaped = each ? items.map((item) => each(withValue(verdict.scope, 'item', item)) ?? null) : items;
             return chunk === undefined ? shaped : inChunks(shaped, chunk);
         },

@@ -25,8 +25,19 @@ export function pagingNames({ type, size }: PagingDefinition): string[] {
     return [...POSITION_NAMES[type], ...(size === undefined ? [] : ['size'])];
 }
 
+/** What a page gives. `texts` is the JSON of each item, when that had to be written anyway. */
+export interface Turn {
+    readonly items: Value[];
+    readonly texts?: string[];
+    readonly hasNext: boolean;
+}
+
 function fingerprint(value: Value): string {
-    return hash('sha1', stringifyJson(value), 'base64url').slice(0, 11);
+    return fingerprintOfJson(stringifyJson(value));
+}
+
+function fingerprintOfJson(json: string): string {
+    return hash('sha1', json, 'base64url').slice(0, 11);
 }
 
 /** Decides where the next page is, and whether there is one. */
@@ -79,7 +90,7 @@ export class Pager {
         page: Value[],
         verdict: Verdict,
         whole: Value,
-    ): { items: Value[]; hasNext: boolean } {
+    ): Turn {
         const items = this.withoutOverlap(page, progress.at);
         const seen = (mark: string): boolean => progress.recent.includes(mark) || progress.landmarks.includes(mark);
         const marks = progress.at === undefined ? [] : [fingerprint(toText(progress.at))];
@@ -88,8 +99,9 @@ export class Pager {
         const mayRepeat = this.definition.allowIdentical === true && !isAbsent(read('total') ?? read('totalPages'));
         progress.pages++;
         progress.items += items.length;
-        if (items.length > 0 && !mayRepeat) {
-            const mark = fingerprint(items);
+        const texts = items.length > 0 && !mayRepeat ? items.map((item) => stringifyJson(item)) : undefined;
+        if (texts !== undefined) {
+            const mark = fingerprintOfJson(`[${texts.join()}]`);
             if (seen(mark))
                 throw new EffectError('value', `page ${progress.pages} repeats an earlier page, so paging stops here.`);
             marks.push(mark);
@@ -98,15 +110,15 @@ export class Pager {
         if (Number.isInteger(Math.log2(progress.pages))) progress.landmarks.push(...marks);
 
         const isSuccess = verdict.reply.status < 300;
-        if (!isSuccess || this.isLast(progress, page.length, items.length, read)) return { items, hasNext: false };
+        if (!isSuccess || this.isLast(progress, page.length, items.length, read)) return { items, texts, hasNext: false };
         const next = this.nextPosition(progress.at, page, read('next'));
         if (next === undefined) {
             if (isTrue(read('more')))
                 throw new EffectError('value', 'it says that more pages remain, but not where the next one is.');
-            return { items, hasNext: false };
+            return { items, texts, hasNext: false };
         }
         if (seen(fingerprint(toText(next)))) {
-            if (items.length === 0) return { items, hasNext: false };
+            if (items.length === 0) return { items, texts, hasNext: false };
             throw new EffectError(
                 'value',
                 `page ${progress.pages} gives a repeated cursor, so paging would never end.`,
@@ -115,7 +127,7 @@ export class Pager {
         if (progress.pages >= this.mostPages)
             throw new EffectError('value', `the list has more than ${this.mostPages} pages (MAX_PAGES).`);
         progress.at = next;
-        return { items, hasNext: true };
+        return { items, texts, hasNext: true };
     }
 
     /** Some APIs begin a page with the very item whose id was asked for. */
