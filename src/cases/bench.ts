@@ -8,6 +8,7 @@ import { toText } from '../language/json';
 import type { Value } from '../language/value';
 import { attachApplication } from '../orchesty/twin';
 import { mapTexts } from '../runtime/redact';
+import { atTime } from './clock';
 import { compare } from './compare';
 import { contrast } from './contrast';
 import { formatDifferences } from './diff-text';
@@ -61,8 +62,10 @@ export class Bench {
         }
         const twin = twinOf(item, original, chosen);
         if (twin === undefined) return undefined;
-        const configured = await stage.play(scene);
-        const handWritten = await original.play({ ...scene, node: twin });
+        // At one instant, so that timestamps and the signatures over them agree.
+        const time = Date.now();
+        const configured = await atTime(time, () => stage.play(scene));
+        const handWritten = await atTime(time, () => original.play({ ...scene, node: twin }));
         const faults = formatDifferences(contrast(handWritten, configured), mask, ['hand-written', 'configured']);
         for (const [side, { result, reason }] of Object.entries({ 'hand-written': handWritten, configured })) {
             if (faults.length > 0 && result !== 'continue')

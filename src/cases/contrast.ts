@@ -20,7 +20,12 @@ function clientHeaders(handWritten: ValueRecord | undefined, configured: ValueRe
     const unset = ['user-agent', 'accept-encoding'].filter((name) => header(handWritten, name) === undefined);
     const acceptsAlike =
         header(handWritten, 'accept') === SDK_ACCEPT && /^$|json|\*\/\*/.test(toText(header(configured, 'accept')));
-    return ['content-length', ...unset, ...(acceptsAlike ? ['accept'] : [])];
+    // Most Applications name this type on every request, though it says nothing without a body.
+    const isIdle = (request: ValueRecord | undefined): boolean =>
+        request?.body === undefined &&
+        /^(?:application\/json(?:;.*)?)?$/i.test(toText(header(request, 'content-type')));
+    const idleType = isIdle(handWritten) && isIdle(configured) ? ['content-type'] : [];
+    return ['content-length', ...unset, ...idleType, ...(acceptsAlike ? ['accept'] : [])];
 }
 
 /** Where a configured node's requests and result differ from those of the hand-written one. */

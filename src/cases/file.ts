@@ -13,8 +13,8 @@ export const CONFIGURED_VALUE = /\$\((?:env|file):[^()]+\)/g;
 const ENDING = /\.(?:jsonc?|ya?ml)$/i;
 
 export interface PlacedCase extends Case {
-    /** `file:line` */
-    readonly place: string;
+    /** `file:line`. Finding it takes a second parse, so only a failure asks. */
+    readonly place: () => string;
     /** Counts from 1. */
     readonly position: number;
 }
@@ -65,7 +65,7 @@ export function readCases(source: string | Document, whenUnset: UnsetValue): Cas
     const placed = cases.map((item, index) => ({
         ...item,
         position: index + 1,
-        place: `${document.file}:${site.at('cases', index).place.line}`,
+        place: () => `${document.file}:${site.at('cases', index).place.line}`,
     }));
     return { environment, cases: placed, secrets, expand };
 }

@@ -4,10 +4,12 @@ import { dirname } from 'node:path';
 import { EffectError } from '../base/errors';
 import { parseDocument } from '../config/document';
 import { readTextFile } from '../config/text-file';
+import { toText } from '../language/json';
 import { getField, isRecord, type Value, type ValueRecord } from '../language/value';
 import type { Runtime } from '../runtime/load';
 import { HIDDEN, learnCredentials, mapTexts, redact } from '../runtime/redact';
 import { withCase } from './append';
+import { anotherDay, atTime } from './clock';
 import { compare, fitsText } from './compare';
 import type { Ending, Observed } from './drive';
 import type { Given } from './dry-run';
@@ -15,7 +17,7 @@ import { type CaseFile, caseFilesOf, CONFIGURED_VALUE, type PlacedCase, readCase
 import type { Recorder } from './recorder';
 import { type Stage, testStage } from './stage';
 import { type UnsetValue, unsetValuesIn } from './stand-ins';
-import { onAnotherDay, steady } from './steady';
+import { steady } from './steady';
 
 /** A shorter value under a secret's name, such as "none", is masked there and nowhere else. */
 const SHORTEST_LEARNED = 8;
@@ -66,7 +68,7 @@ export class Recording {
         given: Given,
         recorder: Recorder,
         real: Ending,
-        { host }: Runtime,
+        { host, applications }: Runtime,
     ): Promise<string[]> {
         const { node, input = {}, headers, settings } = given;
         const scene: ValueRecord = {
@@ -76,6 +78,9 @@ export class Recording {
             ...(real.morePages && { pages: 1 }),
             replies: recorder.replies,
         };
+        for (const { name: field, type } of applications.configured.flatMap(({ form }) => form.fields)) {
+            if (type === 'password') host.secrets.add(toText(getField(settings, field)));
+        }
         learnCredentials(scene, {
             add: (value) => {
                 if (value.length >= SHORTEST_LEARNED) host.secrets.add(value);
@@ -90,7 +95,7 @@ export class Recording {
         const stage = testStage(this.connectors, file.environment, this.unsetValue);
         try {
             const play = (): Promise<Observed> => stage.play({ ...item, caseId: randomUUID() });
-            const [first, second] = [await play(), await onAnotherDay(play)];
+            const [first, second] = [await play(), await atTime(anotherDay(), play)];
             const finished = this.read({
                 ...written,
                 expect: this.masked(steady(expectationOf(first), expectationOf(second)), file, stage),

@@ -24,12 +24,17 @@ export class Recorder {
     /** The latest exchange of the effect under way. Any before it was for a token, or was refused for want of one. */
     private exchange: { readonly response?: HttpResponse } | undefined;
     private hearsSender = false;
+    private waitingNode: string | undefined;
 
     public constructor(private readonly runtime: Runtime) {}
 
     public observe(seen: Observation): void {
         if (seen.type === 'exchange') this.exchange = seen;
+        if (seen.type === 'wait') this.waitingNode = seen.node;
         if (seen.type !== 'reply') return;
+        // A quick callback ends the wait before the node ever says that it waits.
+        if (seen.node === this.waitingNode && this.exchange === undefined && this.runsOffline(seen.node))
+            this.stopAtWait();
         const { exchange } = this;
         this.exchange = undefined;
         if (exchange === undefined ? !this.runsOffline(seen.node) : !this.hearsSender)

@@ -9,7 +9,7 @@ import { unsetValuesIn } from './stand-ins';
 
 export interface CaseResult {
     readonly file: string;
-    readonly place: string;
+    readonly place: () => string;
     readonly node: string;
     readonly name: string;
     readonly seconds: number;
@@ -69,7 +69,7 @@ export async function* runCases(options: TestOptions): AsyncGenerator<CaseResult
             } catch (error) {
                 yield {
                     file,
-                    place: file,
+                    place: () => file,
                     node: basename(file),
                     name: 'the file can be read',
                     seconds: 0,

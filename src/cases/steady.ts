@@ -4,8 +4,6 @@ import { differences } from './compare';
 
 /** None of these stands inside a nonce, a digest or an id. */
 const SEPARATOR = /([\s",;&<>]+)/;
-/** Far enough to change every part of a date and a time. */
-const CLOCK_SHIFT_MS = ((400 * 24 + 13) * 3600 + 7 * 60 + 7) * 1000 + 123;
 
 function steadyWord(first: string, second = ''): string {
     if (first === second) return first;
@@ -33,20 +31,4 @@ export function steady(first: Value, second: Value | undefined): Value {
             : HIDDEN;
     }
     return differences('', first, second).length === 0 ? first : HIDDEN;
-}
-
-/** Runs `work` on another day, so that a value that comes from the clock shows itself. */
-export async function onAnotherDay<Result>(work: () => Promise<Result>): Promise<Result> {
-    const RealDate = Date;
-    const now = (): number => RealDate.now() + CLOCK_SHIFT_MS;
-    globalThis.Date = new Proxy(RealDate, {
-        construct: (target, given: unknown[], subclass) =>
-            Reflect.construct(target, given.length === 0 ? [now()] : given, subclass) as Date,
-        get: (target, key) => (key === 'now' ? now : (Reflect.get(target, key) as unknown)),
-    });
-    try {
-        return await work();
-    } finally {
-        globalThis.Date = RealDate;
-    }
 }

@@ -88,8 +88,14 @@ function routeRows({ kind, routes }: NodeDescription): Row[] {
     return OUTCOMES.map((outcome) => [outcome, routes[outcome] ?? UNROUTED[outcome]]);
 }
 
+function valueText({ merges, into }: EffectDescription): string {
+    if (merges) return 'is merged into the message';
+    if (into === undefined) return 'becomes the body';
+    return into === null ? 'is dropped; the input goes on' : `is stored in "${into}"`;
+}
+
 function behaviourRows(node: NodeDescription & EffectDescription): Row[] {
-    const { phase, resendable, into, retry, rateLimit, split, paging, watermark, resume } = node;
+    const { phase, resendable, retry, rateLimit, split, paging, watermark, resume } = node;
     const { attempts, interval, ...backoff } = retry;
     const facts = {
         phase: {
@@ -97,12 +103,7 @@ function behaviourRows(node: NodeDescription & EffectDescription): Row[] {
             after: `after: ${resendable ? 'it may be sent again' : 'it is never sent twice'}`,
             wait: 'wait',
         }[phase],
-        value:
-            into === undefined
-                ? 'becomes the body'
-                : into === null
-                  ? 'is dropped; the input goes on'
-                  : `is stored in "${into}"`,
+        value: valueText(node),
         retry:
             phase === 'wait'
                 ? undefined

@@ -1,4 +1,6 @@
 import './sdk-ready';
+import { dirname, resolve, sep } from 'node:path';
+import type AApplication from '@orchesty/nodejs-sdk/dist/lib/Application/Base/AApplication';
 import { ApplicationInstall } from '@orchesty/nodejs-sdk/dist/lib/Application/Database/ApplicationInstall';
 import type ANode from '@orchesty/nodejs-sdk/dist/lib/Commons/ANode';
 import type DatabaseClient from '@orchesty/nodejs-sdk/dist/lib/Storage/Database/Client';
@@ -7,6 +9,7 @@ import { STAND_IN_TOKEN } from '../auth/lifetime';
 import type { ValueRecord } from '../language/value';
 import type { Runtime } from '../runtime/load';
 import type { HandWritten } from '../runtime/modules';
+import { settingsOf } from './applications/hand-written';
 import type { Registration } from './register';
 import { requireFromSdk } from './sdk';
 
@@ -39,27 +42,40 @@ export class LocalInstalls {
     }
 
     private installOf(name: string, user = 'orchesty'): ApplicationInstall {
-        const { applications, handWritten } = this.runtime;
+        const { applications, handWritten, host } = this.runtime;
         const settings = JSON.parse(JSON.stringify(applications.supplied ?? {})) as ValueRecord;
-        const isOAuth2 = handWritten.some((exported) => exported.name === name && 'authorize' in exported.instance);
-        const token = isOAuth2 && { token: { accessToken: settings.accessToken ?? STAND_IN_TOKEN } };
+        const application = handWritten.find((exported) => exported.kind === 'application' && exported.name === name)
+            ?.instance as AApplication | undefined;
+        const token = application &&
+            'authorize' in application && { token: { accessToken: settings.accessToken ?? STAND_IN_TOKEN } };
         const install = new ApplicationInstall()
             .setName(name)
             .setUser(user)
             .setEnabled(true)
             .setNonEncryptedSettings(this.kept);
-        return install.setSettings({ authorization_form: { ...token, ...settings }, ...settings });
+        install.setSettings({ authorization_form: { ...token, ...settings }, ...settings });
+        // Reading them masks those that are credentials.
+        if (application !== undefined) settingsOf(application, install, host.secrets);
+        return install;
     }
 }
 
-/** Gives an application to each node that has none, as a worker's own index file does: the one so named, or the first. */
+function foldersInCommon(left: string, right: string): number {
+    const [one = [], other = []] = [left, right].map((file) => dirname(resolve(file)).split(sep));
+    const parting = one.findIndex((folder, depth) => folder !== other[depth]);
+    return parting < 0 ? one.length : parting;
+}
+
+/** Gives an application to each node that has none, as a worker's index file does: the nearest, and of those a preferred one. */
 export function attachApplication(exported: readonly HandWritten[], preferred: ReadonlySet<string | undefined>): void {
     const applications = exported.filter(({ kind }) => kind === 'application');
-    const application = applications.find(({ name }) => preferred.has(name)) ?? applications[0];
-    for (const { kind, instance } of exported) {
+    for (const { kind, instance, file } of exported) {
         const node = instance as ANode;
-        if (application !== undefined && kind !== 'application' && node.getApplicationName() === '')
-            node.setApplication(application.instance as Application);
+        if (kind === 'application' || node.getApplicationName() !== '') continue;
+        const rank = (application: HandWritten): number =>
+            2 * foldersInCommon(application.file, file) + Number(preferred.has(application.name));
+        const [nearest] = applications.toSorted((left, right) => rank(right) - rank(left));
+        if (nearest !== undefined) node.setApplication(nearest.instance as Application);
     }
 }
 

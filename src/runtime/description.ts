@@ -47,6 +47,8 @@ export interface EffectDescription {
     readonly outputs: readonly StanzaDefinition[];
     /** The field that receives the value; null keeps the input, and without it the value becomes the body. */
     readonly into?: string | null;
+    /** True when what comes back is merged into the message, as for a wait or `WebApi`. */
+    readonly merges: boolean;
     readonly retry: RetryDefinition & { readonly attempts: number; readonly interval: number };
     readonly rateLimit?: RateLimitDefinition;
     readonly split?: string;
@@ -115,6 +117,7 @@ function describeEffect({ effect, placement }: EffectNode, hostSecrets: Secrets)
         })),
         outputs: effect.stanzas.map((stanza) => hidden(stanza.definition) as StanzaDefinition),
         into: placement.into,
+        merges: effect.operation.yieldsMessage === true || definition.await !== undefined,
         retry: { ...retry, attempts: attemptsOf(retry), interval: secondsBeforeRepeat(retry, 1, reply(503)) },
         rateLimit,
         split,

@@ -5,10 +5,12 @@ const handWritten = {
     'old/application.ts': `
         import { ABasicApplication } from '${sdk}/Authorization/Type/Basic/ABasicApplication';
         import RequestDto from '${sdk}/Transport/Curl/RequestDto';
+        import FormStack from '${sdk}/Application/Model/Form/FormStack';
         export default class extends ABasicApplication {
             getName() { return 'crm'; }
+            getFormStack() { return new FormStack(); }
             getRequestDto(dto, install, method, path, data) {
-                const headers = { 'X-Key': install.getSettings().authorization_form.key, ...(data && { 'Content-Type': 'application/json' }) };
+                const headers = { 'X-Key': install.getSettings().authorization_form.key, 'Content-Type': 'application/json' };
                 return new RequestDto('https://crm.test' + path, method, dto, data && JSON.stringify(data), headers);
             }
         }`,
@@ -17,7 +19,7 @@ const handWritten = {
         export default class extends AConnector {
             getName() { return 'crm-create'; }
             async processAction(dto) {
-                const request = this.getApplication().getRequestDto(dto, await this.getApplicationInstallFromProcess(dto), 'POST', '/people', { name: dto.getJsonData().name });
+                const request = this.getApplication().getRequestDto(dto, await this.getApplicationInstallFromProcess(dto), 'POST', '/people', { name: dto.getJsonData().name, at: new Date().toISOString().slice(14, 23) });
                 return dto.setData((await this.getSender().send(request)).getBody());
             }
         }`,
@@ -33,6 +35,9 @@ const handWritten = {
                 return dto.setItemList(people);
             }
         }`,
+    'other/application.ts': `
+        import { ABasicApplication } from '${sdk}/Authorization/Type/Basic/ABasicApplication';
+        export default class extends ABasicApplication { getName() { return 'other'; } }`,
     'old/index.ts': "export { default as Create } from './create';",
 };
 
@@ -73,7 +78,15 @@ function migration(create: object, header = 'x-key') {
 }
 
 test('a connector and a batch pass against twins that do the same', async () => {
-    expect(await migration({ json: { name: '$(this.name)' } }).run('test', '--against', 'old')).toEqual({
+    expect(
+        await migration({ json: { name: '$(this.name)', at: '$(=format date(now(), "mm:ss.SSS", "UTC"))' } }).run(
+            'test',
+            '--against',
+            'other',
+            '--against',
+            'old',
+        ),
+    ).toEqual({
         code: 0,
         stdout: 'pass  create: creates\npass  list: lists\n2 passed, 0 failed\n',
         stderr: expect.stringMatching(/^Not compared.*: alone\.\n$/),

@@ -1,5 +1,5 @@
 import { effect, project } from '../cli/support';
-import { startApi } from '../support/api';
+import { closedUrl, startApi } from '../support/api';
 
 const passes = (count: number) => ({ code: 0, stdout: expect.stringContaining(`\n${count} passed, 0 failed\n`) });
 
@@ -113,4 +113,35 @@ test('a file that cannot take the case is refused before anything is sent', asyn
     });
     expect(await run('call', 'e', '--record', 'connectors/a.json')).toMatchObject({ code: 2 });
     expect([api.requests, read('connectors/a.test.json')]).toEqual([[], '{ "cases": [ }']);
+});
+
+test("a query, a mail that fails, a user's settings and a call that waits are recorded", async () => {
+    const api = await startApi(async ({ body }) => {
+        if (body !== '') await fetch(JSON.parse(body).notify, { method: 'POST', body: 'paid' });
+        return { json: {} };
+    });
+    const authentication = { type: 'HttpTokenAuthenticator', header: 'x-k', token: '$(settings.k)' };
+    const effects = {
+        sql: effect('Sql.Query', { connection: 'sqlite:empty.db', query: 'SELECT 9007199254740993 AS n' }),
+        mail: effect('Mail', { from: 'a@example.test', to: 'b@example.test', subject: 'Hi', body: 'There' }),
+        mine: effect('Http.Get', { url: api.url }, { application: 'crm' }),
+        paid: effect('Receive.Webhook', { field: 'payment' }),
+        pay: effect('Http.Post', { url: api.url, json: { notify: '$(callbackUrl)' } }, { await: 'paid' }),
+    };
+    const applications = { crm: { settings: { k: 'password' }, authentication } };
+    const { run, read } = project(
+        { 'connectors/a.json': { applications, effects }, 'connectors/empty.db': '' },
+        { SMTP_URL: (await closedUrl()).replace('http', 'smtp') },
+    );
+    for (const node of ['sql', 'mail', 'mine', 'pay'])
+        await run('call', node, '--record', '--settings', { k: 'hidden-setting' });
+    const text = read('connectors/a.test.json');
+    expect(JSON.parse(text).cases).toMatchObject([
+        { expect: { requests: [{ query: expect.any(String) }], outcome: 'ok' } },
+        { replies: [{ error: 'refused' }], expect: { requests: [{ subject: 'Hi' }], result: 'repeat' } },
+        { settings: { k: '***' }, expect: { outcome: 'ok' } },
+        { expect: { requests: [{ body: { notify: expect.stringMatching(/webhook.*\*\*\*$/) } }], result: 'waiting' } },
+    ]);
+    expect(text).not.toContain('hidden');
+    expect(await run('test')).toMatchObject(passes(4));
 });

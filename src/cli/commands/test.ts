@@ -27,7 +27,7 @@ export function declare(program: Command): void {
 
 function resultText({ node, name, place, faults }: CaseResult): string {
     if (faults.length === 0) return `pass  ${node}: ${name}`;
-    return `FAIL  ${node}: ${name} (${place})\n${faults.join('\n').replace(/^/gm, '      ')}`;
+    return `FAIL  ${node}: ${name} (${place()})\n${faults.join('\n').replace(/^/gm, '      ')}`;
 }
 
 async function test(connectors: string, filters: string[], { junit, against = [] }: TestOptions): Promise<void> {
