@@ -57,6 +57,7 @@ function stanzaView(stanza: StanzaDefinition): StanzaView {
 
 function factsOf(node: NodeDescription & EffectDescription): Pair[] {
     const { phase, retry, into, rateLimit, resume, calls } = node;
+    const stored = into === null ? 'dropped; the input goes on' : into && `stored in "${into}"`;
     const facts = {
         Effect: node.effect === node.id ? undefined : node.effect,
         Calls: [calls.id, calls.target].filter(Boolean).join(' '),
@@ -65,13 +66,13 @@ function factsOf(node: NodeDescription & EffectDescription): Pair[] {
             (phase !== 'after' ? '' : node.resendable ? ', and may be sent again' : ', and is never sent twice'),
         Authentication: calls.authentication,
         Application: node.application,
-        Value: into === undefined ? undefined : into === null ? 'dropped; the input goes on' : `stored in "${into}"`,
+        Value: node.merges ? 'merged into the message' : stored,
         Retry: phase === 'wait' ? undefined : `${count(retry.attempts, 'attempt')}, first pause ${retry.interval} s`,
         'Rate limit': rateLimit && `${rateLimit.amount} in ${rateLimit.seconds} s`,
         Split: node.split === '' ? 'the whole reply' : node.split,
         Paging: node.paging && settingsText(node.paging),
         Awaits: node.await,
-        Resumes: resume && `through ${resume.node} in ${resume.topology}`,
+        Resumes: resume && `through "${resume.node}" in the topology "${resume.topology}"`,
     };
     return Object.entries(facts).filter((fact): fact is [string, string] => fact[1] !== undefined);
 }

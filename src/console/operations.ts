@@ -47,7 +47,7 @@ async function showWait({ host, waits }: Runtime, id: string): Promise<Operation
     const { resume, mode, headers } = wait;
     const way =
         mode === 'resume' && resume
-            ? `as a new run, through ${resume.node} in ${resume.topology}`
+            ? `as a new run, through "${resume.node}" in "${resume.topology}"`
             : 'when Orchesty next polls';
     const data = stringifyJson(wait.data);
     return {

@@ -1,4 +1,4 @@
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
 import { messageOf } from '../base/errors';
 import { type Listener, listenOn, readBody } from '../http/inbound';
 import { maskWrittenCredentials } from '../runtime/description';
@@ -33,16 +33,39 @@ const SAFETY_HEADERS = {
     'referrer-policy': 'same-origin',
     'x-content-type-options': 'nosniff',
 };
+const SIGN_IN_ASSETS = ['/style.css', '/icon.svg'];
 const LONGEST_SIGN_IN_BYTES = 16 * 1024;
 
-function send(response: ServerResponse, status: number, { type, content }: Document): void {
-    if (status === 401) response.setHeader('www-authenticate', 'Bearer');
-    if (status === 429) response.setHeader('retry-after', '20');
-    response.writeHead(status, { ...SAFETY_HEADERS, 'content-type': `${type}; charset=utf-8` }).end(content);
+interface Answer {
+    readonly status: number;
+    readonly document?: Document;
+    readonly headers?: OutgoingHttpHeaders;
+}
+
+const HEADERS_BY_STATUS: Readonly<Record<number, OutgoingHttpHeaders>> = {
+    401: { 'www-authenticate': 'Bearer' },
+    429: { 'retry-after': '20' },
+};
+
+function send(response: ServerResponse, { status, document, headers }: Answer): void {
+    const type = document && { 'content-type': `${document.type}; charset=utf-8` };
+    response.writeHead(status, { ...SAFETY_HEADERS, ...HEADERS_BY_STATUS[status], ...type, ...headers });
+    response.end(document?.content);
+}
+
+function homeWith(cookie: string): Answer {
+    return { status: 303, headers: { location: './', 'set-cookie': cookie } };
+}
+
+async function signIn(gate: Gate, request: IncomingMessage): Promise<Answer> {
+    const form = new URLSearchParams((await readBody(request, LONGEST_SIGN_IN_BYTES)).toString());
+    const verdict = await gate.check(request, form.get('token') ?? '');
+    if (verdict === 'right') return homeWith(gate.openSession(request));
+    return { status: verdict === 'busy' ? 429 : 401, document: signInPage(verdict) };
 }
 
 class ConsoleSite {
-    private readonly assets = readAssets();
+    private readonly documents = readAssets().set('/', PAGE);
     private readonly refusalOf: ReturnType<typeof compileGuard>;
     private readonly gate: Gate | undefined;
     private readonly routes: Routes;
@@ -61,64 +84,50 @@ class ConsoleSite {
     }
 
     /** Never rejects. */
-    public async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-        try {
-            await this.route(request, response);
-        } catch (error) {
+    public answer(request: IncomingMessage): Promise<Answer> {
+        return this.route(request).catch((error: unknown) => {
             const status = statusOf(error);
             if (status === 500) this.options.runtime().host.log.error(`The console failed: ${messageOf(error)}`);
-            this.sendView(response, status, { error: messageOf(error) });
-        }
+            return this.withView(status, { error: messageOf(error) });
+        });
     }
 
-    private async route(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    private async route(request: IncomingMessage): Promise<Answer> {
         const { gate } = this;
         const refusal = this.refusalOf(request);
         if (refusal !== undefined) throw new Refusal(403, refusal);
-        const url = new URL(`http://console/${(request.url ?? '').slice(1)}`);
+        const { method = '', url: target = '' } = request;
+        const url = new URL(`http://console/${target.slice(1)}`);
         const path = url.pathname;
-        const reads = request.method === 'GET' || request.method === 'HEAD';
-        const asset = reads ? this.assets.get(path) : undefined;
-        if (gate !== undefined && path === '/' && request.method === 'POST')
-            return this.signIn(gate, request, response);
-        // The sign-in form needs the style and the icon.
-        if (asset !== undefined && path !== '/main.js') return send(response, 200, asset);
+        const document = method === 'GET' || method === 'HEAD' ? this.documents.get(path) : undefined;
+        if (gate !== undefined && method === 'POST' && path === '/') return signIn(gate, request);
+        if (document !== undefined && SIGN_IN_ASSETS.includes(path)) return { status: 200, document };
 
         const verdict = (await gate?.admit(request)) ?? 'right';
         if (verdict === 'busy') throw new Refusal(429, 'Too many wrong tokens came from this address.');
-        if (verdict === 'wrong' && path === '/') return send(response, 401, signInPage());
+        if (verdict === 'wrong' && path === '/') return { status: 401, document: signInPage() };
         if (verdict === 'wrong') throw new Refusal(401, 'Sign in, or send CONSOLE_TOKEN as a bearer token.');
 
-        if (reads && !path.startsWith('/api/'))
-            return send(response, 200, path === '/' ? PAGE : (asset ?? notFound(`There is no ${path}.`)));
-        if (gate !== undefined && path === '/sign-out' && request.method === 'POST')
-            return redirectHome(response, gate.closeSession(request));
-        if (!path.startsWith('/api/')) notFound(`There is no ${request.method ?? ''} ${path}.`);
+        if (document !== undefined) return { status: 200, document };
+        if (gate !== undefined && method === 'POST' && path === '/sign-out')
+            return homeWith(gate.closeSession(request));
+        if (!path.startsWith('/api/')) notFound(`There is no ${method} ${path}.`);
         const { messageBytes } = this.options.runtime().host.settings.limits;
-        this.sendView(response, 200, (await dispatch(this.routes, request, url, messageBytes)) ?? {});
+        return this.withView(200, (await dispatch(this.routes, request, url, messageBytes)) ?? {});
     }
 
-    private async signIn(gate: Gate, request: IncomingMessage, response: ServerResponse): Promise<void> {
-        const form = new URLSearchParams((await readBody(request, LONGEST_SIGN_IN_BYTES)).toString());
-        const verdict = await gate.check(request, form.get('token') ?? '');
-        if (verdict === 'right') redirectHome(response, gate.openSession(request));
-        else send(response, verdict === 'busy' ? 429 : 401, signInPage(verdict));
-    }
-
-    private sendView(response: ServerResponse, status: number, view: unknown): void {
+    private withView(status: number, view: unknown): Answer {
         const content = maskedJson(view, this.options.runtime().host.secrets);
-        send(response, status, { type: 'application/json', content });
+        return { status, document: { type: 'application/json', content } };
     }
-}
-
-function redirectHome(response: ServerResponse, cookie: string): void {
-    response.writeHead(303, { ...SAFETY_HEADERS, location: './', 'set-cookie': cookie }).end();
 }
 
 /** Serves the page and its API. With CONSOLE_TOKEN set, every request must bring it. */
 export function startConsole(options: ConsoleOptions): Promise<Listener> {
     maskWrittenCredentials(options.runtime());
     const site = new ConsoleSite(options);
-    const server = createServer((request, response) => void site.answer(request, response));
+    const server = createServer(
+        (request, response) => void site.answer(request).then((answer) => send(response, answer)),
+    );
     return listenOn(server, options.port, options.host);
 }

@@ -35,7 +35,7 @@ test('the demo topology runs on its diagram, and its user task is edited and acc
     await sees('No company has the number');
     await sees('"id": 12345678901234567891', '.steps');
 
-    await follow('Tasks and trash');
+    await follow(/^Tasks/);
     await follow('review');
     const editor = page.getByRole('textbox', { name: 'Message' });
     await editor.fill((await editor.inputValue()).replace('10000009', '10000001'));

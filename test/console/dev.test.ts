@@ -84,6 +84,23 @@ describe('reloading', () => {
         expect((await call('a')).body).toContain('new');
     });
 
+    test("the admin's routes serve the new applications", async () => {
+        const { save, workerUrl } = await startProject({ [CONFIG]: { applications: { first: {} } } });
+        const listed = async () => (await clientOf(workerUrl).ask('/applications')).text;
+        expect(await listed()).toContain('first');
+        await save(CONFIG, { applications: { second: {} } });
+        expect(await listed()).toContain('second');
+    });
+
+    test("settings given with a try stand in for a user's install, also after a reload", async () => {
+        const applications = { shop: { settings: { region: { type: 'text' } } } };
+        const effects = { a: effect('Const', { message: '$(settings.region)' }, { application: 'shop' }) };
+        const { save, post, attempt } = await startProject({ [CONFIG]: { applications, effects } });
+        await post('nodes/a/try', { dryRun: true, settings: '{"region":"north"}' });
+        await save('connectors/more.json', {});
+        expect((await attempt('a', '{}')).ending).toMatchObject({ message: { body: 'north' } });
+    });
+
     test('a topology with a mistake keeps its last good version', async () => {
         const { save, get } = await startProject({ [CONFIG]: saying('x'), [MAIN]: topologyOf('start -> a') });
         expect((await save(MAIN, topologyOf('start -> b'))).problems).toMatchObject([
@@ -143,8 +160,9 @@ describe('trying a node', () => {
             a: effect('Http.Post', { url: api.url, json: { notify: '$(callbackUrl)' } }, { await: 'wait' }),
         };
         const { attempt, save, until, responses, callbackUrl } = await startProject({ [CONFIG]: { effects } });
-        const { id } = await attempt('a', '{}', false, 'waiting');
-        const { notify } = JSON.parse((await eventually(() => api.requests[0])).body);
+        const { id, pause } = await attempt('a', '{}', false, 'waiting');
+        expect([pause, api.requests.length]).toEqual([expect.stringMatching(/wait/i), 1]);
+        const { notify } = JSON.parse(api.requests[0]!.body);
         expect(notify).toContain(callbackUrl);
         await save('connectors/more.json', {});
         await clientOf(notify).ask('', {

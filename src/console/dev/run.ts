@@ -118,7 +118,10 @@ export class Run {
         });
         const targets = next.kind === 'followers' || (next.kind === 'items' && next.count > 0) ? next.nodes : [];
         for (const { schemaId: to } of targets) this.path.set(`${id} ${to}`, { from: id, to });
-        if (this.steps.length >= MOST_STEPS) return void this.unlisted++;
+        if (this.steps.length >= MOST_STEPS) {
+            this.unlisted++;
+            return;
+        }
         const { status, reason } = step;
         const messages = { received: this.keep(message), answered: reply && this.keep(reply) };
         this.steps.push({ id, node: node.name, state, status, at, sequel: sequelOf(step), reason, ...messages });

@@ -6,6 +6,7 @@ import { defaultFollowers, drive, type Ending, type Pause } from '../../cases/dr
 import { count } from '../../config/problems';
 import { stringifyJson } from '../../language/json';
 import { type Message, newMessage } from '../../orchesty/direct';
+import { textHeader } from '../../orchesty/headers';
 import { findNode } from '../../runtime/description';
 import type { Observation } from '../../runtime/host';
 import type { NodeSummary } from '../../runtime/summary';
@@ -97,9 +98,10 @@ export class Trials {
         const caller = {
             call: (_node: unknown, message: Message): Promise<Message> => this.client.call(reference, message),
         };
-        const goesOn = async (pause: Pause): Promise<boolean> => {
+        const goesOn = async (pause: Pause, { headers }: Message): Promise<boolean> => {
             if (pause !== 'waiting' && pause !== 'running') return false;
             trial.state = pause;
+            trial.pause = textHeader(headers, 'result-message');
             await sleep(POLL_MS);
             return this.trials.has(trial.id);
         };

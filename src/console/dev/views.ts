@@ -78,6 +78,8 @@ export interface ExchangeView {
 export interface TrialView {
     readonly id: string;
     readonly state: 'running' | 'waiting' | 'done';
+    /** Why the node last asked to be called again. */
+    readonly pause?: string;
     readonly dryRun: boolean;
     readonly requests: readonly ExchangeView[];
     /** `stanza` counts from 0, and is absent when none matched. */

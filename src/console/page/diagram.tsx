@@ -5,18 +5,19 @@ import { toneOf } from './parts';
 import { grouped } from './text';
 
 const MARGIN = 16;
+const LEAD = 28;
 /** Below this the names are hard to read, and the diagram scrolls instead. */
 const LEAST_SCALE = 0.72;
 
-/** Level at each point, so that an edge leaves and meets its shapes squarely. */
+/** Leaves and meets its shapes level, and rounds each bend between them. */
 function curve(points: readonly Point[]): string {
-    const steps = points.map(({ x, y }, index) => {
-        const before = points[index - 1];
-        if (before === undefined) return `M${x} ${y}`;
-        const middle = (before.x + x) / 2;
-        return `C${middle} ${before.y} ${middle} ${y} ${x} ${y}`;
+    const [start = { x: 0, y: 0 }, end = start] = [points[0], points.at(-1)];
+    const bends = [{ x: start.x + LEAD, y: start.y }, ...points.slice(1, -1), { x: end.x - LEAD, y: end.y }];
+    const arcs = bends.map(({ x, y }, index) => {
+        const next = bends[index + 1];
+        return `Q${x} ${y} ${next ? `${(x + next.x) / 2} ${(y + next.y) / 2}` : `${end.x} ${end.y}`}`;
     });
-    return steps.join('');
+    return `M${start.x} ${start.y}${arcs.join('')}`;
 }
 
 function Shape({ shape, run, chosen }: { shape: ShapeView; run: RunView | undefined; chosen: boolean }): JSX.Element {

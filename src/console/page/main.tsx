@@ -13,7 +13,7 @@ import { Topologies } from './topologies';
 const VIEWS = [
     { id: 'catalogue', name: 'Catalogue', View: Catalogue, devOnly: false },
     { id: 'topologies', name: 'Topologies', View: Topologies, devOnly: true },
-    { id: 'tasks', name: 'Tasks and trash', View: Tasks, devOnly: true },
+    { id: 'tasks', name: 'Tasks', View: Tasks, devOnly: true },
     { id: 'operations', name: 'Operations', View: Operations, devOnly: false },
 ];
 const THEMES = ['system', 'light', 'dark'];
@@ -43,7 +43,7 @@ function Problems({ problems }: Pick<DevView, 'problems'>): JSX.Element | null {
     return (
         <details class={`problems ${errors.length > 0 ? 'bad' : 'warn'}`} open={errors.length > 0}>
             <summary>
-                {amount} in the saved files.{errors.length > 0 && ' What last loaded without one keeps running.'}
+                {amount} in the saved files.{errors.length > 0 && ' The last good version keeps running.'}
             </summary>
             <ul>
                 {listed.slice(0, MOST_PROBLEMS).map(({ place, message }) => (

@@ -63,7 +63,7 @@ function Result({ trial, node }: { trial: TrialView; node: NodeView }): JSX.Elem
         <>
             <div class="verdict stack tight" role="status">
                 <p>
-                    <Badge word={ending?.outcome ?? state} /> {ending?.sequel}{' '}
+                    <Badge word={ending?.outcome ?? state} /> {ending?.sequel ?? trial.pause}{' '}
                     {waits && <a href={linkTo('operations', { search: node.id })}>See its wait</a>}
                 </p>
                 {ending?.reason && <p>{ending.reason}</p>}
