@@ -30,7 +30,11 @@ function wait(node: keyof typeof effects, bytes: number): Work {
         const { headers } = await deliver(worker, message, '1001');
         const text = padding + serial;
         const { path, type, body } = CALLBACKS[node](caseIdOf(serial), text);
-        const reply = await request(worker.callbackUrl + path, { method: 'POST', headers: { 'content-type': type }, body });
+        const reply = await request(worker.callbackUrl + path, {
+            method: 'POST',
+            headers: { 'content-type': type },
+            body,
+        });
         equal(reply.statusCode, 200, await reply.body.text());
         equal(JSON.parse((await deliver(worker, { ...message, headers })).body).text, text);
     };

@@ -24,7 +24,10 @@ export async function run({ rounds }: Options): Promise<Figure[]> {
         for (let round = 0; round < rounds; round++) {
             for (const [position, [args, expected]] of COMMANDS.entries()) {
                 const startedAt = performance.now();
-                const { stdout, stderr } = await promisify(execFile)(process.execPath, [CLI, ...args], { cwd: ROOT, env });
+                const { stdout, stderr } = await promisify(execFile)(process.execPath, [CLI, ...args], {
+                    cwd: ROOT,
+                    env,
+                });
                 times[position]!.push(performance.now() - startedAt);
                 ok(expected.test(stdout + stderr), stdout + stderr);
             }
@@ -32,5 +35,7 @@ export async function run({ rounds }: Options): Promise<Figure[]> {
     } finally {
         await services.close();
     }
-    return COMMANDS.map(([[name]], position) => information(`Command ${name}`, `${whole(median(times[position]!))} ms`));
+    return COMMANDS.map(([[name]], position) =>
+        information(`Command ${name}`, `${whole(median(times[position]!))} ms`),
+    );
 }

@@ -1,17 +1,12 @@
 import { createRequire } from 'node:module';
+import { listOf, SHAPES } from './harness/data';
+import { type Figure, median } from './harness/figure';
 
 const built = createRequire(__filename);
 const { compileExpression } = built('../dist/language/expression') as typeof import('../src/language/expression');
 const { parseJson, stringifyJson } = built('../dist/language/json') as typeof import('../src/language/json');
 const { Payload } = built('../dist/language/payload') as typeof import('../src/language/payload');
 const { namesOf } = built('../dist/language/scope') as typeof import('../src/language/scope');
-
-interface Figure {
-    name: string;
-    figure: string;
-    target: string;
-    holds: boolean;
-}
 
 /** Microseconds of CPU for one call: the median of five rounds, after one to warm up. */
 function cost(work: () => unknown, calls: number): number {
@@ -21,7 +16,7 @@ function cost(work: () => unknown, calls: number): number {
         const { user, system } = process.cpuUsage(before);
         return (user + system) / calls;
     });
-    return rounds.slice(1).sort((left, right) => left - right)[2] ?? NaN;
+    return median(rounds.slice(1));
 }
 
 function expressionFigure(source: string, reply: string, expected: unknown): Figure {
@@ -41,23 +36,6 @@ function expressionFigure(source: string, reply: string, expected: unknown): Fig
 
 const SIZES = { '1 KB': 1e3, '100 KB': 1e5, '10 MB': 1e7 };
 
-/** Each gives the JSON text of one item of a list. */
-const SHAPES: Record<string, (index: number) => string> = {
-    records: (id) =>
-        JSON.stringify({ id, name: `Customer ${id}`, active: true, tags: ['a'], address: { zip: '8000' } }),
-    'short floats': (index) => JSON.stringify([Math.sin(index), Math.cos(index)].map((x) => +(x * 90).toFixed(5))),
-    '17-digit floats': (index) => JSON.stringify([Math.sin(index), Math.cos(index)]),
-    '64-bit ids and prices': (index) => `{"id":${2n ** 60n + BigInt(index)},"price":${index % 500}.50,"name":"Pen"}`,
-    'long escaped strings': () => JSON.stringify('<p class="x">A "quoted" \\ line</p>\n'.repeat(10)),
-    'non-ASCII': (index) => JSON.stringify({ name: `Příliš žluťoučký kůň ${index}`, city: '東京都渋谷区 🙂' }),
-};
-
-function listOf(item: (index: number) => string, size: number): string {
-    const items: string[] = [];
-    for (let length = 0; length < size; length += (items.at(-1) ?? '').length + 1) items.push(item(items.length));
-    return `[${items.join()}]`;
-}
-
 function jsonFigure(shape: string, item: (index: number) => string): Figure {
     const ratios = Object.values(SIZES).map((size) => {
         const text = listOf(item, size);
@@ -68,7 +46,7 @@ function jsonFigure(shape: string, item: (index: number) => string): Figure {
     });
     const show = (step: 'parse' | 'write'): string => ratios.map((ratio) => `${ratio[step].toFixed(1)}x`).join(', ');
     return {
-        name: `JSON with every digit kept, ${shape} (${Object.keys(SIZES).join(', ')})`,
+        name: `Exact JSON, ${shape} (${Object.keys(SIZES).join(', ')})`,
         figure: `parse ${show('parse')}; write ${show('write')}`,
         target: 'under 5x JSON.parse and JSON.stringify',
         holds: ratios.every(({ parse, write }) => parse < 5 && write < 5),

@@ -1,4 +1,4 @@
-// What the ledger adds to one after effect. Usage: ts-node bench/ledger.ts [URL of an empty store]
+// What the ledger adds to one after effect. BENCH_STORE may name an empty store to use in place of SQLite.
 import { createHash } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,6 +9,7 @@ import { Payload } from '../src/language/payload';
 import { Ledger } from '../src/runtime/ledger';
 import { createStore, type Store } from '../src/store';
 import { NOW } from '../src/store/driver';
+import { type Figure, information, whole } from './harness/figure';
 
 const body = JSON.stringify({ orderNo: 1234, note: 'x'.repeat(300) });
 const headers = { 'content-type': 'application/json', date: new Date().toUTCString(), 'content-length': '326' };
@@ -28,8 +29,8 @@ async function measure(ledger: Ledger, concurrent: number, count: number) {
     };
     await Promise.all(Array.from({ length: concurrent }, client));
     const { user, system } = process.cpuUsage(cpu);
-    const perSecond = Math.round((count * 1000) / (performance.now() - start));
-    return { concurrent, 'CPU µs per call': Math.round((user + system) / count), 'calls per second': perSecond };
+    const perSecond = (count * 1000) / (performance.now() - start);
+    return `${whole((user + system) / count)} µs, ${whole(perSecond)} a second`;
 }
 
 async function fill({ database }: Store, count: number) {
@@ -38,22 +39,21 @@ async function fill({ database }: Store, count: number) {
     for (let filled = 0; filled < count; filled += rows.length) await database.write(sql, [body, ...rows.map(newKey)]);
 }
 
-async function main() {
+export async function run(): Promise<Figure[]> {
     const folder = mkdtempSync(join(tmpdir(), 'effects-'));
     const log = createLog('warn', new Secrets());
-    const store = createStore(process.argv[2] ?? `sqlite:${join(folder, 'effects.db')}`, log);
+    const store = createStore(process.env.BENCH_STORE ?? `sqlite:${join(folder, 'effects.db')}`, log);
     const ledger = new Ledger(store, log);
-    const results = [];
+    const figures: Figure[] = [];
     await measure(ledger, 50, 3000);
     for (const records of [0, 1_000_000]) {
         await fill(store, records);
-        results.push({ records, ...(await measure(ledger, 1, 3000)) });
-        results.push({ records, ...(await measure(ledger, 50, 20_000)) });
+        const name = `Ledger with ${whole(records)} records`;
+        figures.push(information(`${name}, 1 concurrent`, await measure(ledger, 1, 3000)));
+        figures.push(information(`${name}, 50 concurrent`, await measure(ledger, 50, 20_000)));
     }
-    console.table(results);
     await ledger.close();
     await store.close();
     rmSync(folder, { recursive: true });
+    return figures;
 }
-
-void main();

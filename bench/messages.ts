@@ -59,7 +59,12 @@ export function runCases(names: string[], { rounds }: Options, report: (figure: 
             const others = name === 'lookup' && NODE_RED ? [await warm(bench, bench.nodeRed(NODE_RED))] : [];
             const enter = (worker: Worker): Entrant => ({ worker, work: rest.work() });
             const load = { ...BUSY, concurrent };
-            const [ours, theirs, nodeRed] = await compare(bench, [enter(serve), enter(stock), ...others.map(enter)], load, rounds);
+            const [ours, theirs, nodeRed] = await compare(
+                bench,
+                [enter(serve), enter(stock), ...others.map(enter)],
+                load,
+                rounds,
+            );
             report(against(title, ours.cpu, 'stock', theirs.cpu, times));
             if (nodeRed !== undefined) report(against(title, ours.cpu, 'Node-RED', nodeRed.cpu, 4));
             if (name !== 'lookup') continue;

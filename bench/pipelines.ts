@@ -25,13 +25,37 @@ function added(name: string, pairs: [number, number][], percent: number): Figure
 export function run({ rounds }: Options): Promise<Figure[]> {
     return Bench.use(async (bench) => {
         const without = await warm(bench, bench.serve());
-        const worker = await warm(bench, bench.serve(bench.write('masked.yaml', readFileSync(EFFECTS, 'utf8') + PIPELINE)));
-        const plain = record('record', 1000, ({ cpr }) => ok(cpr));
-        const masked = record('masked', 1000, ({ cpr, checked }) => ok(cpr === undefined && checked === true));
-        const turns = await takeTurns(bench, [{ worker: without, work: plain }, { worker, work: plain }, { worker, work: masked }], TURN, rounds * 3);
-        return [
-            added('A node that no pipeline names', turns.map(([none, beside]) => [beside.cpu, none.cpu]), 5),
-            added('A remove and set mask on a 1 KB record', turns.map(([, beside, inside]) => [inside.cpu, beside.cpu]), 10),
-        ];
+        const worker = await warm(
+            bench,
+            bench.serve(bench.write('masked.yaml', readFileSync(EFFECTS, 'utf8') + PIPELINE)),
+        );
+        const figures: Figure[] = [];
+        for (const [size, bytes] of Object.entries({ '200-byte': 200, '1 KB': 1000 })) {
+            const plain = record('record', bytes, ({ cpr }) => ok(cpr));
+            const masked = record('masked', bytes, ({ cpr, checked }) => ok(cpr === undefined && checked === true));
+            const turns = await takeTurns(
+                bench,
+                [
+                    { worker: without, work: plain },
+                    { worker, work: plain },
+                    { worker, work: masked },
+                ],
+                TURN,
+                rounds * 3,
+            );
+            figures.push(
+                added(
+                    `A node that no pipeline names, ${size} record`,
+                    turns.map(([none, beside]) => [beside.cpu, none.cpu]),
+                    5,
+                ),
+                added(
+                    `A remove and set mask, ${size} record`,
+                    turns.map(([, beside, inside]) => [inside.cpu, beside.cpu]),
+                    10,
+                ),
+            );
+        }
+        return figures;
     });
 }

@@ -53,7 +53,12 @@ export function run({ rounds }: Options): Promise<Figure[]> {
         }
         const [stock, few, fromJson, fromYaml] = times.map(median) as [number, number, number, number];
         const compared = (ms: number) => `${whole(ms)} ms, stock ${whole(stock)} ms: ${(ms / stock).toFixed(1)}x`;
-        const limited = (name: string, ms: number) => ({ name, figure: compared(ms), target: 'within 3x', holds: ms <= 3 * stock });
+        const limited = (name: string, ms: number) => ({
+            name,
+            figure: compared(ms),
+            target: 'within 3x',
+            holds: ms <= 3 * stock,
+        });
 
         const spread: Work = (worker, serial) => lookUp({}, `lookup${serial % EFFECTS}`)(worker, serial);
         const [ours, theirs] = await compare(

@@ -27,7 +27,10 @@ export function companyName(cvr: string): string {
 
 /** Like the JWTs of one issuer, these differ only after a long common start. */
 export function tokenOf(user: number): string {
-    const parts = [{ alg: 'HS256', typ: 'JWT' }, { iss: 'https://login.example', sub: user }];
+    const parts = [
+        { alg: 'HS256', typ: 'JWT' },
+        { iss: 'https://login.example', sub: user },
+    ];
     const signed = parts.map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.');
     return `${signed}.${hash('sha256', signed, 'base64url')}`;
 }

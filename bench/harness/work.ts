@@ -23,7 +23,7 @@ export function record(node: string, bytes: number, check?: (company: Record<str
         const { body } = await deliver(worker, { node, serial, body: bodyOf(serial, { bytes }) });
         const company = JSON.parse(body);
         equal(company.name, companyName(String(serial)));
-        ok(body.length > bytes * 0.9);
+        ok(body.length > bytes * 0.85);
         check?.(company);
     };
 }

@@ -12,18 +12,36 @@ export interface Place extends FieldCompiler {
 
 type Schema = z.core.$ZodType;
 
+/** What stands inside a schema's `optional`, `default` and the like. */
+interface Unwrapped {
+    readonly inner: Schema;
+    readonly def: z.core.$ZodTypes['_zod']['def'];
+    readonly takesNull: boolean;
+}
+
+const unwrapped = new WeakMap<Schema, Unwrapped>();
+
+function unwrap(schema: Schema): Unwrapped {
+    let found = unwrapped.get(schema);
+    if (found !== undefined) return found;
+    const { def } = (schema as z.core.$ZodTypes)._zod;
+    if (def.type === 'nullable') found = { ...unwrap(def.innerType), takesNull: true };
+    else if ('innerType' in def) found = unwrap(def.innerType);
+    else if (def.type === 'pipe') found = unwrap(def.in);
+    else if (def.type === 'lazy') found = unwrap(def.getter());
+    else found = { inner: schema, def, takesNull: def.type === 'unknown' || def.type === 'any' };
+    unwrapped.set(schema, found);
+    return found;
+}
+
 /**
  * Brings what the user wrote to the form that `schema` expects: keys and choices in any case, numbers and
  * booleans as text, null for absent, one item for a list. It reports unknown keys and compiles marked fields.
  */
 export function normalise(schema: Schema, raw: Value | undefined, place: Place): unknown {
     if (raw === undefined) return undefined;
-    const { def } = (schema as z.core.$ZodTypes)._zod;
-    if (def.type === 'nullable' && raw === null) return null;
-    if ('innerType' in def) return normalise(def.innerType, raw, place);
-    if (def.type === 'pipe') return normalise(def.in, raw, place);
-    if (def.type === 'lazy') return normalise(def.getter(), raw, place);
-    if (raw === null) return def.type === 'unknown' || def.type === 'any' ? null : undefined;
+    const { inner, def, takesNull } = unwrap(schema);
+    if (raw === null) return takesNull ? null : undefined;
 
     switch (def.type) {
         case 'object':
@@ -56,7 +74,7 @@ export function normalise(schema: Schema, raw: Value | undefined, place: Place):
         case 'literal':
             return choose(def.values, raw) ?? raw;
         default:
-            return compileField(schema, raw, place);
+            return compileField(inner, raw, place);
     }
 }
 
@@ -92,12 +110,9 @@ function compileField(schema: Schema, raw: Value, place: Place): unknown {
 
 /** Whether a union's option is the one that a value of this shape means. */
 function fits(schema: Schema, raw: Value): boolean {
-    const { def } = (schema as z.core.$ZodTypes)._zod;
-    if ('innerType' in def) return fits(def.innerType, raw);
+    const { inner, def } = unwrap(schema);
     const text = scalarText(raw);
     switch (def.type) {
-        case 'pipe':
-            return fits(def.in, raw);
         case 'union':
             return def.options.some((option) => fits(option, raw));
         case 'object':
@@ -114,7 +129,7 @@ function fits(schema: Schema, raw: Value): boolean {
         case 'literal':
             return choose(def.values, raw) !== undefined;
         default:
-            return text !== undefined || (def.type !== 'string' && compiledFieldOf(schema)?.takes !== 'text');
+            return text !== undefined || (def.type !== 'string' && compiledFieldOf(inner)?.takes !== 'text');
     }
 }
 
@@ -145,5 +160,5 @@ function normaliseObject(def: z.core.$ZodObjectDef, raw: ValueRecord, place: Pla
 /** The key of `record` that is `wanted` but for case. */
 export function findKey(record: object, wanted: string): string | undefined {
     const lowerCase = wanted.toLowerCase();
-    return Object.keys(record).find((key) => key.toLowerCase() === lowerCase);
+    return Object.keys(record).find((key) => key.length === wanted.length && key.toLowerCase() === lowerCase);
 }

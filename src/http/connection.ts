@@ -1,7 +1,10 @@
 import type { Socket } from 'node:net';
-import { Client, type Dispatcher } from 'undici';
+import type { Client, Dispatcher } from 'undici';
 import type { Dialer } from './dialer';
 import type { HttpRequest } from './types';
+
+// The package's root would load fetch and WebSocket too, at three times the cost, and replace the host's dispatcher.
+const UndiciClient = require('undici/lib/dispatcher/client') as typeof Client;
 
 /** Framing is undici's business; it refuses these, or trusts a wrong length. */
 const FRAMING = new Set(['content-length', 'transfer-encoding', 'keep-alive', 'upgrade', 'expect']);
@@ -17,7 +20,7 @@ export class Connection {
         options: Client.Options,
         onDisconnect?: () => void,
     ) {
-        this.client = new Client(dialer.origin, {
+        this.client = new UndiciClient(dialer.origin, {
             ...options,
             connect: ({ servername }, done) => {
                 const track = (socket: Socket): void => void (this.socket = socket);

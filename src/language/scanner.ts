@@ -21,7 +21,8 @@ export class Scanner {
 
     /** Moves to the next character that is not white space, and gives its offset. */
     public skipSpace(): number {
-        this.takeAdjacent(SPACE);
+        SPACE.lastIndex = this.offset;
+        if (SPACE.test(this.source)) this.offset = SPACE.lastIndex;
         return this.offset;
     }
 

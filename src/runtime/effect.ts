@@ -7,7 +7,7 @@ import { failedReply, type Reply } from '../effects/reply';
 import { TransportError } from '../http/types';
 import { type Names, namesOf } from '../language/scope';
 import type { Value } from '../language/value';
-import { type Api, argumentsOf, stanzasOf, withApiDefaults } from './api-defaults';
+import { type Api, argumentsOf, stanzasOf, withApiDefaults, withLiftedKeys } from './api-defaults';
 import { REPLY_NAMES, SPECIAL_NAMES } from './call';
 import type { Host } from './host';
 import { compileList, type List, listNames } from './lists';
@@ -54,7 +54,7 @@ export function compileEffect(
     inheritsInstall = false,
 ): Effect | undefined {
     const { host, registry } = around;
-    const written = site.read(effectSchema, raw);
+    const written = site.read(effectSchema, withLiftedKeys(raw));
     if (written === undefined) return undefined;
     const api = written.api === undefined ? undefined : around.apis.find(written.api, site.at('api'));
     const definition = withApiDefaults(written, api);
@@ -97,13 +97,14 @@ export function compileEffect(
     if (options === undefined) return undefined;
     const created = argumentSite.attempt(() =>
         core.create(options, {
-            ...host,
             id,
             site: argumentSite,
             parameters: parameters.map((parameter) => parameter.definition),
             authenticate,
             allowedHosts: definition.allowedHosts ?? [],
             idempotencyHeader: definition.idempotencyHeader,
+            // Last, since adding to a spread copy gives each one a hidden class of its own.
+            ...host,
         }),
     );
     const list = compileList({ definition, site: site.withNames(replyNames), used, host });

@@ -151,7 +151,7 @@ export class EffectNode {
         const report: Report =
             verdict.outcome === 'ok' && !verdict.uncertain
                 ? { outcome: 'ok', status: reply.status, notes: reply.notes, recorded: this.effect.phase === 'after' }
-                : { ...this.explain(verdict), outcome: 'ok' };
+                : { ...this.explain(verdict), outcome: 'ok', detail: undefined };
         const { list } = this.effect;
         const { limits } = this.host.settings;
         if (list === undefined) {

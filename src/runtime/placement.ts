@@ -23,9 +23,16 @@ export interface Placement extends CallShape {
 /** Names that a URL path and the bridge both take as they are. */
 export const NODE_NAME = /^(?!\.+$)[\w.-]+$/;
 
+const ROUTE_NAMES = new Set(Object.values(ROUTE_KEYS).map((key) => key.toLowerCase()));
+
+function isRouteKey(name: string): boolean {
+    return ROUTE_NAMES.has(name.toLowerCase());
+}
+
 export function placeEffect(effect: Effect): Placement {
     const { id, site, definition } = effect;
-    const defaults = Object.fromEntries(definition.parameters.map(({ name, defaultValue }) => [name, defaultValue]));
+    const declaredRoutes = definition.parameters.filter(({ name }) => isRouteKey(name));
+    const defaults = Object.fromEntries(declaredRoutes.map(({ name, defaultValue }) => [name, defaultValue]));
     return {
         id,
         site,
@@ -47,7 +54,7 @@ export function placeActivity(id: string, activity: ActivityDefinition, site: Si
         const place = site.at('parameters', written).withNames(ANY_NAME);
         const name = declared.resolve(written);
         if (name !== undefined) bindings.set(name, { source: toText(value), read: place.structure(value) });
-        else if (!Object.values(ROUTE_KEYS).some((key) => key.toLowerCase() === written.toLowerCase())) {
+        else if (!isRouteKey(written)) {
             const known = [...base.declared, ...Object.values(ROUTE_KEYS)];
             place.error(`"${effect.id}" has no parameter "${written}".${suggest(written, known)}`, 'key');
         }

@@ -48,3 +48,11 @@ test('old tokens are forgotten, while configured secrets and tokens in use stay 
         '*** *** *** eyJhbGciOiJIUzI1NiJ9.0.end',
     );
 });
+
+test('forgetting a token leaves a secret masked that has one of its spellings', () => {
+    const secrets = new Secrets();
+    secrets.addTemporary('a b c');
+    secrets.add('a%20b%20c');
+    for (let index = 0; index < 20_000; index++) secrets.addTemporary(`token-${index}`);
+    expect(secrets.mask('a b c, a%20b%20c')).toBe('a b c, ***');
+});

@@ -58,6 +58,12 @@ describe('JSON', () => {
         expect(() => parseJson('[[[]]]', 2)).toThrow(NestingError);
     });
 
+    test('the depth is exact between records, and after thousands of them', () => {
+        const records = '{"a":"},{[","b":1},'.repeat(3000);
+        expect(stringifyJson(parseJson(`[${records}{"a":1.0}]`, 2))).toBe(`[${records}{"a":1.0}]`);
+        expect(() => parseJson(`[${records}{"a":{}}]`, 2)).toThrow(NestingError);
+    });
+
     test.each(['{"cpr": private}', 'private', '<p>private</p>', '{"private": 1.0,}'])(
         'the error for %s quotes none of it',
         (text) => {

@@ -1,64 +1,72 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
 import BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
-import { digest } from '../../runtime/call';
 import { CASE_LIFE_MS, RETRY_WINDOW_MS } from '../../runtime/lifetimes';
 import type { Entries } from '../../store/types';
-import { setBody } from './occasion';
+import { type Message, reset } from './call-node';
 
 /** A node's response as it was before any process saw it. */
-export interface Response {
-    readonly headers: ReturnType<AProcessDto['getHeaders']>;
-    readonly body: string;
+export interface Response extends Message {
     readonly items?: ReturnType<BatchProcessDto['getMessages']>;
 }
+
+const RETRY_WRITE_MS = 1000;
+const MOST_WRITES = 24 * 3600;
 
 export function responseIn(dto: AProcessDto): Response {
     const items = dto instanceof BatchProcessDto ? dto.getMessages() : undefined;
     return { headers: { ...dto.getHeaders() }, body: dto.getData(), items };
 }
 
-/** What one message leaves in the store between its arrivals at a wrapped node. */
+/** What messages leave in the store between their arrivals at a wrapped node. */
 export class Keepsakes {
-    private readonly inputKey: string;
-    private readonly responseKey: string;
+    /** Responses that wait for the store to come back. */
+    private readonly unwritten = new Map<string, string>();
 
-    public constructor(
-        private readonly entries: Entries,
-        key: string,
-        cursor: string | undefined,
-    ) {
-        this.inputKey = `started:${key}`;
-        this.responseKey = `held:${digest(key, cursor ?? '')}`;
+    public constructor(private readonly entries: Entries) {}
+
+    public async input(key: string): Promise<string | undefined> {
+        return (await this.entries.get(`started:${key}`))?.value;
     }
 
-    public async input(): Promise<string | undefined> {
-        return (await this.entries.get(this.inputKey))?.value;
-    }
-
-    public keepInput(body: string): Promise<void> {
-        return this.entries.set(this.inputKey, body, CASE_LIFE_MS);
+    /** When the write fails, the next arrival finds nothing and runs `Started` again, which counts once. */
+    public keepInput(key: string, body: string, keepMs = CASE_LIFE_MS): Promise<void> {
+        return this.entries.set(`started:${key}`, body, keepMs).catch(() => undefined);
     }
 
     /** The last arrival may still be redelivered, so the body stays for a while. */
-    public releaseInput(body: string): void {
-        this.entries.set(this.inputKey, body, RETRY_WINDOW_MS).catch(() => undefined);
+    public releaseInput(key: string, body: string): void {
+        void this.keepInput(key, body, RETRY_WINDOW_MS);
     }
 
-    /** False when the store is down. An after effect is then still covered by its own record. */
-    public holdResponse(response: Response): Promise<boolean> {
-        return this.entries.set(this.responseKey, JSON.stringify(response), RETRY_WINDOW_MS).then(
-            () => true,
+    public async holdResponse(key: string, response: Response): Promise<void> {
+        const isWaiting = this.unwritten.has(key);
+        this.unwritten.set(key, JSON.stringify(response));
+        if (!isWaiting && !(await this.write(key))) void this.keepWriting(key);
+    }
+
+    public async restoreResponse(key: string, dto: AProcessDto): Promise<boolean> {
+        const text = this.unwritten.get(key) ?? (await this.entries.get(`held:${key}`))?.value;
+        if (text === undefined) return false;
+        const response = JSON.parse(text) as Response;
+        reset(dto, response);
+        if (dto instanceof BatchProcessDto) dto.setMessages(response.items ?? []);
+        return true;
+    }
+
+    private write(key: string): Promise<boolean> {
+        const written = this.entries.set(`held:${key}`, this.unwritten.get(key) ?? '', RETRY_WINDOW_MS);
+        return written.then(
+            () => this.unwritten.delete(key),
             () => false,
         );
     }
 
-    public async restoreResponse(dto: AProcessDto): Promise<boolean> {
-        const entry = await this.entries.get(this.responseKey);
-        if (entry === undefined) return false;
-        const { headers, body, items = [] } = JSON.parse(entry.value) as Response;
-        dto.setHeaders(headers);
-        setBody(dto, body);
-        if (dto instanceof BatchProcessDto) dto.setMessages(items);
-        return true;
+    private async keepWriting(key: string): Promise<void> {
+        for (let writes = 0; writes < MOST_WRITES; writes++) {
+            await sleep(RETRY_WRITE_MS, undefined, { ref: false });
+            if (await this.write(key)) return;
+        }
+        this.unwritten.delete(key);
     }
 }

@@ -21,7 +21,7 @@ export function setBody(dto: AProcessDto, body: string): void {
     else if (dto instanceof ProcessDto) dto.setData(body);
 }
 
-export interface OccasionSource extends Pick<Occasion, 'delivery' | 'failures'> {
+export interface OccasionSource extends Pick<Occasion, 'delivery' | 'failures' | 'claims'> {
     readonly limits: Limits;
     keyOf(event: ProcessEventName): string;
 }
@@ -55,6 +55,10 @@ export class MessageOccasion implements Occasion {
 
     public get failures(): Occasion['failures'] {
         return this.source.failures;
+    }
+
+    public get claims(): Occasion['claims'] {
+        return this.source.claims;
     }
 
     public get headers(): MessageHeaders {

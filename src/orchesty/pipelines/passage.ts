@@ -1,115 +1,115 @@
-import OnRepeatException from '@orchesty/nodejs-sdk/dist/lib/Exception/OnRepeatException';
 import type CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
-import AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
+import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
 import BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
-import { messageOf } from '../../base/errors';
 import type { Limits } from '../../base/settings';
 import type { ProcessEventName } from '../../config/pipeline';
-import { digest } from '../../runtime/call';
+import { claimKeyOf, digest } from '../../runtime/call';
 import type { Attachment } from '../../runtime/pipelines';
 import { ProcessDeferred } from '../../runtime/pipelines/event';
-import { resultOfError, unavailable } from '../../runtime/result';
+import { type Interim, resultOfError, unavailable } from '../../runtime/result';
 import { Answer } from '../answer';
-import { BridgeDelivery, type NodeServices, placeOf } from '../delivery';
-import { CODE, countHeader, HEADER, type MessageHeaders, removeHeaders, textHeader } from '../headers';
-import type { AdminRepeaters } from '../server/repeater';
-import { Keepsakes, type Response, responseIn } from './keepsakes';
+import { BridgeDelivery, placeOf } from '../delivery';
+import { CODE, countHeader, HEADER, type MessageHeaders, raiseHeader, removeHeaders, textHeader } from '../headers';
+import { LONGEST_RESULT_MESSAGE } from '../sender-failure';
+import { callNode, eventOfResponse, type InnerNode, type Message, reset } from './call-node';
+import { type Keepsakes, type Response, responseIn } from './keepsakes';
 import { MessageOccasion, type OccasionSource, setBody } from './occasion';
+import { pause, unpause } from './pause';
 
-export interface WrappedNode {
-    readonly name: string;
+export interface WrappedNode extends InnerNode {
     readonly attachment: Attachment;
-    readonly services: NodeServices;
     readonly sender: CurlSender;
-    readonly repeaters: () => AdminRepeaters;
-    readonly processAction: (dto: AProcessDto) => unknown;
+    readonly keepsakes: Keepsakes;
 }
 
-/** The message once `Started` has run. */
-interface Input {
-    readonly body: string;
-    readonly headers: MessageHeaders;
-}
-
-const BOOKKEEPING = [HEADER.started, HEADER.held, HEADER.processFailures];
+const BOOKKEEPING = [HEADER.started, HEADER.held, HEADER.page, HEADER.processFailures];
 /** After the node's name in `effect-started`: the body that `Started` left is in the store. */
 const CHANGED = ' changed';
+const LOST =
+    'The node has already run, but its answer was lost while the store was down, so it is not called again. ' +
+    `Remove the header "${HEADER.held}" to call it all the same.`;
+
+function interimOf(error: unknown): Interim {
+    return error instanceof ProcessDeferred ? unavailable(error.message, error.seconds) : resultOfError(error);
+}
 
 /** One arrival of a message at a node that pipelines wrap. */
 export class Passage implements OccasionSource {
     public readonly delivery: BridgeDelivery;
     public readonly limits: Limits;
-    private readonly arrivedBody: string;
-    private readonly arrivedHeaders: MessageHeaders;
-    private input: Input | undefined;
+    public readonly claims: string[] = [];
+    private readonly arrived: Message;
+    /** A failure of an earlier arrival, whose `Exception` had to wait. */
+    private readonly failure: string | undefined;
+    /** The message once `Started` has run. */
+    private input: Message | undefined;
+    private response: Response | undefined;
     private tally: Record<string, number> | undefined;
-    private place: string | undefined;
+    private key: string | undefined;
     private bodyIsStored = false;
 
     public constructor(
         private readonly node: WrappedNode,
         private readonly dto: AProcessDto,
     ) {
+        this.failure = unpause(node.name, dto.getHeaders());
         this.delivery = new BridgeDelivery(node.name, dto, node.sender, node.services);
         this.limits = node.services.host.settings.limits;
-        this.arrivedBody = dto.getData();
-        this.arrivedHeaders = { ...dto.getHeaders() };
+        this.arrived = { body: dto.getData(), headers: { ...dto.getHeaders() } };
     }
 
     public get failures(): Record<string, number> {
-        const pairs = textHeader(this.arrivedHeaders, HEADER.processFailures) ?? '';
-        return (this.tally ??= Object.fromEntries(
-            Array.from(new URLSearchParams(pairs), ([key, count]) => [key, Number(count) || 0]),
-        ));
+        const pairs = new URLSearchParams(textHeader(this.arrived.headers, HEADER.processFailures));
+        return (this.tally ??= Object.fromEntries(Array.from(pairs, ([key, count]) => [key, Number(count) || 0])));
     }
 
     private get headers(): MessageHeaders {
         return this.dto.getHeaders();
     }
 
-    private get keepsakes(): Keepsakes {
-        // With the body in the key, a message that an operator edited in the trash starts afresh.
-        const key = digest(this.keyOf('Started'), this.node.name, this.arrivedBody);
-        return new Keepsakes(this.node.services.host.entries, key, this.delivery.cursor);
-    }
-
+    /** With the body in the key, a message that an operator edited in the trash starts afresh. */
     public keyOf(event: ProcessEventName): string {
-        const page = event === 'Started' ? '' : (this.delivery.cursor ?? '');
-        return `${(this.place ??= placeOf(this.arrivedHeaders))}\n${countHeader(this.arrivedHeaders, HEADER.round)}\n${page}`;
+        const { headers, body } = this.arrived;
+        this.key ??= digest(placeOf(headers), this.node.name, countHeader(headers, HEADER.round), body);
+        return event === 'Started' ? this.key : `${this.key}-${countHeader(headers, HEADER.page)}`;
     }
 
     public async run(): Promise<AProcessDto> {
         const { dto, node } = this;
+        if (this.failure !== undefined) return this.fail(this.failure);
         let event: ProcessEventName | undefined = 'Started';
-        let response: Response | undefined;
         try {
             const mark = this.headers[HEADER.started];
             const isUnderWay = mark === node.name || (mark === node.name + CHANGED && (await this.restoreInput()));
             const starting = isUnderWay ? undefined : this.raise('Started');
             if (starting) await starting;
+            const isChanged = !isUnderWay && node.attachment.handles('Started');
+            this.input = { body: dto.getData(), headers: isChanged ? { ...this.headers } : this.arrived.headers };
             // A waiting node stores the headers, so the mark also reaches the run that resumes it.
             this.headers[HEADER.started] = node.name;
-            this.input = {
-                body: dto.getData(),
-                headers: isUnderWay || !node.attachment.handles('Started') ? this.arrivedHeaders : { ...this.headers },
-            };
 
-            const isHeld = this.headers[HEADER.held] === node.name && (await this.keepsakes.restoreResponse(dto));
-            if (!isHeld) await this.callNode(this.input);
-            event = this.eventOfResponse();
+            const isHeld = this.headers[HEADER.held] !== undefined && (await this.restoreResponse());
+            if (!isHeld) await callNode(node, dto, this.input);
+            event = eventOfResponse(node, dto);
             if (event === undefined || event === 'EventProcessed') await this.keepInput();
             if (event === undefined) return dto;
-            if (node.attachment.handles(event) || event === 'EventProcessed') response = responseIn(dto);
+            if (node.attachment.handles(event) || event === 'EventProcessed') this.response = responseIn(dto);
             const ending = this.raise(
                 event,
                 event === 'Exception' ? textHeader(this.headers, 'result-message') : undefined,
             );
             if (ending) await ending;
-            this.finish(event);
+            return this.finish(event);
         } catch (error) {
-            await this.interrupt(error, event, response);
+            const result = interimOf(error);
+            if (result.kind !== 'refused') return this.interrupt(result);
+            if (event !== 'Exception') return this.fail(result.reason);
+            const cause = textHeader(this.response?.headers ?? {}, HEADER.reason) ?? 'The operation had failed.';
+            return this.interrupt({
+                ...result,
+                reason: `${result.reason} A retry only finishes this failure: ${cause}`,
+            });
         }
-        return dto;
     }
 
     private raise(event: ProcessEventName, error?: string): void | Promise<void> {
@@ -122,57 +122,18 @@ export class Passage implements OccasionSource {
         occasion.writeBack();
     }
 
-    /** A throw would lose what `Started` did to the headers, so it becomes the result that the SDK would give. */
-    private async callNode(input: Input): Promise<void> {
-        const { dto, node } = this;
-        try {
-            const returned = await node.processAction(dto);
-            if (!(returned instanceof AProcessDto)) throw new Error(`The node [${node.name}] did not return its DTO.`);
-            if (returned === dto) return;
-            dto.setHeaders({ ...dto.getHeaders(), ...returned.getHeaders() });
-            if (dto instanceof BatchProcessDto && returned instanceof BatchProcessDto)
-                dto.setMessages(returned.getMessages());
-            else setBody(dto, returned.getData());
-        } catch (error) {
-            this.reset({ ...input.headers, [HEADER.started]: node.name }, input.body);
-            const message = node.services.host.secrets.mask(messageOf(error), 2000);
-            if (error instanceof OnRepeatException) {
-                const admin = await node.repeaters().of(this.headers['node-id']);
-                const whole = (value: number): number => Math.max(1, Math.ceil(value) || 1);
-                dto.setRepeater(
-                    whole(admin?.interval ?? error.getInterval()),
-                    whole(admin?.hops ?? error.getMaxHops()),
-                    message,
-                );
-            } else Object.assign(this.headers, { 'result-code': CODE.trash, 'result-message': message });
-        }
-    }
-
-    /** Undefined while the operation goes on: a repeat, a limit, a poll, or a wait that has parked. */
-    private eventOfResponse(): ProcessEventName | undefined {
-        const { headers } = this;
-        const code = textHeader(headers, 'result-code');
-        if (
-            code === CODE.repeat &&
-            Math.max(1, countHeader(headers, 'repeat-hops')) >= countHeader(headers, 'repeat-max-hops')
-        ) {
-            // The bridge would trash it now, with no word to the pipeline.
-            headers['result-message'] = `max repeat limit reached, ${textHeader(headers, 'result-message') ?? ''}`;
-            headers['result-code'] = CODE.trash;
-            return 'Exception';
-        }
-        if (code === CODE.repeat || code === CODE.limit) return undefined;
-        if (code === CODE.trash) return 'Exception';
-        if (this.dto instanceof BatchProcessDto && (code === CODE.page || code === CODE.emptyPage))
-            return 'EventProcessed';
-        const outcome = headers[HEADER.effect] === this.node.name ? headers[HEADER.outcome] : 'ok';
-        return outcome === 'ok' ? 'Ended' : outcome === 'waiting' ? undefined : 'Exception';
-    }
-
     private async restoreInput(): Promise<boolean> {
-        const body = await this.keepsakes.input();
+        const body = await this.node.keepsakes.input(this.keyOf('Started'));
         if (body !== undefined) setBody(this.dto, body);
         return (this.bodyIsStored = body !== undefined);
+    }
+
+    private async restoreResponse(): Promise<boolean> {
+        const key = this.keyOf('Ended');
+        if (this.headers[HEADER.held] !== key) return false;
+        if (await this.node.keepsakes.restoreResponse(key, this.dto)) return true;
+        if (this.node.isConfigured) return false;
+        throw new Error(LOST);
     }
 
     /** The bridge brings back the body that it sent, so what `Started` made of it must wait in the store. */
@@ -181,62 +142,66 @@ export class Passage implements OccasionSource {
         if (input === undefined) return;
         headers[HEADER.started] = node.name;
         this.writeFailures();
-        if (input.body === this.arrivedBody) return;
-        if (headers['result-code'] === CODE.limit) setBody(this.dto, this.arrivedBody);
+        if (input.body === this.arrived.body) return;
+        if (headers['result-code'] === CODE.limit) setBody(this.dto, this.arrived.body);
         headers[HEADER.started] = node.name + CHANGED;
-        // When the write fails, the next arrival finds nothing and runs `Started` again, which counts once.
-        if (!this.bodyIsStored) await this.keepsakes.keepInput(input.body).catch(() => undefined);
+        if (!this.bodyIsStored) await node.keepsakes.keepInput(this.keyOf('Started'), input.body);
     }
 
-    private finish(event: ProcessEventName): void {
+    private finish(event: ProcessEventName): AProcessDto {
         const { dto, headers } = this;
         if (event !== 'EventProcessed') {
-            removeHeaders(headers, BOOKKEEPING);
-            headers[HEADER.round] = String(countHeader(headers, HEADER.round) + 1);
-            if (this.bodyIsStored) this.keepsakes.releaseInput(this.input?.body ?? '');
+            // JSON leaves these out. Deleting them would slow down writing the reply, for every message.
+            for (const name of BOOKKEEPING) headers[name] &&= undefined;
+            raiseHeader(headers, HEADER.round);
+            if (this.bodyIsStored) this.node.keepsakes.releaseInput(this.keyOf('Started'), this.input?.body ?? '');
         } else if (dto instanceof BatchProcessDto) {
             removeHeaders(headers, [HEADER.held]);
+            raiseHeader(headers, HEADER.page);
             // Items take the page's headers along, and are new to the nodes that they reach.
             for (const message of dto.getMessages()) message.headers = { ...message.headers, [HEADER.started]: '' };
         }
+        return dto;
     }
 
-    /** A process failed or must wait. Nothing of the response goes on, and a retry does not call the node again. */
-    private async interrupt(
-        error: unknown,
-        event: ProcessEventName | undefined,
-        response: Response | undefined,
-    ): Promise<void> {
-        const { dto, node } = this;
-        let result =
-            error instanceof ProcessDeferred ? unavailable(error.message, error.seconds) : resultOfError(error);
-        if (result.kind === 'refused' && event !== 'Exception') {
-            // No body: the process that failed may have been the one to mask it.
-            this.reset(this.arrivedHeaders, '{}');
-            try {
-                await this.raise('Exception', result.reason);
-            } catch (second) {
-                result = { ...result, reason: `${result.reason} ${messageOf(second)}` };
-            }
+    /** A process has failed. `Exception` gets no body: that process may have been the one to mask it. */
+    private async fail(reason: string): Promise<AProcessDto> {
+        reset(this.dto, { headers: this.arrived.headers, body: '{}' });
+        let result: Interim = { kind: 'refused', reason };
+        try {
+            await this.raise('Exception', reason);
+        } catch (error) {
+            const second = interimOf(error);
+            result = second.kind === 'later' ? second : { kind: 'refused', reason: `${reason} ${second.reason}` };
         }
-        const isHeld = response !== undefined && (await this.keepsakes.holdResponse(response));
-        const goesOn = result.kind === 'later' && this.input !== undefined;
-        this.reset(goesOn ? (this.input?.headers ?? this.arrivedHeaders) : this.arrivedHeaders, this.arrivedBody);
+        const masked = this.node.services.host.secrets.mask(reason, LONGEST_RESULT_MESSAGE);
+        return this.interrupt(result, result.kind === 'later' ? masked : undefined);
+    }
+
+    /** Nothing of the response goes on, and the next arrival does not call the node again. */
+    private async interrupt(result: Interim, failure?: string): Promise<AProcessDto> {
+        const { dto, node, response, arrived } = this;
+        if (response !== undefined) await node.keepsakes.holdResponse(this.keyOf('Ended'), response);
+        const goesOn = result.kind === 'later' && failure === undefined;
+        if (!goesOn) this.keepClaims();
+        reset(dto, { headers: (goesOn ? this.input?.headers : undefined) ?? arrived.headers, body: arrived.body });
         if (goesOn) await this.keepInput();
-        if (isHeld) this.headers[HEADER.held] = node.name;
+        if (response !== undefined) this.headers[HEADER.held] = this.keyOf('Ended');
         this.writeFailures();
-        new Answer(node.name, dto, node.services).interim(result);
+        pause(node.name, this.headers, () => new Answer(node.name, dto, node.services).interim(result), failure);
+        return dto;
+    }
+
+    /** The message may lie in the trash for longer than the ledger keeps an ordinary record. */
+    private keepClaims(): void {
+        const wasRecorded = countHeader(this.response?.headers ?? {}, HEADER.counter) > this.delivery.counter;
+        for (const key of wasRecorded ? [claimKeyOf(this.delivery), ...this.claims] : this.claims) {
+            this.node.services.host.ledger.keep(key).catch(() => undefined);
+        }
     }
 
     private writeFailures(): void {
         const pairs = Object.entries(this.tally ?? {}).map(([key, count]) => `${key}=${count}`);
         if (pairs.length > 0) this.headers[HEADER.processFailures] = pairs.join('&');
-    }
-
-    private reset(headers: MessageHeaders, body: string): void {
-        const { dto } = this;
-        dto.setHeaders({ ...headers } as ReturnType<AProcessDto['getHeaders']>);
-        setBody(dto, body);
-        if (dto instanceof BatchProcessDto) dto.setMessages([]);
     }
 }

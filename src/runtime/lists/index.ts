@@ -50,7 +50,8 @@ export function compileList({ definition, site, used, host }: ListSource): List 
     const each = definition.each === undefined ? undefined : eachSite.expression(definition.each);
     const pager = paging && new Pager(paging, site.at('paging'), used, host.settings.limits.pages);
     const parameters = definition.parameters.map(({ name }) => name);
-    const watermark = definition.watermark && new Watermark(definition.watermark, site.at('watermark'), host.entries, parameters);
+    const watermark =
+        definition.watermark && new Watermark(definition.watermark, site.at('watermark'), host, parameters);
     const cursors = new Cursors(host);
     const opened = new WeakMap<EffectCall, Progress>();
     const progressOf = (call: EffectCall): Progress => opened.get(call) as Progress;
@@ -72,10 +73,14 @@ export function compileList({ definition, site, used, host }: ListSource): List 
             const value = verdict.value();
             const whole = value instanceof Payload ? (verdict.reply.status < 300 ? value.json() : null) : value;
             const page = findItems(whole);
-            const { items, texts, hasNext }: Turn = pager?.turn(progress, page, verdict, whole) ?? { items: page, hasNext: false };
+            const { items, texts, hasNext }: Turn = pager?.turn(progress, page, verdict, whole) ?? {
+                items: page,
+                hasNext: false,
+            };
             watermark?.follow(progress, items);
             progress.finished = !hasNext;
-            if (texts && !each && chunk === undefined) return items.map((item, index) => Payload.of(item, texts[index]));
+            if (texts && !each && chunk === undefined)
+                return items.map((item, index) => Payload.of(item, texts[index]));
             const shaped = each ? items.map((item) => each(withValue(verdict.scope, 'item', item)) ?? null) : items;
             return chunk === undefined ? shaped : inChunks(shaped, chunk);
         },

@@ -85,12 +85,7 @@ export class Pager {
     }
 
     /** Moves `progress` past this page. Throws rather than loop or send an item on twice. */
-    public turn(
-        progress: Progress,
-        page: Value[],
-        verdict: Verdict,
-        whole: Value,
-    ): Turn {
+    public turn(progress: Progress, page: Value[], verdict: Verdict, whole: Value): Turn {
         const items = this.withoutOverlap(page, progress.at);
         const seen = (mark: string): boolean => progress.recent.includes(mark) || progress.landmarks.includes(mark);
         const marks = progress.at === undefined ? [] : [fingerprint(toText(progress.at))];
@@ -110,7 +105,8 @@ export class Pager {
         if (Number.isInteger(Math.log2(progress.pages))) progress.landmarks.push(...marks);
 
         const isSuccess = verdict.reply.status < 300;
-        if (!isSuccess || this.isLast(progress, page.length, items.length, read)) return { items, texts, hasNext: false };
+        if (!isSuccess || this.isLast(progress, page.length, items.length, read))
+            return { items, texts, hasNext: false };
         const next = this.nextPosition(progress.at, page, read('next'));
         if (next === undefined) {
             if (isTrue(read('more')))

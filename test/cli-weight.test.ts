@@ -1,0 +1,47 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { tempFolder } from './support/cleanup';
+import { ROOT, runCli } from './support/cli';
+
+const SDK = '@orchesty/nodejs-sdk';
+const HEAVY = [SDK, 'better-sqlite3', 'pg', 'mysql2', 'undici', 'nodemailer'];
+
+const LIST_MODULES = `process.on('exit', () =>
+    require('node:fs').writeFileSync('modules.txt', Object.keys(require.cache).join('\\n')));`;
+
+const query = (connection: string) => ({
+    implementation: { id: 'Sql.Query', arguments: { connection, query: 'SELECT 1' } },
+});
+
+const effects = {
+    postgres: query('postgres://127.0.0.1/shop'),
+    mysql: query('mysql://127.0.0.1/shop'),
+    sqlite: query('sqlite:shop.db'),
+    constant: { implementation: { id: 'Const', arguments: { message: 'Hello' } } },
+};
+
+/** The packages that a command has loaded when it ends. */
+async function packagesOf(...args: string[]) {
+    const cwd = tempFolder({ 'list-modules.js': LIST_MODULES, 'connectors/effects.json': { effects } });
+    const { code, stderr } = await runCli(args, { cwd, env: { NODE_OPTIONS: '--require ./list-modules.js' } });
+    expect({ code, stderr }).toMatchObject({ code: 0 });
+    const modules = readFileSync(join(cwd, 'modules.txt'), 'utf8').replaceAll('\\', '/');
+    return [...new Set(modules.match(/(?<=node_modules\/)(?:@[^/]+\/)?[^/]+/g))];
+}
+
+test('--help loads only the argument parser', async () => {
+    expect(await packagesOf('--help')).toEqual(['commander']);
+});
+
+test.each([
+    ['SQL effects for every database', []],
+    ['the examples', ['--connectors', join(ROOT, 'connectors'), join(ROOT, 'topologies/company-lookup.tplg')]],
+])('check of %s loads neither the SDK nor a driver', async (_, args) => {
+    const packages = await packagesOf('check', ...args);
+    expect(packages).toContain('zod');
+    expect(packages.filter((name) => HEAVY.includes(name))).toEqual([]);
+});
+
+test('a command that runs a node does load the SDK', async () => {
+    expect(await packagesOf('call', 'constant')).toContain(SDK);
+});
