@@ -6,6 +6,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 export interface Limits {
     readonly messageBytes: number;
+    readonly batchBytes: number;
     readonly replyBytes: number;
     readonly callbackBytes: number;
     readonly nesting: number;
@@ -93,6 +94,7 @@ export function readSettings(environment: Environment): Settings {
         answerWithinMs: whole('ANSWER_WITHIN_MS', 1, 58_000) ?? 50_000,
         limits: {
             messageBytes: whole('MAX_MESSAGE_BYTES', 1) ?? 15 * MIB,
+            batchBytes: whole('MAX_BATCH_BYTES', 1) ?? 64 * MIB,
             replyBytes: whole('MAX_REPLY_BYTES', 1) ?? 15 * MIB,
             callbackBytes: whole('MAX_CALLBACK_BYTES', 1) ?? 10 * MIB,
             nesting: whole('MAX_NESTING', 1, 2000) ?? 200,

@@ -1,7 +1,7 @@
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
 import type { Interim, Report, Result } from '../runtime/result';
 import { type NodeServices, waitedIn } from './delivery';
-import { CODE, countHeader, HEADER, type MessageHeaders, removeHeaders, textHeader } from './headers';
+import { CODE, countHeader, HEADER, type MessageHeaders, raiseHeader, removeHeaders, textHeader } from './headers';
 import { setLimiterKey, setLimiterKeyAside, setReturnAddress } from './limiter';
 import type { Route } from './routes';
 
@@ -68,7 +68,7 @@ export class Answer {
     public limit(report: Report | undefined, limiterKey: string): void {
         const { headers } = this;
         const reason = report && this.describe(report, true);
-        if (report !== undefined) headers[HEADER.refusals] = String(countHeader(headers, HEADER.refusals) + 1);
+        if (report !== undefined) raiseHeader(headers, HEADER.refusals);
         headers[HEADER.paced] = this.node;
         setLimiterKey(headers, limiterKey);
         setReturnAddress(headers);
@@ -104,7 +104,7 @@ export class Answer {
         const shown = this.explain(outcome, reason !== undefined && detail ? `${reason} ${detail}` : reason, comesBack);
         headers[HEADER.status] = String(report.status);
         if (report.uncertain) headers[HEADER.uncertain] = 'true';
-        if (report.recorded) headers[HEADER.counter] = String(countHeader(headers, HEADER.counter) + 1);
+        if (report.recorded) raiseHeader(headers, HEADER.counter);
         if (notes !== undefined && notes.length > 0) {
             const added = notes.map((note) => this.bounded(note));
             headers[HEADER.notes] = JSON.stringify([...notesIn(headers), ...added].slice(-MOST_NOTES));

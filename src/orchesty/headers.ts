@@ -24,7 +24,11 @@ export const HEADER = {
     limiterKey: 'effect-limiter-key',
     started: 'effect-started',
     round: 'effect-round',
+    page: 'effect-page',
     held: 'effect-held',
+    paused: 'effect-paused',
+    /** The batch's message has no body, which makes the bridge bring back the last reply's instead. */
+    emptyBody: 'effect-empty-body',
     processFailures: 'effect-process-failures',
 } as const;
 
@@ -49,6 +53,10 @@ export function countHeader(headers: Readonly<MessageHeaders>, name: string): nu
     const value = headers[name];
     const count = value === undefined ? 0 : Number(value);
     return Number.isSafeInteger(count) && count > 0 ? count : 0;
+}
+
+export function raiseHeader(headers: MessageHeaders, name: string): void {
+    headers[name] = String(countHeader(headers, name) + 1);
 }
 
 export function removeHeaders(headers: MessageHeaders, names: readonly string[]): void {

@@ -9,7 +9,7 @@ import { type Finished, type Result, resultOfError } from '../runtime/result';
 import type { ConfiguredNode, NodeSummary } from '../runtime/summary';
 import { Answer } from './answer';
 import { BridgeDelivery, type NodeServices } from './delivery';
-import { CODE, countHeader, HEADER, type MessageHeaders } from './headers';
+import { CODE, HEADER, raiseHeader } from './headers';
 import { limiterTriple } from './limiter';
 import { type RoutePlan, Router } from './routes';
 
@@ -58,13 +58,17 @@ class Handler {
         if (body !== undefined) (dto as ProcessDto).setData(body);
         answer.route(report, route);
         // A loop brings the message back with the same ids; this tells its next pass from a redelivery.
-        if (route.code !== CODE.trash && this.configured.node.effect.phase !== 'before') {
-            const headers: MessageHeaders = dto.getHeaders();
-            headers[HEADER.pass] = String(countHeader(headers, HEADER.pass) + 1);
-        }
+        const { phase, definition } = this.configured.node.effect;
+        const isRemembered = phase !== 'before' || definition.await !== undefined;
+        if (isRemembered && route.code !== CODE.trash) raiseHeader(dto.getHeaders(), HEADER.pass);
     }
 
-    private limit({ report }: Extract<Result, { kind: 'limit' }>, delivery: Delivery, dto: AProcessDto, answer: Answer): void {
+    private limit(
+        { report }: Extract<Result, { kind: 'limit' }>,
+        delivery: Delivery,
+        dto: AProcessDto,
+        answer: Answer,
+    ): void {
         answer.limit(report, this.limiterKey(delivery));
         if (this.configured.summary.kind === 'batch') keepBodyForLimiter(dto);
     }

@@ -12,6 +12,7 @@ import type { NodeServices } from './delivery';
 import { textHeader } from './headers';
 import { Counters } from './monitoring-counters';
 import { createNode, PassThrough } from './nodes';
+import { Keepsakes } from './pipelines/keepsakes';
 import { Passage } from './pipelines/passage';
 import { prepareSdkEnvironment } from './sdk';
 import { EffectsSender } from './sender';
@@ -42,7 +43,8 @@ export class Registration {
         if (!container.has(DatabaseClient)) container.set(new DatabaseClient(container));
 
         for (const { kind, instance } of runtime.handWritten) {
-            if (kind === 'application') container.setApplication(instance as Parameters<DIContainer['setApplication']>[0]);
+            if (kind === 'application')
+                container.setApplication(instance as Parameters<DIContainer['setApplication']>[0]);
         }
         this.applications = registerApplications(container, runtime, sender);
         this.services = {
@@ -80,7 +82,8 @@ export class Registration {
             if (isTaken(id)) throw new EffectError('configuration', `The worker already has a node named "${id}".`);
             const node = createNode(configured, this.services);
             // Looked up on use, since a hand-written application may be registered after us.
-            if (application !== undefined) Object.assign(node, { getApplication: () => container.getApplication(application) });
+            if (application !== undefined)
+                Object.assign(node, { getApplication: () => container.getApplication(application) });
             this.add(node);
         }
     }
@@ -93,7 +96,8 @@ export class Registration {
     /** The nodes that the container has, and those that it is given later. */
     private wrapAllNodes(): void {
         const { container } = this;
-        for (const prefix of NODE_PREFIXES) for (const { key, value } of container.getAllByPrefix(prefix)) this.wrap(key, value);
+        for (const prefix of NODE_PREFIXES)
+            for (const { key, value } of container.getAllByPrefix(prefix)) this.wrap(key, value);
         const setNamed = container.setNamed.bind(container);
         container.setNamed = (key, service) => {
             const stored = setNamed(key, service);
@@ -111,7 +115,17 @@ export class Registration {
         const attachment = runtime.pipelines.around(name);
         if (attachment !== undefined) {
             const repeaters = (): AdminRepeaters => (this.repeaters ??= new AdminRepeaters(runtime.host.settings));
-            const wrapped = { name, attachment, services, sender, repeaters, processAction: own };
+            const [isConfigured, keepsakes] = [runtime.nodes.has(name), new Keepsakes(runtime.host.entries)];
+            const wrapped = {
+                name,
+                isConfigured,
+                attachment,
+                services,
+                sender,
+                repeaters,
+                keepsakes,
+                processAction: own,
+            };
             processAction = (dto) => new Passage(wrapped, dto).run();
         }
         processAction = withResume(name, processAction, runtime, services);

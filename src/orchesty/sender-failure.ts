@@ -31,3 +31,11 @@ export function maskReplyText(text: string, { headers, path }: HttpRequest, secr
     }
     return sent.mask(secrets.mask(text, 8 * LONGEST_RESULT_MESSAGE), LONGEST_RESULT_MESSAGE);
 }
+
+/** By name too: a package of connectors may bring its own copy of the SDK. */
+export function isA<T>(type: new () => T, error: unknown): error is T {
+    return (
+        error instanceof type ||
+        (error as { constructor?: { name: string } } | undefined)?.constructor?.name === type.name
+    );
+}

@@ -12,6 +12,23 @@ export interface Api {
 
 const HEADER_ARGUMENT = /^header#/i;
 
+/** Keys of the effect that are as naturally written beside the URL. */
+const LIFTED = /^(?:allowedHosts|idempotent|idempotencyHeader)$/i;
+
+export function withLiftedKeys(raw: Value): Value {
+    if (!isRecord(raw)) return raw;
+    const outer = findKey(raw, 'implementation') ?? '';
+    const implementation = raw[outer];
+    if (!isRecord(implementation)) return raw;
+    const inner = findKey(implementation, 'arguments') ?? '';
+    const written = implementation[inner];
+    const entries = isRecord(written) ? Object.entries(written) : [];
+    const lifted = entries.filter(([key]) => LIFTED.test(key) && findKey(raw, key) === undefined);
+    if (lifted.length === 0) return raw;
+    const others = Object.fromEntries(entries.filter((entry) => !lifted.includes(entry)));
+    return { ...raw, ...Object.fromEntries(lifted), [outer]: { ...implementation, [inner]: others } };
+}
+
 /** The effect's own keys, and its API's for those it lacks. */
 export function withApiDefaults(effect: EffectDefinition, api: Api | undefined): EffectDefinition {
     if (api === undefined) return effect;

@@ -36,6 +36,10 @@ export function digest(...parts: (string | number)[]): string {
     return hash('sha256', parts.join('\n')).slice(0, 32);
 }
 
+export function claimKeyOf({ identity, counter }: Pick<Delivery, 'identity' | 'counter'>): string {
+    return digest(identity, counter);
+}
+
 export class EffectCall implements Call {
     /** The parameters, and what paging and waits add: `page`, `callbackUrl`. */
     public readonly values = new Map<string, Value | undefined>();
@@ -66,7 +70,7 @@ export class EffectCall implements Call {
     }
 
     public get claimKey(): string {
-        return digest(this.delivery.identity, this.delivery.counter);
+        return claimKeyOf(this.delivery);
     }
 
     public get(name: string): Value | undefined {

@@ -26,6 +26,8 @@ export type StandIn = (effect: string, preview: ValueRecord) => Reply;
 export interface Host extends Services {
     readonly store: Store;
     readonly ledger: Ledger;
+    /** True for runs on a developer's machine, which must not move what a real worker relies on. */
+    readonly trial: boolean;
     readonly standIn: StandIn | undefined;
     /** Undefined when nobody listens, so that `host.observe?.({ … })` builds nothing. */
     readonly observe: Observer | undefined;

@@ -28,6 +28,8 @@ export interface LoadOptions {
     readonly extensions?: readonly Extension[];
     /** Receives each log line. Default: stderr. */
     readonly writeLog?: (line: string) => void;
+    /** A trial run, whose watermarks are kept apart from the worker's. */
+    readonly local?: boolean;
     readonly observe?: Observer;
     /** Those of an earlier load, so that a secret stays masked after it is replaced. */
     readonly secrets?: Secrets;
@@ -79,6 +81,7 @@ export function inspectRuntime(options: LoadOptions): Runtime {
         ledger,
         onClose,
         offline,
+        trial: options.local ?? false,
         standIn,
         observe,
     };

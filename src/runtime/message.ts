@@ -28,3 +28,21 @@ export function checkMessageSize(body: string, { messageBytes }: Limits): void {
         );
     }
 }
+
+/** What the bridge's list adds around each item. */
+const ENVELOPE_BYTES = 30;
+
+/** Gives a check for the items of one page, to call as each is made: a large input in every item adds up fast. */
+export function pageSizeCheck(limits: Limits): (item: string) => string {
+    let total = 0;
+    return (item) => {
+        checkMessageSize(item, limits);
+        total += Buffer.byteLength(item) + ENVELOPE_BYTES;
+        if (total <= limits.batchBytes) return item;
+        const advice = 'Use smaller pages, "chunk", or no "into".';
+        throw new EffectError(
+            'value',
+            `The items would be over the limit of ${limits.batchBytes} bytes in all (MAX_BATCH_BYTES). ${advice}`,
+        );
+    };
+}

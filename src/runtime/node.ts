@@ -7,7 +7,7 @@ import { EffectCall } from './call';
 import type { Delivery } from './delivery';
 import type { Effect } from './effect';
 import type { Host } from './host';
-import { checkMessageSize, parseMessage, withField } from './message';
+import { checkMessageSize, pageSizeCheck, parseMessage, withField } from './message';
 import { readParameters } from './parameters';
 import type { Placement } from './placement';
 import { attemptsOf, MOST_REFUSALS, retryAfterOf, secondsBeforeRepeat } from './repeats';
@@ -159,8 +159,8 @@ export class EffectNode {
             if (body !== undefined) checkMessageSize(body, limits);
             return { kind: 'finished', report, body };
         }
-        const items = list.close(call, verdict).map((message) => this.bodyWith(call, message));
-        for (const item of items) checkMessageSize(item, limits);
+        const checked = pageSizeCheck(limits);
+        const items = list.close(call, verdict).map((message) => checked(this.bodyWith(call, message)));
         return { kind: 'finished', report, items };
     }
 

@@ -153,6 +153,16 @@ describe('forms of a file', () => {
         expect(api.requests[0]!.url).toBe('/orders');
     });
 
+    test('allowedHosts and idempotencyHeader may stand among the arguments', async () => {
+        const api = await startApi();
+        const args = { url: '$(url)', allowedHosts: ['127.0.0.1'], idempotencyHeader: 'X-Once' };
+        const worker = await startEffects(oneEffect('Http.Post', args, { parameters: ['url'] }));
+        expect([(await worker.call('e', { url: api.url })).code, api.requests[0]!.headers['x-once']]).toEqual([
+            '0',
+            expect.any(String),
+        ]);
+    });
+
     test('comments, trailing commas, CRLF and a byte-order mark change nothing', async () => {
         const text =
             '\uFEFF// hello\r\n{ "effects": { /* one */ "e": { "implementation": { "id": "Const", "arguments": { "message": "æ", }, }, }, }, }\r\n';

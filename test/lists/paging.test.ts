@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { type Answer, type Handler, type Received, startApi } from '../support/api';
+import { freshSqliteUrl } from '../support/stores';
 import { type EffectsOptions, type NodeReply, oneEffect, problemsOf, startEffects } from '../support/worker';
 
 const records = (count: number) => Array.from({ length: count }, (_, index) => ({ id: index + 1 }));
@@ -159,6 +160,15 @@ describe('paging', () => {
         expect(api.requests.map(({ body }) => body)).toEqual(['{"args":[{"page":1}]}', '{"args":[{"page":2}]}']);
     });
 
+    test('a run with no body stays without one, though the bridge brings back the last reply in its place', async () => {
+        const worker = await listing(
+            [{ status: 503 }, { json: { items: [1] } }, { json: { items: [2] } }, { json: { items: [] } }],
+            { p: '$(page)' },
+            { paging: { type: 'page' }, into: 'n' },
+        );
+        expect(itemsOf(await worker.follow('e', ''))).toEqual([{ n: 1 }, { n: 2 }]);
+    });
+
     test('a request that never uses the position is a mistake', () => {
         expect(
             problemsOf(oneEffect('Http.Get', { url: 'http://127.0.0.1' }, { split: '', paging: { type: 'page' } })),
@@ -264,6 +274,22 @@ describe('a watermark', () => {
         const worker = await listing(last, query, more);
         await worker.deliver((await worker.call('e')).sent);
         expect(worker.api.requests[1]!.query.since).toBe('2020-01-01T00:00:00Z');
+    });
+
+    test("of a trial run starts from the worker's, and leaves that where it is", async () => {
+        const api = await startApi([1, 2, 3].map((at) => ({ json: { items: [{ at }] } })));
+        const config = oneEffect(
+            'Http.Get',
+            { url: api.url, query: { since: '$(watermark)' } },
+            { split: 'items', watermark: { field: 'at' } },
+        );
+        const env = { EFFECTS_STORE: freshSqliteUrl(), APP_HOST: '127.0.0.1', CALLBACK_HOST: '127.0.0.1' };
+        const [real, trial] = [
+            await startEffects(config, { env: { ...env, APP_PORT: '0', CALLBACK_PORT: '0' }, local: false }),
+            await startEffects(config, { env }),
+        ];
+        for (const worker of [real, trial, real]) await worker.follow('e');
+        expect(api.requests.map(({ query }) => query.since)).toEqual([undefined, '1', '1']);
     });
 
     test('is kept apart for each user and each set of parameters', async () => {

@@ -23,6 +23,12 @@ test.each([
         '[{"land":"DK","cpr":1},{"land":"SE","cpr":2}]',
         '[{"land":"DK"},{"land":"SE","cpr":2}]',
     ],
+    [
+        { when: 'land = "DK"', remove: ['cpr'] },
+        '[[{"land":"SE","cpr":1}],[{"land":"DK","cpr":2}]]',
+        '[[{"land":"SE","cpr":1}],[{"land":"DK"}]]',
+    ],
+    [{ remove: ['..cpr'] }, '{"raw":"{\\"cpr\\": 1, \\"a\\": 2}"}', '{"raw":"{\\"a\\":2}"}'],
     [{ when: 'version = 1', set: { a: '1' } }, '{"version":2}', '{"version":2}'],
 ])('%j turns %s into %s', async (process, input, output) => {
     const worker = await startEffects(around({ p: { on: ['Ended'], ...process } }));

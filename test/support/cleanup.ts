@@ -11,7 +11,12 @@ export function afterTest(work: () => unknown) {
 }
 
 afterEach(async () => {
-    for (const work of pending.splice(0).reverse()) await work();
+    const errors: unknown[] = [];
+    for (const work of pending.splice(0).reverse())
+        await Promise.resolve()
+            .then(work)
+            .catch((error) => errors.push(error));
+    if (errors.length > 0) throw errors[0];
 });
 
 /** A folder with these files, removed when the test ends. Anything but text and bytes is written as JSON. */

@@ -75,7 +75,7 @@ export function bridgeTo(url: string, kindOf: (node: string) => string | undefin
             next['repeat-hops'] = String(Number(headers['repeat-hops'] ?? 1) + 1);
             expect(Number(next['repeat-hops'])).toBeLessThanOrEqual(Number(headers['repeat-max-hops']));
         }
-        return deliver({ node: sent.node, body: code === '1004' ? body : sent.body, headers: next });
+        return deliver({ node: sent.node, body: code === '1004' ? body : sent.body || body, headers: next });
     }
 
     /** Calls, and follows repeats, limits and pages at once. Gives every reply. */

@@ -5,7 +5,7 @@ import { messageOf } from '../../base/errors';
 import type { ProcessEventName } from '../../config/pipeline';
 import type { NodeServices } from '../delivery';
 import { CODE, countHeader, HEADER, type MessageHeaders, textHeader } from '../headers';
-import { LONGEST_RESULT_MESSAGE } from '../sender-failure';
+import { isA, LONGEST_RESULT_MESSAGE } from '../sender-failure';
 import { type AdminRepeaters, repeatHeaders } from '../server/repeater';
 import { setBody } from './occasion';
 
@@ -33,18 +33,17 @@ export function reset(dto: AProcessDto, { headers, body }: Message): void {
 export async function callNode(node: InnerNode, dto: AProcessDto, input: Message): Promise<void> {
     try {
         const returned = await node.processAction(dto);
-        if (!(returned instanceof AProcessDto)) throw new Error(`The node [${node.name}] did not return its DTO.`);
         if (returned === dto) return;
+        if (!(returned instanceof AProcessDto)) throw new Error(`The node [${node.name}] did not return its DTO.`);
         dto.setHeaders({ ...dto.getHeaders(), ...returned.getHeaders() });
         if (dto instanceof BatchProcessDto && returned instanceof BatchProcessDto)
             dto.setMessages(returned.getMessages());
         else setBody(dto, returned.getData());
     } catch (error) {
         const message = node.services.host.secrets.mask(messageOf(error), LONGEST_RESULT_MESSAGE);
-        const result =
-            error instanceof OnRepeatException
-                ? repeatHeaders(error, await node.repeaters().of(input.headers['node-id']))
-                : { 'result-code': CODE.trash };
+        const result = isA(OnRepeatException, error)
+            ? repeatHeaders(error, await node.repeaters().of(input.headers['node-id']))
+            : { 'result-code': CODE.trash };
         reset(dto, { body: input.body, headers: { ...input.headers, ...result, 'result-message': message } });
     }
 }

@@ -7,7 +7,7 @@ import type { ProcessEventName } from '../../config/pipeline';
 import { stringifyJson } from '../../language/json';
 import { Payload } from '../../language/payload';
 import { kindOf, type Value } from '../../language/value';
-import { checkMessageSize } from '../../runtime/message';
+import { checkMessageSize, pageSizeCheck } from '../../runtime/message';
 import type { Occasion } from '../../runtime/pipelines/event';
 import { HEADER, type MessageHeaders, removeHeaders } from '../headers';
 
@@ -93,6 +93,7 @@ export class MessageOccasion implements Occasion {
         if (!Array.isArray(value))
             throw new EffectError('value', `A process turned a page of items into ${kindOf(value)}.`);
         const messages = page.getMessages();
+        const checked = pageSizeCheck(this.source.limits);
         const positions = new Map(originals.map((item, index) => [item, index]));
         // An item's own headers may name its user, so they must stay with it.
         const rewritten = value.map((item, index) => {
@@ -107,7 +108,7 @@ export class MessageOccasion implements Occasion {
                 );
             }
             const message = messages[position];
-            return { headers: message?.headers ?? {}, body: this.textOf(item, position, message?.body ?? '') };
+            return { headers: message?.headers ?? {}, body: checked(this.textOf(item, position, message?.body ?? '')) };
         });
         page.setMessages(rewritten);
     }

@@ -89,6 +89,8 @@ function parseEnvelope(text: string, maxBytes: number): Received {
     const headers = Array.isArray(envelope.headers) && envelope.headers.length === 0 ? {} : (envelope.headers ?? {});
     const body = envelope.body ?? '';
     if (!isRecord(headers)) return { headers: {}, body: '', fault: `${SHAPE}, but "headers" is not an object.` };
+    // A copy of the headers would take this one for its prototype.
+    if (Object.hasOwn(headers, '__proto__')) Reflect.deleteProperty(headers, '__proto__');
     if (typeof body !== 'string') return { headers, body: '', fault: `${SHAPE}, but "body" is not a string.` };
     const isTooLarge = body.length * 3 > maxBytes && Buffer.byteLength(body) > maxBytes;
     return { headers, body, fault: isTooLarge ? tooLarge(maxBytes) : undefined };

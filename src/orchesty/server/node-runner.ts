@@ -5,12 +5,13 @@ import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
 import BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
 import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
 import { messageOf } from '../../base/errors';
+import { CODE, HEADER, removeHeaders } from '../headers';
 import { loadSdkConfig } from '../sdk';
 import type { SenderServices } from '../sender';
-import { LONGEST_RESULT_MESSAGE } from '../sender-failure';
+import { isA, LONGEST_RESULT_MESSAGE } from '../sender-failure';
 import type { Envelope, MessageHeaders, Received } from './envelope';
 import { loggableMessageOf } from './hand-over';
-import type { AdminRepeaters } from './repeater';
+import { type AdminRepeaters, repeatHeaders } from './repeater';
 
 export type NodeKind = 'connector' | 'batch' | 'custom-node';
 
@@ -36,19 +37,6 @@ function applicationNameOf(node: Node): string {
     return name;
 }
 
-/** Anything but a positive whole number sends the message to the trash, or repeats it without delay. */
-function positiveWhole(value: number): string {
-    return String(value >= 1 ? Math.min(Math.ceil(value), 2 ** 31 - 1) : 1);
-}
-
-/** By name too: a package of connectors may bring its own copy of the SDK. */
-function isA<T>(type: new () => T, error: unknown): error is T {
-    return (
-        error instanceof type ||
-        (error as { constructor?: { name: string } } | undefined)?.constructor?.name === type.name
-    );
-}
-
 /** Runs one message through a node of the container, with the results that the SDK's routers give. */
 export class NodeRunner {
     public constructor(
@@ -58,7 +46,23 @@ export class NodeRunner {
     ) {}
 
     /** Never rejects. */
-    public async run(kind: NodeKind, name: string, received: Received): Promise<Reply> {
+    public run(kind: NodeKind, name: string, received: Received): Promise<Reply> {
+        const wasEmpty =
+            kind === 'batch' && received.headers[HEADER.emptyBody] === name && received.body.startsWith('[');
+        const isEmptyBatch = wasEmpty || (kind === 'batch' && received.body === '');
+        return isEmptyBatch ? this.runEmptyBatch(name, received) : this.runNode(kind, name, received);
+    }
+
+    /** The bridge takes an empty original body for none, and brings back the reply's list of items in its place. */
+    private async runEmptyBatch(name: string, received: Received): Promise<Reply> {
+        const reply = await this.runNode('batch', name, { ...received, body: '' });
+        const { headers } = reply.envelope;
+        if (headers['result-code'] === CODE.success) removeHeaders(headers, [HEADER.emptyBody]);
+        else headers[HEADER.emptyBody] = name;
+        return reply;
+    }
+
+    private async runNode(kind: NodeKind, name: string, received: Received): Promise<Reply> {
         if (received.fault !== undefined) {
             this.services.log.warn(received.fault, { node: name });
             const isFromBridge = Object.keys(received.headers).length > 0;
@@ -111,11 +115,12 @@ export class NodeRunner {
 
     private async repeat(exception: OnRepeatException, received: Envelope): Promise<Reply> {
         const admin = await this.repeaters.of(received.headers['node-id']);
-        return this.refuse(200, received, exception.message || 'The node asked for a repeat.', {
-            'result-code': '1001',
-            'repeat-interval': positiveWhole(admin?.interval ?? exception.getInterval()),
-            'repeat-max-hops': positiveWhole(admin?.hops ?? exception.getMaxHops()),
-        });
+        return this.refuse(
+            200,
+            received,
+            exception.message || 'The node asked for a repeat.',
+            repeatHeaders(exception, admin),
+        );
     }
 
     private refuse(status: number, { headers, body }: Envelope, message: string, more?: MessageHeaders): Reply {

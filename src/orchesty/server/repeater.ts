@@ -1,3 +1,4 @@
+import type OnRepeatException from '@orchesty/nodejs-sdk/dist/lib/Exception/OnRepeatException';
 import type { Settings } from '../../base/settings';
 import { Transport } from '../../http/transport';
 import { type WorkerApi, workerApiOf } from '../worker-api';
@@ -10,6 +11,20 @@ export interface Repeater {
 const LOOK_UP_MS = 1_000;
 /** Failures are remembered too, so a hanging worker-api delays few messages. */
 const REMEMBER_MS = 5_000;
+
+/** Anything but a positive whole number sends the message to the trash, or repeats it without delay. */
+function positiveWhole(value: number): string {
+    return String(value >= 1 ? Math.min(Math.ceil(value), 2 ** 31 - 1) : 1);
+}
+
+/** The result of a thrown repeat. What an operator set in the admin outranks the exception's own values. */
+export function repeatHeaders(exception: OnRepeatException, admin: Repeater | undefined): Record<string, string> {
+    return {
+        'result-code': '1001',
+        'repeat-interval': positiveWhole(admin?.interval ?? exception.getInterval()),
+        'repeat-max-hops': positiveWhole(admin?.hops ?? exception.getMaxHops()),
+    };
+}
 
 /** The repeater settings that an operator gave a node in the admin. */
 export class AdminRepeaters {

@@ -23,6 +23,7 @@ export interface Progress {
 }
 
 const STORED = 'stored:';
+const LONGEST_IN_HEADER = 16 * 1024;
 
 /** Turns progress into a cursor and back. Orchesty stores headers, so progress that holds a secret stays in our store. */
 export class Cursors {
@@ -48,7 +49,7 @@ export class Cursors {
 
     public async write(progress: Progress): Promise<string> {
         const text = stringifyJson(progress);
-        if (this.host.secrets.mask(text) === text) return text;
+        if (text.length <= LONGEST_IN_HEADER && this.host.secrets.mask(text) === text) return text;
         const cursor = STORED + digest(text);
         await this.host.entries.set(`cursor:${cursor}`, text, RETRY_WINDOW_MS);
         return cursor;

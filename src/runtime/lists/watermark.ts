@@ -5,10 +5,12 @@ import { parseJson, stringifyJson, toText } from '../../language/json';
 import type { Reader } from '../../language/scope';
 import type { Template } from '../../language/template';
 import { isAbsent, type Value } from '../../language/value';
-import type { Entries } from '../../store/types';
 import { digest, type EffectCall } from '../call';
+import type { Host } from '../host';
 import type { Progress } from './progress';
 
+/** A trial starts from the worker's mark but moves its own, or the worker would never see the trial's items. */
+const TRIAL = 'trial:';
 const WHOLE_NUMBER = /^-?\d+$/;
 const ISO_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/;
 
@@ -31,7 +33,7 @@ export class Watermark {
     public constructor(
         private readonly definition: WatermarkDefinition,
         site: Site,
-        private readonly entries: Entries,
+        private readonly host: Pick<Host, 'entries' | 'trial'>,
         /** The names whose values tell streams apart, unless there is a `key`. */
         private readonly parameters: readonly string[],
     ) {
@@ -45,7 +47,9 @@ export class Watermark {
 
     public async place(call: EffectCall, progress: Progress): Promise<void> {
         if (progress.pages === 0) {
-            const stored = await this.entries.get(this.keyOf(call));
+            const { entries, trial } = this.host;
+            const own = trial ? await entries.get(TRIAL + this.keyOf(call)) : undefined;
+            const stored = own ?? (await entries.get(this.keyOf(call)));
             progress.since = stored === undefined ? this.initial?.(call) : this.overlapped(parseJson(stored.value));
             progress.until = this.fieldOf === undefined ? new Date().toISOString() : undefined;
         }
@@ -67,11 +71,12 @@ export class Watermark {
     /** It never moves back, whichever of two runs ends last. */
     public async save(call: EffectCall, { until }: Progress): Promise<void> {
         if (until === undefined) return;
-        const key = this.keyOf(call);
+        const { entries, trial } = this.host;
+        const key = (trial ? TRIAL : '') + this.keyOf(call);
         for (;;) {
-            const stored = await this.entries.get(key);
+            const stored = await entries.get(key);
             if (stored !== undefined && !isLater(until, parseJson(stored.value))) return;
-            if (await this.entries.commit([{ key, value: stringifyJson(until), version: stored?.version }])) return;
+            if (await entries.commit([{ key, value: stringifyJson(until), version: stored?.version }])) return;
         }
     }
 

@@ -40,21 +40,25 @@ class EventScope implements Scope {
     }
 }
 
+function itemsIn(value: Value): Value[] {
+    return Array.isArray(value) ? value.flatMap(itemsIn) : [value];
+}
+
 function evaluate(assignments: Assignments, scope: Scope): ValueRecord {
     return Object.fromEntries(assignments.map(([name, read]) => [name, read(scope) ?? null]));
 }
 
 export interface AttachedProcess extends ProcessDefinition {
-    /** `Ended` sees only a batch's last page, so this removes the same fields from the pages before it. */
+    /** `Ended` sees only a batch's last page, so this makes the same changes to the pages before it. */
     readonly pageMask?: ProcessDefinition;
 }
 
 export function configuredProcess(name: string, definition: ConfiguredProcess, site: Site): AttachedProcess {
-    const { on, scope, when, remove } = definition;
-    const masksResult = remove !== undefined && on.includes('Ended');
+    const { on, scope, when, set, remove } = definition;
+    const masksResult = (set ?? remove) !== undefined && on.includes('Ended');
     return {
         ...compileProcess(name, definition, site),
-        pageMask: masksResult ? compileProcess(name, { on, scope, when, remove }, site) : undefined,
+        pageMask: masksResult ? compileProcess(name, { on, scope, when, set, remove }, site) : undefined,
     };
 }
 
@@ -83,10 +87,12 @@ function compileProcess(name: string, definition: ConfiguredProcess, place: Site
         }
         for (const header of removeHeaders) event.setHeader(header, undefined);
         if (edit !== undefined) {
-            const { body } = event;
-            const editItem = (item: Value, index: number): Value =>
-                chosen?.[index] === false ? item : edit(item, new EventScope(event, state, item));
-            event.body = Array.isArray(body) ? body.map(editItem) : editItem(body, 0);
+            let index = 0;
+            const editItem = (item: Value): Value => {
+                if (Array.isArray(item)) return item.map(editItem);
+                return chosen?.[index++] === false ? item : edit(item, new EventScope(event, state, item));
+            };
+            event.body = editItem(event.body);
         }
         if (effect === undefined) return;
         const input = definition.parameters === undefined ? undefined : evaluate(parameters, scope);
@@ -96,8 +102,8 @@ function compileProcess(name: string, definition: ConfiguredProcess, place: Site
     // A list is judged item by item, so that a mask with a condition cannot miss the items that it is meant for.
     const choose = (event: ProcessEvent, state: ValueRecord): boolean[] | undefined => {
         if (when === undefined) return undefined;
-        const { body } = event;
-        return (Array.isArray(body) && body.length > 0 ? body : [body]).map(
+        const items = itemsIn(event.body);
+        return (items.length > 0 ? items : [event.body]).map(
             (item) => when(new EventScope(event, state, item)) === true,
         );
     };

@@ -2,7 +2,7 @@ import type { ProcessEventName } from '../../config/pipeline';
 import { stringifyJson } from '../../language/json';
 import { Payload } from '../../language/payload';
 import type { Value, ValueRecord } from '../../language/value';
-import { digest } from '../call';
+import { claimKeyOf, digest } from '../call';
 import type { Delivery } from '../delivery';
 import { CASE_LIFE_MS } from '../lifetimes';
 import type { EffectNode } from '../node';
@@ -22,6 +22,8 @@ export interface Occasion {
     setHeader(name: string, value: string | undefined): void;
     /** How often each effect of a process has failed for this event. The host keeps it across repeats. */
     readonly failures: Record<string, number>;
+    /** Collects the ledger's keys of the after effects that processes have run. */
+    readonly claims?: string[];
     readonly delivery: Pick<Delivery, 'caseId' | 'user' | 'role' | 'error' | 'answerBy' | 'send' | 'install'>;
 }
 
@@ -121,6 +123,7 @@ export class Event implements ProcessEvent {
             send: delivery.send,
             install: (application) => delivery.install(application),
         });
+        if (node.effect.phase === 'after') this.occasion.claims?.push(claimKeyOf({ identity, counter: failed }));
         if (result.kind === 'later') throw new ProcessDeferred(result.reason, result.seconds);
         if (result.kind === 'refused' || result.kind === 'parked')
             throw new Error(`Its effect "${id}" failed. ${result.reason}`);

@@ -1,4 +1,6 @@
 import { EffectError } from '../../base/errors';
+import { stringifyJson } from '../../language/json';
+import { Payload } from '../../language/payload';
 import { getField, isRecord, kindOf, setField, type Value, type ValueRecord } from '../../language/value';
 
 /** Writes `a.b`, creating `a` when it is not there. */
@@ -36,7 +38,21 @@ export function compileRemover(path: string): (target: Value) => void {
         // The last step, or a field whose own name holds the dots.
         Reflect.deleteProperty(value, depth === steps.length - 1 ? (steps[depth] ?? '') : steps.slice(depth).join('.'));
         if (depth < steps.length - 1) remove(getField(value, steps[depth] ?? ''), depth + 1);
-        if (anywhere && depth === 0) for (const inner of Object.values(value)) remove(inner, 0);
+        if (!anywhere || depth > 0) return;
+        for (const [field, inner] of Object.entries(value)) {
+            if (typeof inner !== 'string') remove(inner, 0);
+            else if (inText.test(inner)) setField(value, field, removeFromText(inner));
+        }
+    };
+    // A field may hold a whole document as text, as a webhook's does.
+    const name = (steps.at(-1) ?? '').replace(/\W/g, '\\$&');
+    const inText = new RegExp(`"${name}"\\s*:|[<:]${name}[\\s>]`);
+    const removeFromText = (text: string): string => {
+        const document = Payload.ofText(text).value();
+        if (typeof document === 'string')
+            throw new EffectError('value', `"${path}" cannot be removed from a field that holds it as text.`);
+        remove(document, 0);
+        return stringifyJson(document);
     };
     return (target) => {
         // Text could hold the field in a form that cannot be seen here, and a mask must not pass it on.

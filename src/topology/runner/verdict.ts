@@ -75,7 +75,8 @@ function forward(station: Station, original: Message, reply: Reply): Verdict {
 
 function byCode(station: Station, sent: Message, reply: Reply): Verdict {
     const { status, headers } = reply;
-    const original = { headers, body: sent.body };
+    // The bridge cannot tell an empty original body from none.
+    const original = { headers, body: sent.body || reply.body };
     const said = header(headers, 'result-message');
     if (status > 500) return { kind: 'redeliver', message: sent, reason: `result status [${status}]` };
     if (status >= 300) return trash(original, `result status [${status}], message: ${said}`);
