@@ -8,6 +8,7 @@ import type { Delivery } from '../runtime/delivery';
 import { type Finished, type Result, resultOfError } from '../runtime/result';
 import type { ConfiguredNode, NodeSummary } from '../runtime/summary';
 import { Answer } from './answer';
+import { isBatch, setBody } from './body';
 import { BridgeDelivery, type NodeServices } from './delivery';
 import { CODE, HEADER, raiseHeader } from './headers';
 import { limiterTriple } from './limiter';
@@ -50,12 +51,12 @@ class Handler {
 
     private finish(result: Finished, plan: Exclude<RoutePlan, string>, dto: AProcessDto, answer: Answer): void {
         const { report, body, items } = result;
-        if (items !== undefined) {
-            (dto as BatchProcessDto).setMessages(items.map((item) => ({ headers: {}, body: item })));
+        if (items !== undefined && isBatch(dto)) {
+            dto.setMessages(items.map((item) => ({ headers: {}, body: item })));
             return answer.page(report, result.cursor, items.length);
         }
         const route = result.stop ? { code: report.outcome === 'ok' ? CODE.stop : CODE.trash } : plan[report.outcome];
-        if (body !== undefined) (dto as ProcessDto).setData(body);
+        if (body !== undefined) setBody(dto, body);
         answer.route(report, route);
         // A loop brings the message back with the same ids; this tells its next pass from a redelivery.
         const { phase, definition } = this.configured.node.effect;

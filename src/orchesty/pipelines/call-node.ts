@@ -1,13 +1,12 @@
 import OnRepeatException from '@orchesty/nodejs-sdk/dist/lib/Exception/OnRepeatException';
 import AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
-import BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
 import { messageOf } from '../../base/errors';
 import type { ProcessEventName } from '../../config/pipeline';
+import { isBatch, setBody } from '../body';
 import type { NodeServices } from '../delivery';
 import { CODE, countHeader, HEADER, type MessageHeaders, textHeader } from '../headers';
 import { isA, LONGEST_RESULT_MESSAGE } from '../sender-failure';
 import { type AdminRepeaters, repeatHeaders } from '../server/repeater';
-import { setBody } from './occasion';
 
 export interface InnerNode {
     readonly name: string;
@@ -26,7 +25,7 @@ export interface Message {
 export function reset(dto: AProcessDto, { headers, body }: Message): void {
     dto.setHeaders({ ...headers } as ReturnType<AProcessDto['getHeaders']>);
     setBody(dto, body);
-    if (dto instanceof BatchProcessDto) dto.setMessages([]);
+    if (isBatch(dto)) dto.setMessages([]);
 }
 
 /** Leaves the node's response in `dto`. A throw becomes the result that the server would give, on top of `input`. */
@@ -36,8 +35,7 @@ export async function callNode(node: InnerNode, dto: AProcessDto, input: Message
         if (returned === dto) return;
         if (!(returned instanceof AProcessDto)) throw new Error(`The node [${node.name}] did not return its DTO.`);
         dto.setHeaders({ ...dto.getHeaders(), ...returned.getHeaders() });
-        if (dto instanceof BatchProcessDto && returned instanceof BatchProcessDto)
-            dto.setMessages(returned.getMessages());
+        if (isBatch(dto) && isBatch(returned)) dto.setMessages(returned.getMessages());
         else setBody(dto, returned.getData());
     } catch (error) {
         const message = node.services.host.secrets.mask(messageOf(error), LONGEST_RESULT_MESSAGE);
@@ -63,7 +61,7 @@ export function eventOfResponse(node: InnerNode, dto: AProcessDto): ProcessEvent
     }
     if (code === CODE.repeat || code === CODE.limit) return undefined;
     if (code === CODE.trash) return 'Exception';
-    if (dto instanceof BatchProcessDto && (code === CODE.page || code === CODE.emptyPage)) return 'EventProcessed';
+    if (isBatch(dto) && (code === CODE.page || code === CODE.emptyPage)) return 'EventProcessed';
     const outcome = node.isConfigured ? headers[HEADER.outcome] : 'ok';
     return outcome === 'ok' ? 'Ended' : outcome === 'waiting' ? undefined : 'Exception';
 }

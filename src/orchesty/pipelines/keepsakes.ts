@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
-import BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
+import type BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
 import { CASE_LIFE_MS, RETRY_WINDOW_MS } from '../../runtime/lifetimes';
 import type { Entries } from '../../store/types';
+import { isBatch } from '../body';
 import { type Message, reset } from './call-node';
 
 /** A node's response as it was before any process saw it. */
@@ -14,7 +15,7 @@ const RETRY_WRITE_MS = 1000;
 const MOST_WRITES = 24 * 3600;
 
 export function responseIn(dto: AProcessDto): Response {
-    const items = dto instanceof BatchProcessDto ? dto.getMessages() : undefined;
+    const items = isBatch(dto) ? dto.getMessages() : undefined;
     return { headers: { ...dto.getHeaders() }, body: dto.getData(), items };
 }
 
@@ -50,7 +51,7 @@ export class Keepsakes {
         if (text === undefined) return false;
         const response = JSON.parse(text) as Response;
         reset(dto, response);
-        if (dto instanceof BatchProcessDto) dto.setMessages(response.items ?? []);
+        if (isBatch(dto)) dto.setMessages(response.items ?? []);
         return true;
     }
 

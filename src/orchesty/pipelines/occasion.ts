@@ -1,6 +1,5 @@
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
-import BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
-import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
+import type BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
 import { EffectError } from '../../base/errors';
 import type { Limits } from '../../base/settings';
 import type { ProcessEventName } from '../../config/pipeline';
@@ -9,17 +8,13 @@ import { Payload } from '../../language/payload';
 import { kindOf, type Value } from '../../language/value';
 import { checkMessageSize, pageSizeCheck } from '../../runtime/message';
 import type { Occasion } from '../../runtime/pipelines/event';
+import { setBody } from '../body';
 import { HEADER, type MessageHeaders, removeHeaders } from '../headers';
 
 /** Orchesty's own headers and our bookkeeping. Changing one would break the run or double an effect. */
 const RESERVED =
     /^(?:(?:correlation|process|parent|node|previous-node|topology)-id|(?:result|repeat|limit|effect)-.*|worker-followers|force-target-queue|limiter-key|applications?|cursor|effect|__proto__)$/i;
 const OPEN: readonly string[] = [HEADER.role, HEADER.reason, HEADER.notes];
-
-export function setBody(dto: AProcessDto, body: string): void {
-    if (dto instanceof BatchProcessDto) dto.setBridgeData(body);
-    else if (dto instanceof ProcessDto) dto.setData(body);
-}
 
 export interface OccasionSource extends Pick<Occasion, 'delivery' | 'failures' | 'claims'> {
     readonly limits: Limits;

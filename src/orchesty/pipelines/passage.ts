@@ -1,6 +1,5 @@
 import type CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
-import BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
 import type { Limits } from '../../base/settings';
 import type { ProcessEventName } from '../../config/pipeline';
 import { claimKeyOf, digest } from '../../runtime/call';
@@ -8,12 +7,13 @@ import type { Attachment } from '../../runtime/pipelines';
 import { ProcessDeferred } from '../../runtime/pipelines/event';
 import { type Interim, resultOfError, unavailable } from '../../runtime/result';
 import { Answer } from '../answer';
+import { isBatch, setBody } from '../body';
 import { BridgeDelivery, placeOf } from '../delivery';
 import { CODE, countHeader, HEADER, type MessageHeaders, raiseHeader, removeHeaders, textHeader } from '../headers';
 import { LONGEST_RESULT_MESSAGE } from '../sender-failure';
 import { callNode, eventOfResponse, type InnerNode, type Message, reset } from './call-node';
 import { type Keepsakes, type Response, responseIn } from './keepsakes';
-import { MessageOccasion, type OccasionSource, setBody } from './occasion';
+import { MessageOccasion, type OccasionSource } from './occasion';
 import { pause, unpause } from './pause';
 
 export interface WrappedNode extends InnerNode {
@@ -114,8 +114,7 @@ export class Passage implements OccasionSource {
 
     private raise(event: ProcessEventName, error?: string): void | Promise<void> {
         const { dto } = this;
-        const page =
-            dto instanceof BatchProcessDto && (event === 'Ended' || event === 'EventProcessed') ? dto : undefined;
+        const page = isBatch(dto) && (event === 'Ended' || event === 'EventProcessed') ? dto : undefined;
         const occasion = new MessageOccasion(event, dto, this, page, error);
         const running = this.node.attachment.raise(occasion);
         if (running) return running.then(() => occasion.writeBack());
@@ -155,7 +154,7 @@ export class Passage implements OccasionSource {
             for (const name of BOOKKEEPING) headers[name] &&= undefined;
             raiseHeader(headers, HEADER.round);
             if (this.bodyIsStored) this.node.keepsakes.releaseInput(this.keyOf('Started'), this.input?.body ?? '');
-        } else if (dto instanceof BatchProcessDto) {
+        } else if (isBatch(dto)) {
             removeHeaders(headers, [HEADER.held]);
             raiseHeader(headers, HEADER.page);
             // Items take the page's headers along, and are new to the nodes that they reach.

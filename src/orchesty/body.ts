@@ -1,0 +1,19 @@
+import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
+import type BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
+import type ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
+
+// By their methods, since a worker may have its own copy of the SDK, whose DTOs are no instances of ours.
+
+export function isBatch(dto: AProcessDto): dto is BatchProcessDto {
+    return 'setMessages' in dto;
+}
+
+function isSingle(dto: AProcessDto): dto is ProcessDto {
+    return 'setData' in dto;
+}
+
+/** For a batch this is its input, not its items. */
+export function setBody(dto: AProcessDto, body: string): void {
+    if (isSingle(dto)) dto.setData(body);
+    else if (isBatch(dto)) dto.setBridgeData(body);
+}
