@@ -29,7 +29,6 @@ async function main(): Promise<void> {
         .exitOverride()
         .hook('preAction', loadEnvironmentFile);
     for (const file of COMMAND_FILES) {
-        if (!require('node:fs').existsSync(`${__dirname}/commands/${file}.js`)) continue; // TEMP
         (require(`./commands/${file}`) as { declare(program: Command): void }).declare(program);
     }
     await program.parseAsync();

@@ -5,7 +5,7 @@ import { TOKEN_HEADER } from '../runtime/waits/tokens';
 import { Answer } from './answer';
 import type { NodeServices } from './delivery';
 import { CODE, HEADER, type MessageHeaders, removeHeaders, textHeader } from './headers';
-import { setBody } from './pipelines/occasion';
+import { setBody } from './body';
 
 const TOKEN_FIELD = 'effect-resume';
 const TOKEN_BODY = new RegExp(String.raw`^\s*\{\s*"${TOKEN_FIELD}"\s*:\s*"([\w.]{65})"\s*\}\s*$`);
