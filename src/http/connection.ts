@@ -5,9 +5,23 @@ import type { HttpRequest } from './types';
 
 // The package's root would load fetch and WebSocket too, at three times the cost, and replace the host's dispatcher.
 const UndiciClient = require('undici/lib/dispatcher/client') as typeof Client;
+const { kParser } = require('undici/lib/core/symbols') as { readonly kParser: symbol };
 
 /** Framing is undici's business; it refuses these, or trusts a wrong length. */
 const FRAMING = new Set(['content-length', 'transfer-encoding', 'keep-alive', 'upgrade', 'expect']);
+
+interface Parser {
+    onHeadersComplete: (status: number, ...others: unknown[]) => number;
+}
+
+/** RFC 9110 section 15.2: a client must accept a 100 that it did not ask for. undici hangs up on it, but not on 102. */
+function acceptContinue(socket: Socket | undefined): void {
+    const parser = (socket as unknown as Record<symbol, Parser | undefined> | undefined)?.[kParser];
+    if (parser === undefined) return;
+    const original = parser.onHeadersComplete.bind(parser);
+    parser.onHeadersComplete = (status, upgrade, keepAlive) =>
+        original(status === 100 ? 102 : status, upgrade, keepAlive);
+}
 
 /** One keep-alive connection. Unlike a bare undici client, it can be cancelled while it is still connecting. */
 export class Connection {
@@ -33,6 +47,7 @@ export class Connection {
                 );
             },
         });
+        this.client.on('connect', () => acceptContinue(this.socket));
         if (onDisconnect !== undefined) this.client.on('disconnect', onDisconnect);
     }
 

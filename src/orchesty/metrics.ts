@@ -17,6 +17,8 @@ export function connectorMetric(
 ): object | undefined {
     const nodeId = dto.getHeader('node-id');
     if (nodeId === undefined) return undefined;
+    // Orchesty 3.0 groups its Connectors page by these tags; 2.1 sends no node name, and refuses them.
+    const nodeName = dto.getHeader('node-name');
     const now = new Date();
     const query = path.indexOf('?');
     return {
@@ -28,6 +30,8 @@ export function connectorMetric(
         tags: {
             user_id: dto.getUser() ?? 'orchesty',
             node_id: nodeId,
+            node_name: nodeName,
+            topology_id: nodeName && dto.getHeader('topology-id'),
             application_id: dto.getCurrentApp() || undefined,
             correlation_id: dto.getHeader('correlation-id'),
             url: secrets.mask(origin + (query < 0 ? path : path.slice(0, query)), LONGEST_URL),

@@ -1,12 +1,12 @@
 import './sdk-ready';
-import ACommonConnector from '@orchesty/nodejs-sdk/dist/lib/Connector/ACommonConnector';
+import type ACommonConnector from '@orchesty/nodejs-sdk/dist/lib/Connector/ACommonConnector';
 import type DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
 import DatabaseClient from '@orchesty/nodejs-sdk/dist/lib/Storage/Database/Client';
 import CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
 import { EffectError } from '../base/errors';
 import { errorsIn, ProblemsError } from '../config/problems';
 import type { Runtime } from '../runtime/load';
-import { PASS_THROUGH_NODES } from '../runtime/summary';
+import { type NodeSummary, PASS_THROUGH_NODES } from '../runtime/summary';
 import { registerApplications, type RegisteredApplications } from './applications';
 import type { NodeServices } from './delivery';
 import { textHeader } from './headers';
@@ -20,8 +20,6 @@ import { AdminRepeaters } from './server/repeater';
 import { type ProcessAction, withResume } from './waiting';
 
 const NODE_PREFIXES = ['hbpf.connector', 'hbpf.batch', 'hbpf.custom-node'];
-
-type SdkNode = Parameters<DIContainer['setNode']>[0];
 
 /** A runtime whose nodes, applications and pipelines are in an SDK container. */
 export class Registration {
@@ -75,22 +73,26 @@ export class Registration {
     private addNodes(): void {
         const { container, runtime } = this;
         const isTaken = (id: string): boolean => NODE_PREFIXES.some((prefix) => container.hasNamed(`${prefix}.${id}`));
-        for (const summary of PASS_THROUGH_NODES) if (!isTaken(summary.id)) this.add(new PassThrough(summary));
-        for (const { kind, instance } of runtime.handWritten) if (kind !== 'application') this.add(instance as SdkNode);
+        for (const summary of PASS_THROUGH_NODES)
+            if (!isTaken(summary.id)) this.add(summary.kind, new PassThrough(summary));
+        for (const { kind, instance } of runtime.handWritten) if (kind !== 'application') this.add(kind, instance);
         for (const configured of runtime.nodes.values()) {
-            const { id, application } = configured.summary;
+            const { id, kind, application } = configured.summary;
             if (isTaken(id)) throw new EffectError('configuration', `The worker already has a node named "${id}".`);
             const node = createNode(configured, this.services);
             // Looked up on use, since a hand-written application may be registered after us.
             if (application !== undefined)
                 Object.assign(node, { getApplication: () => container.getApplication(application) });
-            this.add(node);
+            this.add(kind, node);
         }
     }
 
-    private add(node: SdkNode): void {
-        this.container.setNode(node);
-        if (node instanceof ACommonConnector) node.setSender(this.sender);
+    /** As `setNode` does; but that passes over, without a word, a node whose classes are from another copy of the SDK. */
+    private add(kind: NodeSummary['kind'], instance: object): void {
+        const node = instance as ACommonConnector & { getName(): string };
+        node.setDb(this.container.get(DatabaseClient));
+        if (kind !== 'custom') node.setSender(this.sender);
+        this.container.setNamed(`hbpf.${kind === 'custom' ? 'custom-node' : kind}.${node.getName()}`, node);
     }
 
     /** The nodes that the container has, and those that it is given later. */

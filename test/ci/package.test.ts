@@ -4,6 +4,13 @@ import { join } from 'node:path';
 import { tempFolder } from '../support/cleanup';
 import { ROOT } from '../support/cli';
 
+const NOWHERE = 'http://127.0.0.1:9';
+const PLATFORM = {
+    CRYPT_SECRET: 'test-secret',
+    WORKER_API_HOST: NOWHERE,
+    BACKEND_URL: NOWHERE,
+    STARTING_POINT_URL: NOWHERE,
+};
 const USE = `
     const shout = defineTransformer({ name: 'shout', description: 'Upper case.', arguments: z.strictObject({}), create: () => (input) => input.text().toUpperCase() });
     const effects = registerEffects(container, { connectors: 'project/connectors', extensions: [shout] });
@@ -25,8 +32,8 @@ test('the packed package installs elsewhere, its new project runs, and the libra
         'common.cts': IMPORTS + USE,
         'module.mts': IMPORTS + USE,
     });
-    const run = (command: string, args: string[], cwd = home) =>
-        execFileSync(command, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
+    const run = (command: string, args: string[], cwd = home, env = {}) =>
+        execFileSync(command, args, { cwd, env: { ...process.env, ...env }, encoding: 'utf8', stdio: 'pipe' });
 
     const [{ filename, files }] = JSON.parse(
         run('npm', ['pack', '--ignore-scripts', '--json', '--pack-destination', home], ROOT).replace(/^[^[]*/, ''),
@@ -58,5 +65,6 @@ test('the packed package installs elsewhere, its new project runs, and the libra
         'common.cts',
         'module.mts',
     ]);
-    for (const file of ['common.cjs', 'module.mjs']) expect(run(process.execPath, [file]).trim()).toBe('true');
+    for (const file of ['common.cjs', 'module.mjs'])
+        expect(run(process.execPath, [file], home, PLATFORM).trim()).toBe('true');
 }, 1_200_000);

@@ -7,7 +7,7 @@ import { ROOT } from '../support/cli';
 import { bridgeTo } from '../support/worker';
 
 /** An SDK worker with one hand-written connector, in a process of its own. */
-async function startExistingWorker(listen: string, operations = ['mine']) {
+async function startExistingWorker(listen: string, operations = ['mine'], before = '') {
     const api = await startApi(({ path }) => ({ status: path === '/busy' ? 429 : 200, json: { path, cpr: 1 } }));
     const platform = await startApi({ json: [] });
     const implementation = { id: 'Http.Get', arguments: { url: `${api.url}/$(id)` } };
@@ -22,8 +22,9 @@ async function startExistingWorker(listen: string, operations = ['mine']) {
         },
     });
     const script = `
-        const sdk = require('@orchesty/nodejs-sdk');
         const effects = require('./dist');
+        ${before}
+        const sdk = require('@orchesty/nodejs-sdk');
         const RequestDto = require('@orchesty/nodejs-sdk/dist/lib/Transport/Curl/RequestDto').default;
         class Mine extends require('@orchesty/nodejs-sdk/dist/lib/Connector/AConnector').default {
             getName() { return 'mine'; }
@@ -32,6 +33,7 @@ async function startExistingWorker(listen: string, operations = ['mine']) {
         sdk.initiateContainer();
         effects.registerEffects(sdk.container, { connectors: ${JSON.stringify(connectors)} });
         sdk.container.setNode(new Mine());
+        sdk.expressApp.get('/health', (_, response) => response.send('mine'));
         ${listen}.listen();`;
     const url = await closedUrl();
     const env = {
@@ -75,6 +77,25 @@ test.each(['sdk', 'effects'])(
         );
     },
 );
+
+test('a worker with its own copy of the SDK keeps its nodes and its routes, and is told of the copies', async () => {
+    const forgetSdk = `
+        require('./dist/orchesty/embedding');
+        for (const file of Object.keys(require.cache)) if (file.includes('nodejs-sdk')) delete require.cache[file];`;
+    const worker = await startExistingWorker('effects', ['mine'], forgetSdk);
+    expect([(await worker.call('e', { id: 1 })).code, (await worker.call('mine')).json]).toEqual([
+        '0',
+        { path: '/mine' },
+    ]);
+    expect(await (await request(`${worker.url}/health`)).body.text()).toBe('mine');
+    expect(worker.output()).toContain('different copies of the SDK');
+});
+
+test("importing the package loads no part of the SDK, so a user's dotenv may come after it", async () => {
+    const check = `if (Object.keys(require.cache).some((file) => file.includes('nodejs-sdk'))) process.exit(3);`;
+    const worker = await startExistingWorker('effects', ['mine'], check);
+    expect([worker.child.exitCode, worker.output().includes('middleware')]).toEqual([null, false]);
+});
 
 test('our listen() ends cleanly on SIGTERM', async () => {
     const worker = await startExistingWorker('effects');

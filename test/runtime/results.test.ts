@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Answer, closedUrl, type Handler, startApi } from '../support/api';
+import { eventually } from '../support/cleanup';
 import { type EffectsOptions, oneEffect, startEffects } from '../support/worker';
 
 async function calling(
@@ -162,6 +163,11 @@ describe('repeats', () => {
         expect(codes(await worker.follow('e'))).toEqual(['1006']);
     });
 
+    test('a 100 Continue that nobody asked for does not make a POST uncertain', async () => {
+        const worker = await calling('Post', (_, response) => (response.writeContinue(), { json: 'paid' }));
+        expect([(await worker.call('e')).body, (await worker.call('e')).body]).toEqual(['"paid"', '"paid"']);
+    });
+
     test('Const never repeats by default', async () => {
         const worker = await startEffects(oneEffect('Const', { message: 'x', status: '$(s)' }, { parameters: ['s'] }));
         for (const s of ['timeout', 503, 429]) expect((await worker.call('e', { s })).code).toBe('1006');
@@ -220,6 +226,18 @@ describe('what an operator reads', () => {
         for (const [name, value] of Object.entries(headers))
             if (!(name in theirs)) expect([name, typeof value]).toEqual([name, 'string']);
         expect(headers.application).toBeUndefined();
+    });
+
+    test('the metric names the node for Orchesty 3.0 only, since 2.1 refuses that tag', async () => {
+        const platform = await startApi();
+        const worker = await calling('Get', {}, {}, { env: { WORKER_API_HOST: platform.url } });
+        for (const headers of [{}, { 'node-name': 'e' }]) await worker.call('e', {}, headers);
+        await eventually(() => platform.requests.length === 2);
+        const tags = platform.requests.map(({ body }) => JSON.parse(body).tags);
+        expect(tags.map(({ node_name, topology_id }) => [node_name, topology_id])).toEqual([
+            [undefined, undefined],
+            ['e', 'a'.repeat(24)],
+        ]);
     });
 
     test('a reason is masked and at most 2 KB, and no body or query reaches the log', async () => {

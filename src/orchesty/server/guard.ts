@@ -15,14 +15,15 @@ export function compileGuard(workerAllow = 'loopback, private'): (request: Incom
         throw new EffectError('configuration', `WORKER_ALLOW: ${messageOf(cause)}`, { cause });
     }
     const allowed = new WeakSet<Socket>();
-    return ({ socket, headers }) => {
+    return ({ socket, headers, url }) => {
         if (!allowed.has(socket)) {
             const address = socket.remoteAddress;
             if (!allows(address))
                 return `The worker does not answer ${address ?? 'this address'}. WORKER_ALLOW lists those it does.`;
             allowed.add(socket);
         }
-        return browserRefusal(headers);
+        // Monitors often pass for browsers, and this tells a page nothing.
+        return url === '/health' && headers.origin === undefined ? undefined : browserRefusal(headers);
     };
 }
 

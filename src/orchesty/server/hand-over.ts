@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import type DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
 import { messageOf } from '../../base/errors';
 import { BodyTooLargeError, readBody, sendJson } from '../../http/inbound';
 import { missingSdkVariables, requireFromSdk } from '../sdk';
@@ -6,10 +7,23 @@ import type { SenderServices } from '../sender';
 import { LONGEST_RESULT_MESSAGE } from '../sender-failure';
 
 type Middleware = (request: IncomingMessage, response: ServerResponse, next: (error?: unknown) => void) => void;
+interface Layer {
+    readonly name: string;
+    readonly route?: { readonly path: unknown };
+    /** Whether it is mounted at the root. */
+    readonly slash: boolean;
+    handle: Middleware;
+}
+
 type ExpressApp = Middleware & {
-    readonly router: { readonly stack: { readonly name: string; handle: Middleware }[] };
+    readonly router: { readonly stack: Layer[] };
     disable(setting: string): unknown;
 };
+
+export interface Sdk {
+    readonly container: DIContainer;
+    readonly expressApp: ExpressApp;
+}
 
 /** The first posts the `monolith` metric. The second corrupts UTF-8, logs everything and crashes on plain text. */
 const FAULTY_MIDDLEWARE = new Set(['metricsHandler', 'bodyParser']);
@@ -17,12 +31,20 @@ const FAULTY_MIDDLEWARE = new Set(['metricsHandler', 'bodyParser']);
 const INSTALL_ROUTE = /^\/(?:webhook\/)?applications\/(?:(?:[^/]+\/)?users\/|limits|authorize\/)/i;
 
 const handedOver = new WeakSet<IncomingMessage>();
-let app: ExpressApp | undefined;
+const prepared = new WeakMap<DIContainer, ExpressApp>();
+
+/** The loaded copy of the SDK that made `container`. A worker may have another copy than ours. */
+export function sdkAround(container: DIContainer): Sdk | undefined {
+    const roots = Object.entries(require.cache).filter(([file]) => /nodejs-sdk.dist.lib.index\.js$/.test(file));
+    return roots.map(([, module]) => module?.exports as Sdk).find((sdk) => sdk.container === container);
+}
 
 /** Loaded on first use. The SDK's own `listen()` in the same process keeps its middleware. */
-function sdkApp(): ExpressApp {
+function sdkApp(container: DIContainer): ExpressApp {
+    let app = prepared.get(container);
     if (app !== undefined) return app;
-    app = (requireFromSdk('./index') as { expressApp: ExpressApp }).expressApp;
+    app = (sdkAround(container) ?? (requireFromSdk('./index') as Sdk)).expressApp;
+    prepared.set(container, app);
     app.disable('x-powered-by');
     for (const layer of app.router.stack.filter(({ name }) => FAULTY_MIDDLEWARE.has(name))) {
         const original = layer.handle;
@@ -55,7 +77,7 @@ export function sendFailure(response: ServerResponse, error: unknown, { secrets,
 export async function handOver(
     request: IncomingMessage,
     response: ServerResponse,
-    services: SenderServices,
+    services: SenderServices & { readonly container: DIContainer },
 ): Promise<void> {
     const [path = ''] = (request.url ?? '').split('?');
     const isAboutInstalls = INSTALL_ROUTE.test(path);
@@ -72,7 +94,7 @@ export async function handOver(
         // These bodies hold passwords, and the SDK would log the piece that it cannot parse.
         if (isAboutInstalls && body !== '') JSON.parse(body);
         handedOver.add(Object.assign(request, { body }));
-        sdkApp()(request, response, (error) => {
+        sdkApp(services.container)(request, response, (error) => {
             if (error) sendFailure(response, error, services);
             else if (!response.headersSent) sendError(response, 404, `There is no ${request.method ?? ''} ${path}.`);
         });

@@ -1,0 +1,68 @@
+import './sdk-ready';
+import DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
+import { EffectError } from '../base/errors';
+import { closeOnSignals } from '../base/signals';
+import { formatProblem } from '../config/problems';
+import { type LoadOptions, loadRuntime } from '../runtime/load';
+import { Registration } from './register';
+import { handOver, type Sdk, sdkAround } from './server/hand-over';
+import { type ListenOptions, serveRegistration, type Worker } from './worker';
+
+const TWO_COPIES =
+    'This worker and orchesty-effects have different copies of the SDK. Only our listen() can serve both; ' +
+    '"npm ls @orchesty/nodejs-sdk" shows where they come from.';
+/** The SDK's own: its metrics, its body parser and Prometheus. */
+const SDK_MIDDLEWARE = 3;
+
+const registrations = new WeakMap<DIContainer, Registration>();
+let latest: Registration | undefined;
+
+/** Puts a runtime into the container of a worker that the user wrote. */
+export function register(container: DIContainer, options: LoadOptions): Registration {
+    if (registrations.has(container)) {
+        throw new EffectError(
+            'configuration',
+            'This container has its effects already. Give one call a list of folders.',
+        );
+    }
+    const runtime = loadRuntime({ ...options, embedded: true });
+    for (const warning of runtime.problems) runtime.host.log.warn(formatProblem(warning));
+    if (!((container as object) instanceof DIContainer)) runtime.host.log.warn(TWO_COPIES);
+    registrations.set(container, (latest = new Registration(container, runtime)));
+    return latest;
+}
+
+export async function serve(
+    options: ListenOptions & { container?: DIContainer },
+): Promise<Pick<Worker, 'url' | 'port' | 'callbackUrl' | 'close'>> {
+    const container = options.container ?? latest?.container ?? (require('@orchesty/nodejs-sdk') as Sdk).container;
+    const registration = registrations.get(container) ?? register(container, { connectors: [] });
+    registration.checkPipelines();
+    const { host } = registration.runtime;
+    const layers = sdkAround(container)?.expressApp.router.stack ?? [];
+    if (layers.filter(({ route, slash }) => route === undefined && slash).length > SDK_MIDDLEWARE) {
+        host.log.warn(
+            'Express middleware does not run for nodes, applications, /health or /metrics. WORKER_ALLOW guards them.',
+        );
+    }
+    const hasOwnHealth = layers.some(({ route }) => route?.path === '/health');
+    const route: ListenOptions['route'] = (request, response) => {
+        if (!hasOwnHealth || request.url?.split('?')[0] !== '/health') return false;
+        void handOver(request, response, { ...host, container });
+        return true;
+    };
+
+    const worker = await serveRegistration(registration, { ...options, route });
+    const detach = closeOnSignals(() => worker.close(), host.log);
+    const { url, port, callbackUrl } = worker;
+    host.log.info(`The worker listens on port ${port}.`);
+    return {
+        url,
+        port,
+        callbackUrl,
+        close: () => {
+            detach();
+            return worker.close();
+        },
+    };
+}
