@@ -33,13 +33,13 @@ const MOST_SETTLING = 200;
 let serial = 0;
 
 /** Waits until the worker is idle, so that metrics which it posts after answering are paid for. */
-async function settled(worker: Worker): Promise<Usage> {
+async function settled(worker: Worker, owesMetrics: () => boolean): Promise<Usage> {
     let usage = await worker.usage();
     for (let turn = 0; turn < MOST_SETTLING; turn++) {
         await sleep(SETTLE_MS);
         const before = usage;
         usage = await worker.usage();
-        if (usage.cpu - before.cpu < IDLE_CPU) break;
+        if (usage.cpu - before.cpu < IDLE_CPU && !owesMetrics()) break;
     }
     return usage;
 }
@@ -62,12 +62,11 @@ export async function measure({ standIns }: Bench, { worker, work }: Entrant, lo
     await Promise.all(Array.from({ length: concurrent }, lane)).finally(() => (deadline = 0));
     const perSecond = (done * 1000) / (performance.now() - startedAt);
     const { rss } = await worker.usage();
-    const { cpu } = await settled(worker);
-    if (counts.calls !== done * calls) throw new Error(`${done} messages made ${counts.calls} calls.`);
     // The stock SDK posts a second, false metric for an error reply.
-    if (worker.postsMetrics && counts.metrics < counts.calls) {
-        throw new Error(`${counts.calls} calls posted only ${counts.metrics} metrics.`);
-    }
+    const owesMetrics = () => worker.postsMetrics && counts.metrics < counts.calls;
+    const { cpu } = await settled(worker, owesMetrics);
+    if (counts.calls !== done * calls) throw new Error(`${done} messages made ${counts.calls} calls.`);
+    if (owesMetrics()) throw new Error(`${counts.calls} calls posted only ${counts.metrics} metrics.`);
     return { cpu: (cpu - before.cpu) / done, perSecond, rss };
 }
 

@@ -16,6 +16,8 @@ const EXPECTED: Readonly<Record<string, string>> = {
 };
 
 const MOST_REPAIRS = 4;
+/** Generating a parser for each schema costs more than it saves, even over 2,000 effects. */
+const WITHOUT_JIT = { jitless: true };
 
 /**
  * Reads `raw` by `schema` and reports every mistake. A bad value is then left out, so that the caller can go on
@@ -28,7 +30,7 @@ export function validate<Schema extends z.ZodType>(
 ): z.output<Schema> | undefined {
     const input = normalise(schema, raw ?? {}, place);
     for (let round = 0; round < MOST_REPAIRS; round++) {
-        const result = schema.safeParse(input);
+        const result = schema.safeParse(input, WITHOUT_JIT);
         if (result.success) return result.data;
         const issues = result.error.issues.flatMap(innermost);
         if (round === 0) for (const issue of issues) report(issue, input, place);

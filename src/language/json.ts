@@ -4,9 +4,8 @@ import { ExactNumber, exactNumberMarks, numberFrom, Scalar, type Value, type Val
 
 export const DEFAULT_NESTING = 200;
 
-// Exact numbers cross the native serialiser as marked strings. No input can hold the mark.
-const MARK = randomBytes(12).toString('base64url');
-const MARKED = new RegExp(`"${MARK}([^"]+)"`, 'g');
+// Exact numbers cross the native serialiser as marked strings. The mark never leaves, so no input can hold it.
+const MARK = randomBytes(9).toString('base64url');
 
 // They cross the native parser as multiples of this. Any real number so large is exact too, so none is mistaken.
 const STAND_IN = 1e16;
@@ -24,8 +23,64 @@ const CLOSE_OBJECT = 0x7d;
 const BYTE_ORDER_MARK = 0xfeff;
 const ALWAYS_SAFE_DIGITS = 15;
 
-// Pieces that are joined early die young, which spares the garbage collector on large texts.
 const PIECES_PER_JOIN = 1024;
+
+// Short spellings such as 1.0 come again and again, and are what packs the most numbers into a text.
+const LONGEST_SHARED = 5;
+
+/** A text made of many pieces. Those that are joined early die young, which spares the garbage collector. */
+class Pieces {
+    private joined = '';
+    private pieces: string[] = [];
+
+    public add(first: string, second: string): void {
+        if (this.pieces.push(first, second) < PIECES_PER_JOIN) return;
+        this.joined += this.pieces.join('');
+        this.pieces = [];
+    }
+
+    public endWith(last: string): string {
+        return this.joined + this.pieces.join('') + last;
+    }
+}
+
+/** The exact numbers of one text. */
+class ExactNumbers {
+    private readonly found: ExactNumber[] = [];
+    private shared: Map<string, string> | undefined;
+
+    public get isEmpty(): boolean {
+        return this.found.length === 0;
+    }
+
+    /** Undefined when a double gives these digits back. */
+    public standInFor(digits: string): string | undefined {
+        const shared = digits.length > LONGEST_SHARED ? undefined : (this.shared ??= new Map<string, string>());
+        const known = shared?.get(digits);
+        if (known !== undefined) return known;
+        const number = numberFrom(digits);
+        if (!(number instanceof ExactNumber)) return undefined;
+        // The spaces keep a stand-in from joining its neighbours, which could make broken JSON valid.
+        const standIn = ` ${this.found.push(number)}e16 `;
+        shared?.set(digits, standIn);
+        return standIn;
+    }
+
+    /** Replaces each stand-in. */
+    public restore(value: Value): Value {
+        if (typeof value === 'number')
+            return value < STAND_IN ? value : (this.found[Math.round(value / STAND_IN) - 1] ?? null);
+        if (typeof value !== 'object' || value === null) return value;
+        if (Array.isArray(value)) return value.map((item) => this.restore(item));
+        const record = value as ValueRecord;
+        for (const field of Object.keys(record)) {
+            const item = record[field] ?? null;
+            // The field is already its own, so this is safe for `__proto__` too.
+            if (typeof item !== 'string') record[field] = this.restore(item);
+        }
+        return record;
+    }
+}
 
 export class NestingError extends EffectError {
     public constructor(nesting: number) {
@@ -69,9 +124,8 @@ const EXPONENT = /[eE][-+.\deE]*/y;
 const UNEVENTFUL = /(?:"[^"\\]*"|[^"\d[\]{}-]|\d{1,15}(?![\d.eE])|\},\{){1,2000}/y;
 
 /** One pass that bounds the nesting and puts a stand-in for each number that a double would change. */
-function extractExactNumbers(text: string, nesting: number, found: ExactNumber[]): string {
-    let rewritten = '';
-    let pieces: string[] = [];
+function extractExactNumbers(text: string, nesting: number, found: ExactNumbers): string {
+    const rewritten = new Pieces();
     let copied = 0;
     let depth = 0;
     for (let index = 0; index < text.length; index++) {
@@ -94,30 +148,13 @@ function extractExactNumbers(text: string, nesting: number, found: ExactNumber[]
                 end = EXPONENT.lastIndex;
                 index = end - 1;
             } else if (isSurelyPlain(text, start, point, end)) continue;
-            const number = numberFrom(text.slice(start, end));
-            if (!(number instanceof ExactNumber)) continue;
-            // The spaces keep a stand-in from joining its neighbours, which could make broken JSON valid.
-            pieces.push(text.slice(copied, start), ` ${found.push(number)}e16 `);
+            const standIn = found.standInFor(text.slice(start, end));
+            if (standIn === undefined) continue;
+            rewritten.add(text.slice(copied, start), standIn);
             copied = end;
-            if (pieces.length < PIECES_PER_JOIN) continue;
-            rewritten += pieces.join('');
-            pieces = [];
         }
     }
-    return copied === 0 ? text : rewritten + pieces.join('') + text.slice(copied);
-}
-
-function restoreExactNumbers(value: Value, found: readonly ExactNumber[]): Value {
-    if (typeof value === 'number') return value < STAND_IN ? value : (found[Math.round(value / STAND_IN) - 1] ?? null);
-    if (typeof value !== 'object' || value === null) return value;
-    if (Array.isArray(value)) return value.map((item) => restoreExactNumbers(item, found));
-    const record = value as ValueRecord;
-    for (const field of Object.keys(record)) {
-        const item = record[field] ?? null;
-        // The field is already its own, so this is safe for `__proto__` too.
-        if (typeof item !== 'string') record[field] = restoreExactNumbers(item, found);
-    }
-    return record;
+    return copied === 0 ? text : rewritten.endWith(text.slice(copied));
 }
 
 /** V8 quotes the text near a mistake, which may be personal data; keep the cause and the position. */
@@ -135,7 +172,7 @@ function describeMistake(source: string): string {
 /** Parses JSON with every digit kept. The error's message is a clause: "it is not JSON (…)". */
 export function parseJson(text: string, nesting = DEFAULT_NESTING): Value {
     const source = text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text;
-    const found: ExactNumber[] = [];
+    const found = new ExactNumbers();
     const rewritten = extractExactNumbers(source, nesting, found);
     let value: Value;
     try {
@@ -143,7 +180,19 @@ export function parseJson(text: string, nesting = DEFAULT_NESTING): Value {
     } catch {
         throw new EffectError('value', describeMistake(source));
     }
-    return found.length === 0 ? value : restoreExactNumbers(value, found);
+    return found.isEmpty ? value : found.restore(value);
+}
+
+function withoutMarks(text: string): string {
+    const opening = `"${MARK}`;
+    const rewritten = new Pieces();
+    let copied = 0;
+    for (let start = text.indexOf(opening); start >= 0; start = text.indexOf(opening, copied)) {
+        const end = text.indexOf('"', start + opening.length);
+        rewritten.add(text.slice(copied, start), text.slice(start + opening.length, end));
+        copied = end + 1;
+    }
+    return rewritten.endWith(text.slice(copied));
 }
 
 export function stringifyJson(value: unknown, indent?: number): string {
@@ -151,7 +200,7 @@ export function stringifyJson(value: unknown, indent?: number): string {
     exactNumberMarks.used = false;
     try {
         const text = JSON.stringify(value ?? null, undefined, indent);
-        return (exactNumberMarks.used as boolean) ? text.replace(MARKED, '$1') : text;
+        return (exactNumberMarks.used as boolean) ? withoutMarks(text) : text;
     } finally {
         exactNumberMarks.prefix = '';
     }

@@ -9,6 +9,8 @@ const CONTROLS: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t' }
 /** A position in an expression or a path. Patterns given to it must be sticky. */
 export class Scanner {
     public offset = 0;
+    /** Where the last white space ended. A parser tries many tokens at one place. */
+    private skipped = -1;
 
     public constructor(
         public readonly source: string,
@@ -21,8 +23,10 @@ export class Scanner {
 
     /** Moves to the next character that is not white space, and gives its offset. */
     public skipSpace(): number {
+        if (this.offset === this.skipped) return this.offset;
         SPACE.lastIndex = this.offset;
         if (SPACE.test(this.source)) this.offset = SPACE.lastIndex;
+        this.skipped = this.offset;
         return this.offset;
     }
 

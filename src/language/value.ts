@@ -106,7 +106,7 @@ export function setField<Item>(record: Record<string, Item>, field: string, valu
 
 const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 /** Long ids and prices such as 10.50, which need no trial conversion. */
-const SURELY_EXACT = /^-?(?:[1-9]\d{16,}|(?:0|[1-9]\d*)\.\d*0)$/;
+const SURELY_EXACT = /^-?(?:[1-9]\d{16}\d*|(?:0|[1-9]\d*)\.\d*0)$/;
 
 /** The number that `digits` spells in JSON's notation, with every digit kept; undefined for other text. */
 export function numberFrom(digits: string): number | ExactNumber | undefined {

@@ -160,7 +160,7 @@ export class EffectNode {
             return { kind: 'finished', report, body };
         }
         const checked = pageSizeCheck(limits);
-        const items = list.close(call, verdict).map((message) => checked(this.bodyWith(call, message)));
+        const items = Array.from(list.close(call, verdict), (message) => checked(this.bodyWith(call, message)));
         return { kind: 'finished', report, items };
     }
 

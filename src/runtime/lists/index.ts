@@ -17,7 +17,7 @@ export interface List {
     /** Gives the call its position. A result means that there is nothing to send. */
     open(call: EffectCall): Promise<Result | undefined>;
     /** Throws when the reply holds no list, or paging cannot go on. */
-    close(call: EffectCall, verdict: Verdict): (Value | Payload)[];
+    close(call: EffectCall, verdict: Verdict): Iterable<Value | Payload>;
     /** After `close`: what brings the message back for more, or undefined when the list is done. */
     cursor(call: EffectCall): Promise<string | undefined>;
 }
@@ -79,8 +79,7 @@ export function compileList({ definition, site, used, host }: ListSource): List 
             };
             watermark?.follow(progress, items);
             progress.finished = !hasNext;
-            if (texts && !each && chunk === undefined)
-                return items.map((item, index) => Payload.of(item, texts[index]));
+            if (texts && !each && chunk === undefined) return withTexts(items, texts);
             const shaped = each ? items.map((item) => each(withValue(verdict.scope, 'item', item)) ?? null) : items;
             return chunk === undefined ? shaped : inChunks(shaped, chunk);
         },
@@ -106,6 +105,11 @@ function compileSplit(split: string, site: Site): (whole: Value) => Value[] {
         const hint = found === undefined ? ` If the API leaves out an empty list, write "${split}[*]".` : '';
         throw new EffectError('value', `"split" finds ${kindOf(found)} at "${split}", not a list.${hint}`);
     };
+}
+
+/** One at a time, so that a page of millions is refused before they all exist. */
+function* withTexts(items: Value[], texts: string[]): Iterable<Payload> {
+    for (const [index, item] of items.entries()) yield Payload.of(item, texts[index]);
 }
 
 function inChunks(items: Value[], size: number): Value[] {
