@@ -10,14 +10,16 @@ import { attachApplication } from '../orchesty/twin';
 import { mapTexts } from '../runtime/redact';
 import { atTime } from './clock';
 import { compare } from './compare';
-import { contrast } from './contrast';
+import { contrast, type Sides, withoutNonces } from './contrast';
 import { formatDifferences } from './diff-text';
 import type { CaseFile, PlacedCase } from './file';
 import { type Stage, testStage } from './stage';
 import type { UnsetValue } from './stand-ins';
 
 const NO_APPLICATION =
-    'Give its Application to --against too. When its constructor takes arguments, export an instance from a module of your own.';
+    "Give its Application to --against too. When its constructor takes more than the SDK's services, export an instance from a module of your own.";
+
+const NO_LOGIN = 'If the hand-written node logs in first, give the reply to that under "login" in the case.';
 
 /** The configuration, and the hand-written nodes that it is compared with, loaded for one environment. */
 export class Bench {
@@ -35,7 +37,7 @@ export class Bench {
         const missing = against.find((path) => !existsSync(path));
         if (missing !== undefined)
             throw new EffectError('input', `--against names "${missing}", but there is no such module or folder.`);
-        this.original = testStage(findConnectorFiles(against).modules, environment, unsetValue);
+        this.original = testStage(findConnectorFiles(against).modules, environment, unsetValue, true);
         const applications = new Set(
             Array.from(this.stage.runtime.summaries.values(), ({ application }) => application),
         );
@@ -64,13 +66,22 @@ export class Bench {
         if (twin === undefined) return undefined;
         // At one instant, so that timestamps and the signatures over them agree.
         const time = Date.now();
-        const configured = await atTime(time, () => stage.play(scene));
-        const handWritten = await atTime(time, () => original.play({ ...scene, node: twin }));
-        const faults = formatDifferences(contrast(handWritten, configured), mask, ['hand-written', 'configured']);
+        const playBoth = async (): Promise<Sides> => ({
+            configured: await atTime(time, () => stage.play(scene)),
+            handWritten: await atTime(time, () => original.play({ ...scene, node: twin })),
+        });
+        const first = await playBoth();
+        const { handWritten, configured } = first;
+        let found = contrast(handWritten, configured);
+        // A case that continues another cannot be played twice from the same state.
+        if (found.length > 0 && item.continues !== true) found = withoutNonces(found, first, await playBoth());
+        const faults = formatDifferences(found, mask, ['hand-written', 'configured']);
         for (const [side, { result, reason }] of Object.entries({ 'hand-written': handWritten, configured })) {
             if (faults.length > 0 && result !== 'continue')
                 faults.push(`The ${side} node said: ${toText(mask(reason))}`);
         }
+        if (faults.length > 0 && item.login === undefined && handWritten.requests.length > configured.requests.length)
+            faults.push(NO_LOGIN);
         if (handWritten.reason.includes('Application has not been set')) faults.push(NO_APPLICATION);
         return faults;
     }

@@ -2,6 +2,9 @@ import { toText } from '../language/json';
 import { getField, isRecord, type Value, type ValueRecord } from '../language/value';
 import { type Difference, differences } from './compare';
 import type { Observed } from './drive';
+import { steady } from './steady';
+
+export type Sides = Readonly<Record<'handWritten' | 'configured', Observed>>;
 
 /** What the SDK's client asks for when a connector says nothing. */
 const SDK_ACCEPT = 'application/json, text/plain, */*';
@@ -43,4 +46,19 @@ export function contrast(handWritten: Observed, configured: Observed): Differenc
         ...difference,
         path: difference.path.slice(1),
     }));
+}
+
+/** Leaves out each text of a request in which both sides vary from one play to the next, and agree in the rest. */
+export function withoutNonces(found: readonly Difference[], first: Sides, second: Sides): Difference[] {
+    const steadyTexts = (side: keyof Sides): Map<string, Value> =>
+        new Map(
+            differences('requests', first[side].requests, second[side].requests).flatMap(
+                ({ path, expected, actual }) =>
+                    typeof expected === 'string' && typeof actual === 'string'
+                        ? [[path, steady(expected, actual)]]
+                        : [],
+            ),
+        );
+    const [handWritten, configured] = [steadyTexts('handWritten'), steadyTexts('configured')];
+    return found.filter(({ path }) => !handWritten.has(path) || handWritten.get(path) !== configured.get(path));
 }

@@ -55,6 +55,10 @@ const caseSchema = z.strictObject({
     name: z.string().min(1).describe('What the case shows.'),
     node: z.string().describe('The effect, activity or hand-written node.'),
     twin: z.string().optional().describe('For --against: the hand-written node, when its name differs.'),
+    login: replySchema
+        .extend({ url: z.string().min(1).describe('The end of the URL, without its query.') })
+        .optional()
+        .describe('The reply to the token requests of hand-written code. They are left out of "requests".'),
     input: value().optional().describe("The message's body. Default: {}."),
     headers: texts.default({}).describe("The message's headers, such as user."),
     settings: z.record(z.string(), anyValue()).optional().describe("The user's settings of the application."),

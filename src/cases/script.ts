@@ -5,7 +5,7 @@ import { stringifyJson } from '../language/json';
 import { Payload } from '../language/payload';
 import type { ValueRecord } from '../language/value';
 import { viewOf } from './request-view';
-import type { CaseReply } from './schema';
+import type { Case, CaseReply } from './schema';
 
 const FAILURES = {
     timeout: ['unanswered', true, 'No reply came in time.'],
@@ -22,11 +22,19 @@ const NO_REPLY: CaseReply = { status: 502, headers: {}, error: 'refused' };
 export class Script {
     public readonly outgoing: Outgoing[] = [];
 
+    private login: Case['login'];
+
     /** `otherwise` answers once the replies are used up. */
     public constructor(
         private readonly replies: readonly CaseReply[],
         private readonly otherwise = NO_REPLY,
     ) {}
+
+    /** A request to the login's URL gets its reply, and is not noted. */
+    public withLogin(login: Case['login']): this {
+        this.login = login;
+        return this;
+    }
 
     /** Negative when there were more requests than replies. */
     public get unused(): number {
@@ -40,7 +48,9 @@ export class Script {
     }
 
     public send(request: HttpRequest): Promise<HttpResponse> {
-        const { status, headers, body, base64, error } = this.next({ request });
+        const { login } = this;
+        const isLogin = login !== undefined && (request.origin + request.path.replace(/\?.*/s, '')).endsWith(login.url);
+        const { status, headers, body, base64, error } = isLogin ? login : this.next({ request });
         if (error !== undefined) {
             const [stage, timedOut, message] = FAILURES[error];
             return Promise.reject(new TransportError(stage, timedOut, message));

@@ -4,8 +4,10 @@ import { ProblemsError } from '../config/problems';
 import { toText, stringifyJson } from '../language/json';
 import { DirectCaller, type Message, newMessage } from '../orchesty/direct';
 import { LocalInstalls } from '../orchesty/twin';
+import { OfflineServices } from '../orchesty/twin-services';
 import { findNode, maskWrittenCredentials } from '../runtime/description';
 import { type LoadOptions, loadRuntime, type Runtime } from '../runtime/load';
+import type { HandWritten } from '../runtime/modules';
 import type { NodeSummary } from '../runtime/summary';
 import { VERSION_TABLE } from '../store/migrations';
 import { defaultFollowers, drive, type Observed, type Pause } from './drive';
@@ -24,9 +26,8 @@ export function takesText({ nodes }: Runtime, id: string): boolean {
 }
 
 /** A folder may export one node twice, from its own file and from an index. */
-function withoutTwice(runtime: Runtime): Runtime {
-    const byName = new Map(runtime.handWritten.map((exported) => [`${exported.kind} ${exported.name}`, exported]));
-    return { ...runtime, handWritten: [...byName.values()] };
+function withoutTwice(all: readonly HandWritten[]): HandWritten[] {
+    return [...new Map(all.map((exported) => [`${exported.kind} ${exported.name}`, exported])).values()];
 }
 
 /** The configuration, loaded with the outside world replaced by a script and the store by one in memory. */
@@ -34,22 +35,28 @@ export class Stage {
     public readonly runtime: Runtime;
     private readonly caller: DirectCaller;
     private readonly installs: LocalInstalls;
+    private readonly services: OfflineServices | undefined;
     private script = new Script([]);
 
     public constructor(
         options: Pick<LoadOptions, 'connectors' | 'observe' | 'whenUnset'> & { readonly environment: Environment },
+        /** True for the hand-written side of a comparison, whose Applications may take the SDK's services. */
+        isOriginal = false,
     ) {
         const needed = NEEDED_SETTINGS.map((name) => [name, options.environment[name] || standInValue(name)] as const);
         const environment = { ...options.environment, ...Object.fromEntries(needed) };
         const standIn: LoadOptions['standIn'] = (_effect, preview) => this.script.standIn(preview);
-        this.runtime = withoutTwice(loadRuntime({ ...options, environment, standIn, writeLog: () => undefined }));
+        const loaded = loadRuntime({ ...options, environment, standIn, writeLog: () => undefined });
+        const getApplicationRepository = (): unknown => this.installs.database.getApplicationRepository();
+        this.services = isOriginal ? new OfflineServices({ getApplicationRepository }) : undefined;
+        this.runtime = { ...loaded, handWritten: withoutTwice(this.services?.complete(loaded) ?? loaded.handWritten) };
         maskWrittenCredentials(this.runtime);
         this.caller = new DirectCaller(this.runtime, (request) => this.script.send(request));
         this.installs = new LocalInstalls(this.runtime);
     }
 
     /** Repeats and limits are followed while the script has replies left, and pages to the end. */
-    public async play(scene: Scene, script = new Script(scene.replies)): Promise<Observed> {
+    public async play(scene: Scene, script = new Script(scene.replies).withLogin(scene.login)): Promise<Observed> {
         const { runtime, caller } = this;
         const node = findNode(runtime, scene.node);
         if (scene.continues !== true) await this.emptyStore();
@@ -101,6 +108,7 @@ export class Stage {
     private async emptyStore(): Promise<void> {
         const { database } = this.runtime.host.store;
         this.installs.forget();
+        this.services?.forget();
         if (!(await database.exists())) return;
         const tables = await database.read<{ name: string }>(
             "SELECT name FROM sqlite_master WHERE type = 'table' AND name <> $1",
@@ -115,11 +123,15 @@ export function testStage(
     connectors: LoadOptions['connectors'],
     environment: Environment,
     unsetValue: UnsetValue,
+    isOriginal = false,
 ): Stage {
     sealProcess(environment);
     const unset = new Set<string>();
     try {
-        return new Stage({ connectors, environment, whenUnset: (name) => (unset.add(name), unsetValue(name)) });
+        return new Stage(
+            { connectors, environment, whenUnset: (name) => (unset.add(name), unsetValue(name)) },
+            isOriginal,
+        );
     } catch (error) {
         if (!(error instanceof ProblemsError) || unset.size === 0) throw error;
         const hint = `A test makes up a value for ${[...unset].join(', ')}. If that is the cause, give one under "env" in the file of cases.`;

@@ -20,16 +20,17 @@ export class LocalInstalls {
     /** What hand-written nodes keep between runs, such as the time of the last one. */
     private kept: ReturnType<ApplicationInstall['getNonEncryptedSettings']> = {};
 
+    public readonly database: DatabaseClient;
+
     public constructor(private readonly runtime: Runtime) {
         const find = (name: string, user?: string): Promise<ApplicationInstall> =>
             Promise.resolve(this.installOf(name, user));
         const update = (install: ApplicationInstall): Promise<void> =>
             Promise.resolve(void (this.kept = install.getNonEncryptedSettings()));
         const repository = { findByNameAndUser: find, findOneByName: (name: string) => find(name), update };
-        for (const { kind, instance } of runtime.handWritten) {
-            if (kind !== 'application')
-                (instance as ANode).setDb({ getApplicationRepository: () => repository } as unknown as DatabaseClient);
-        }
+        this.database = { getApplicationRepository: () => repository } as unknown as DatabaseClient;
+        for (const { kind, instance } of runtime.handWritten)
+            if (kind !== 'application') (instance as ANode).setDb(this.database);
     }
 
     /** They fill the authorization form. For a hand-written node, one that holds an object is also a form of that name. */

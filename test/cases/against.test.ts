@@ -117,3 +117,69 @@ test('a module or a twin that is not there is named', async () => {
         '--against has no node "crm-create"',
     );
 });
+
+function twins(application: string, headers: object, more: object = {}) {
+    const effects = { get: effect('Http.Get', { url: 'https://crm.test/me', headers }) };
+    const item = { name: 'gets', node: 'get', replies: [{ body: { id: 1 } }], ...more };
+    return project({
+        'old/application.ts': `
+            import { ABasicApplication } from '${sdk}/Authorization/Type/Basic/ABasicApplication';
+            import AOAuth2Application from '${sdk}/Authorization/Type/OAuth2/AOAuth2Application';
+            import RequestDto from '${sdk}/Transport/Curl/RequestDto';
+            import FormStack from '${sdk}/Application/Model/Form/FormStack';
+            ${application.replace('getName()', 'getFormStack() { return new FormStack(); } getName()')}`,
+        'old/get.ts': `
+            import AConnector from '${sdk}/Connector/AConnector';
+            import RequestDto from '${sdk}/Transport/Curl/RequestDto';
+            export default class extends AConnector {
+                getName() { return 'get'; }
+                async processAction(dto) {
+                    const headers = await this.getApplication().headers(dto, await this.getApplicationInstallFromProcess(dto));
+                    const request = new RequestDto('https://crm.test/me', 'GET', dto, undefined, headers);
+                    return dto.setData((await this.getSender().send(request)).getBody());
+                }
+            }`,
+        'connectors/crm.json': { effects },
+        'connectors/crm.test.json': { cases: [item, item] },
+    }).run('test', '--against', 'old');
+}
+
+test("an OAuth2 Application is made with the SDK's services, also when it inherits its constructor", async () => {
+    const application = `
+        abstract class Base extends AOAuth2Application {
+            public constructor(private readonly sender: unknown, provider: unknown, private readonly db: any) { super(provider); }
+            async headers(_dto, install) {
+                const again = await this.db.getApplicationRepository().findByNameAndUser('crm', install.getUser());
+                return { 'x-token': this.getAccessToken(again), 'x-sends': typeof this.sender.send };
+            }
+        }
+        export default class extends Base { getName() { return 'crm'; } }`;
+    const headers = { 'x-token': 'given', 'x-sends': 'function' };
+    expect(await twins(application, headers, { settings: { accessToken: 'given' } })).toMatchObject({ code: 0 });
+});
+
+test('a login through the cache takes the reply under "login", and without one is pointed out', async () => {
+    const application = `export default class extends ABasicApplication {
+        constructor(private readonly cache: any) { super(); }
+        getName() { return 'crm'; }
+        async headers(dto) {
+            const request = new RequestDto('https://crm.test/login?v=1', 'POST', dto);
+            return { 'x-token': await this.cache.entry('key', request, (reply) => ({ expire: 60, dataToStore: reply.getJsonBody().token })) };
+        }
+    }`;
+    const login = { url: '/login', body: { token: 'fetched' } };
+    expect(await twins(application, { 'x-token': 'fetched' }, { login })).toMatchObject({ code: 0 });
+    expect((await twins(application, { 'x-token': 'fetched' })).stdout).toContain('under "login"');
+});
+
+test.each([
+    ['v1 $(=uuid())', 0],
+    ['v2 $(=uuid())', 1],
+    ['v1 fixed', 1],
+])('a nonce is no difference only when both sides make one: %s', async (nonce, code) => {
+    const application = `export default class extends ABasicApplication {
+        getName() { return 'crm'; }
+        headers() { return { 'x-once': 'v1 ' + Math.random() }; }
+    }`;
+    expect(await twins(application, { 'x-once': nonce })).toMatchObject({ code, stderr: '' });
+});

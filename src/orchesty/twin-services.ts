@@ -1,0 +1,84 @@
+import './sdk-ready';
+import AApplication from '@orchesty/nodejs-sdk/dist/lib/Application/Base/AApplication';
+import CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
+import type { Runtime } from '../runtime/load';
+import { exportsOf, type HandWritten, handWrittenIn, importModule } from '../runtime/modules';
+import { requireFromSdk } from './sdk';
+
+type Class = new (...given: unknown[]) => object;
+
+/** The names of a constructor's parameters, or of the one that it inherits. Types are gone by now. */
+function parametersOf(made: Class): string[] {
+    const written = /^\s*constructor\s*\(([^)]*)\)/m.exec(Function.prototype.toString.call(made))?.[1];
+    if (written !== undefined) return written.split(',').slice(0, made.length);
+    const parent = Object.getPrototypeOf(made) as Class;
+    return parent.prototype instanceof AApplication ? parametersOf(parent) : [];
+}
+
+function isApplicationClass(exported: unknown): exported is Class {
+    const prototype: unknown = typeof exported === 'function' ? exported.prototype : undefined;
+    return prototype instanceof AApplication && 'getName' in prototype;
+}
+
+function sdkClass(path: string, name = 'default'): Class {
+    return (requireFromSdk(path) as Record<string, unknown>)[name] as Class;
+}
+
+/** What a worker's index file hands to an Application's constructor, with nothing real behind it. */
+export class OfflineServices {
+    private readonly cached = new Map<string, string>();
+    private readonly byName: readonly (readonly [RegExp, () => object])[];
+
+    public constructor(database: object) {
+        const { cached } = this;
+        const redis = {
+            has: (key: string) => Promise.resolve(cached.has(key)),
+            get: (key: string) => Promise.resolve(cached.get(key) ?? ''),
+            set: (key: string, value: string) => Promise.resolve(cached.set(key, value).has(key)),
+            remove: (key: string) => Promise.resolve(cached.delete(key)),
+            isLocked: () => Promise.resolve(false),
+        };
+        // While a node runs, every CurlSender sends through ours.
+        const sender = Object.create(CurlSender.prototype) as CurlSender;
+        this.byName = [
+            [
+                /provider/i,
+                () =>
+                    new (sdkClass('./Authorization/Provider/OAuth2/OAuth2Provider', 'OAuth2Provider'))(
+                        'https://backend.test',
+                    ),
+            ],
+            [/sender|curl/i, () => sender],
+            [/cache/i, () => new (sdkClass('./Cache/CacheService'))(redis, sender)],
+            [/redis/i, () => redis],
+            [/\b_?db|database|mongo/i, () => database],
+            [/runner/i, () => new (sdkClass('./Topology/TopologyRunner'))(sender)],
+        ];
+    }
+
+    public forget(): void {
+        this.cached.clear();
+    }
+
+    /** The runtime's hand-written parts, with each Application class that takes services made. An exported instance wins. */
+    public complete({ files, handWritten }: Runtime): HandWritten[] {
+        const kindsIn = (file: string): string[] =>
+            handWritten.filter((part) => part.file === file).map(({ kind }) => kind);
+        const exported = files.modules
+            .filter((file) => kindsIn(file).length === 0 || kindsIn(file).includes('application'))
+            .flatMap((file) => Array.from(exportsOf(importModule(file)), (value) => ({ file, value })));
+        const instances = exported.flatMap(({ file, value }) =>
+            value instanceof AApplication ? handWrittenIn(value, file) : [],
+        );
+        const made = exported.flatMap(({ file, value }) =>
+            isApplicationClass(value) ? handWrittenIn(this.make(value), file) : [],
+        );
+        return [...handWritten, ...made.filter(({ name }) => instances.every((own) => own.name !== name))];
+    }
+
+    private make(made: Class): object | undefined {
+        const makers = parametersOf(made).map((name) => this.byName.find(([pattern]) => pattern.test(name))?.[1]);
+        if (makers.length === 0 || makers.includes(undefined)) return undefined;
+        return new made(...makers.map((maker) => maker?.()));
+    }
+}
