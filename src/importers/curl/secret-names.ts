@@ -33,6 +33,7 @@ export const SECRET_SHAPES = new RegExp(
         String.raw`(?<=/bot)\d{5,}:[\w-]{30,}`,
         String.raw`(?<=/services/T\w{6,14}/B\w{6,14}/)\w{16,}`,
         String.raw`(?<=/api/webhooks/\d{15,20}/)[\w-]{30,}`,
+        String.raw`(?<=/)(?=[\w-]{0,60}\d)(?<=/(?:(?:web)?hook\w{0,8}|triggers?|keys?|tokens?|secrets?)/(?:[\w@.-]{1,80}/){0,3})[\w-]{20,}`,
         String.raw`(?<=://[^\s/:@]{1,80}:)[^\s/@]+(?=@)`,
     ].join('|'),
     'g',
