@@ -1,5 +1,3 @@
-import { isAbsolute, relative } from 'node:path';
-import { messageOf } from '../base/errors';
 import { type Ending, parseBody } from '../cases/drive';
 import { DryRun, type Given, type Rehearsal } from '../cases/dry-run';
 import { LiveCall } from '../cases/live-call';
@@ -8,12 +6,11 @@ import { Recorder } from '../cases/recorder';
 import { sealProcess } from '../cases/seal';
 import { takesText } from '../cases/stage';
 import { stringifyJson, toText } from '../language/json';
-import { isRecord, kindOf, type ValueRecord } from '../language/value';
 import { HEADER } from '../orchesty/headers';
 import type { Runtime } from '../runtime/load';
 import { HIDDEN } from '../runtime/redact';
 import type { NodeSummary } from '../runtime/summary';
-import { print, readData, tell, UsageError } from './common';
+import { isWithin, print, readApplicationSettings, readData, tell, UsageError } from './common';
 import { nodeNamed } from './node-named';
 
 export interface CallCommandOptions {
@@ -26,18 +23,6 @@ export interface CallCommandOptions {
     readonly settings?: string;
     readonly allPages?: boolean;
     readonly json?: boolean;
-}
-
-function readSettings(written: string): ValueRecord {
-    let text: string;
-    try {
-        text = readData(written);
-    } catch (error) {
-        throw new UsageError(messageOf(error).replace(/^--data/, '--settings'));
-    }
-    const settings = parseBody(text);
-    if (isRecord(settings)) return settings;
-    throw new UsageError(`--settings must be an object, not ${kindOf(settings)}.`);
 }
 
 function readGiven(
@@ -55,7 +40,7 @@ function readGiven(
         body,
         input: isText ? body : parseBody(body),
         headers,
-        settings: settings === undefined ? undefined : readSettings(settings),
+        settings: readApplicationSettings(settings),
     };
 }
 
@@ -135,9 +120,7 @@ function startRecording(
 ): { file: string; recording: Recording } {
     const record = require('../cases/record') as typeof import('../cases/record');
     const file = named === true ? record.caseFileFor(runtime, id) : named;
-    const within = relative(connectors, file);
-    const isAmongConnectors = !within.startsWith('..') && !isAbsolute(within);
-    if (!(isAmongConnectors ? /\.test\.(?:jsonc?|ya?ml)$/i : /\.(?:jsonc?|ya?ml)$/i).test(file)) {
+    if (!(isWithin(connectors, file) ? /\.test\.(?:jsonc?|ya?ml)$/i : /\.(?:jsonc?|ya?ml)$/i).test(file)) {
         throw new UsageError(`--record needs a file named like NAME.test.json or NAME.test.yaml, not "${file}".`);
     }
     return { file, recording: new record.Recording(file, connectors) };

@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { isAbsolute, relative, sep } from 'node:path';
 import type { Command } from 'commander';
 import { messageOf } from '../base/errors';
+import { isRecord, kindOf, type ValueRecord } from '../language/value';
 import type { Runtime } from '../runtime/load';
 
 /** The command line is wrong. The exit code is 2. */
@@ -35,7 +37,7 @@ export function loadEnvironmentFile(): void {
 }
 
 /** The text of `--data`: JSON, `@FILE`, or `@-` for standard input. It is checked, and passed on as written. */
-export function readData(data = '{}', isText = false): string {
+export function readData(data = '{}', isText = false, option = '--data'): string {
     const { readTextFile } = require('../config/text-file') as typeof import('../config/text-file');
     const { parseJson } = require('../language/json') as typeof import('../language/json');
     const file = data.startsWith('@') ? data.slice(1) : undefined;
@@ -50,8 +52,23 @@ export function readData(data = '{}', isText = false): string {
         if (!isText) parseJson(text, Infinity);
         return text;
     } catch (error) {
-        throw new UsageError(`${file === undefined ? '--data' : file} cannot be used: ${messageOf(error)}.`);
+        throw new UsageError(
+            `${file === '-' ? 'Standard input' : (file ?? option)} cannot be used: ${messageOf(error)}.`,
+        );
     }
+}
+
+export function readApplicationSettings(given: string | undefined): ValueRecord | undefined {
+    if (given === undefined) return undefined;
+    const { parseJson } = require('../language/json') as typeof import('../language/json');
+    const settings = parseJson(readData(given, false, '--settings'));
+    if (isRecord(settings)) return settings;
+    throw new UsageError(`--settings must be an object, not ${kindOf(settings)}.`);
+}
+
+export function isWithin(folder: string, path: string): boolean {
+    const way = relative(folder, path);
+    return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
 export function tellWarnings({ problems }: Runtime): void {

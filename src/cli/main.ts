@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { type Command, CommanderError, program } from 'commander';
+import { type Command, CommanderError, InvalidArgumentError, program } from 'commander';
 import { messageOf, systemCodeOf } from '../base/errors';
 import { loadEnvironmentFile, tell, UsageError } from './common';
 
@@ -18,19 +18,32 @@ const COMMAND_FILES = [
     'topology',
 ];
 
+function onlyOnce(path: string, earlier: string): string {
+    if (program.getOptionValueSource('connectors') !== 'cli' || path === earlier) return path;
+    throw new InvalidArgumentError('It is given once. Name a folder that holds both.');
+}
+
+/** Wrong usage is followed by the right one. */
+function showUsageAfterErrors(command: Command, path: string): void {
+    const choices = command.commands.map((choice) => choice.name()).join('|');
+    command.showHelpAfterError(`Usage: ${path} ${choices || command.usage()}\nAdd --help for more.`);
+    for (const choice of command.commands) showUsageAfterErrors(choice, `${path} ${choice.name()}`);
+}
+
 async function main(): Promise<void> {
     const { version } = require('../../package.json') as { version: string };
     program
         .name('orchesty-effects')
         .description('Orchesty connectors written as configuration.')
         .version(version)
-        .option('--connectors <path>', 'the folder or file that holds the configuration', 'connectors')
+        .option('--connectors <path>', 'the folder or file that holds the configuration', onlyOnce, 'connectors')
         .configureHelp({ showGlobalOptions: true })
         .exitOverride()
         .hook('preAction', loadEnvironmentFile);
     for (const file of COMMAND_FILES) {
         (require(`./commands/${file}`) as { declare(program: Command): void }).declare(program);
     }
+    showUsageAfterErrors(program, program.name());
     await program.parseAsync();
 }
 

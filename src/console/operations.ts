@@ -54,6 +54,7 @@ async function showWait({ host, waits }: Runtime, id: string): Promise<Operation
         ...waitRow(wait),
         facts: [['Goes on', way], ...[wait.notes].flat().map((note): Pair => ['Note', toText(note)])],
         message: messageView(toText(wait.message), isRecord(headers) ? headers : {}, host.secrets),
+        resume: resume ?? undefined,
         data: data === '{}' ? undefined : messageView(data, {}, host.secrets),
     };
 }
@@ -85,6 +86,13 @@ export function operationsRoutes(runtime: () => Runtime): Routes {
         },
         'POST waits/:id/cancel': async (call) =>
             recorded('cancelled', call, await runtime().waits.operations.cancel(call.id)),
+        'POST waits/:id/resume': async (call) => {
+            onlyFields(call.fields, 'topology', 'node');
+            const [topology, node] = ['topology', 'node'].map((name) => textField(call.fields, name)?.trim());
+            if (!topology !== !node) throw new Refusal(400, 'Give both a topology and a start node.');
+            const start = topology && node ? { topology, node } : undefined;
+            return recorded('resumed', call, await runtime().waits.operations.resume(call.id, start));
+        },
         'GET uncertain/:id': ({ id }) => showUncertain(runtime(), id),
         'POST uncertain/:id/dismiss': async ({ id, address }) => {
             const { ledger, log } = runtime().host;

@@ -38,7 +38,10 @@ export interface ParameterView {
     readonly binding?: string;
     /** The only values allowed, each as JSON. */
     readonly values?: readonly string[];
-    readonly rules: string;
+    /** `mandatory`, `optional`, or the default. */
+    readonly need: string;
+    /** The description, binding, values and rules in one line. */
+    readonly notes: string;
 }
 
 export interface StanzaView {
@@ -47,6 +50,14 @@ export interface StanzaView {
     readonly value: string;
     readonly description: string;
 }
+
+/** What applies when no stanza fits. */
+export const NO_STANZA: StanzaView = {
+    when: 'anything else',
+    outcome: 'fail',
+    value: '',
+    description: 'For 408 and 504 the outcome is timeout.',
+};
 
 export interface EffectView {
     readonly source: string;
@@ -107,4 +118,6 @@ export interface OperationView extends OperationRow {
     readonly message: MessageView;
     /** What callbacks have brought. */
     readonly data?: MessageView;
+    /** The start node that its `resume` names. */
+    readonly resume?: { readonly topology: string; readonly node: string };
 }

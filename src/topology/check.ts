@@ -5,7 +5,7 @@ import type { Problem } from '../config/problems';
 import { Graph } from './graph';
 import { error, warning } from './mistakes';
 import { isAction, isEntry, type Topology, type TopologyNode } from './model';
-import { findTopologyFile, formatOf, isFolder, readNeighbours, readTopologies, topologyFilesIn } from './read';
+import { formatOf, isFolder, readNeighbours, readTopologies, topologyFilesIn } from './read';
 import { OUTCOME_NODES, isConfigured, routesOf, skippingEdges, summaryOf, type Catalogue } from './routes';
 import type { Platform } from './runner/types';
 
@@ -161,7 +161,7 @@ export function checkTopologyFiles(
     paths: readonly string[],
     nodes: Catalogue,
 ): { files: string[]; problems: Problem[] } {
-    const files = paths.flatMap((path) => (isFolder(path) ? topologyFilesIn(path) : findTopologyFile(path)));
+    const files = paths.flatMap((path) => (isFolder(path) ? topologyFilesIn(path) : path));
     const { topologies, problems } = readTopologies(files);
     const neighbours = new Map<string, Topology[]>();
     for (const topology of topologies) {

@@ -7,7 +7,7 @@ import type { LoadOptions } from '../runtime/load';
 import { checkTopology } from './check';
 import { isEntry, type Topology } from './model';
 import { ParkedWaits } from './parked-waits';
-import { findTopologyFile, readNeighbours, readTopology } from './read';
+import { readNeighbours, readTopology } from './read';
 import type { Catalogue } from './routes';
 import { SYSTEM_TOPOLOGY } from './runner/bridge';
 import { Runner } from './runner/runner';
@@ -124,7 +124,7 @@ class LocalRun {
 
 /** Checks a topology, runs it on a worker in this process, and prints its trace. Throws when it cannot start. */
 export async function runTopology(options: LocalRunOptions): Promise<Summary> {
-    const run = new LocalRun(options, readTopology(findTopologyFile(options.topology)));
+    const run = new LocalRun(options, readTopology(options.topology));
     const services = await startLocalServices();
     try {
         const given = options.environment ?? process.env;

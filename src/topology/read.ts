@@ -17,8 +17,12 @@ export function formatOf(file: string): Format {
     return /\.json$/i.test(file) ? '.tplg.json' : '.tplg';
 }
 
+export function isTopologyFileName(path: string): boolean {
+    return /\.(?:tplg|json)$/i.test(path);
+}
+
 /** The name that each admin proposes on import. 2.1 exports `name.v3.tplg` and reads up to the first dot. */
-function nameOf(file: string): string {
+export function nameOf(file: string): string {
     return slug(basename(file).replace(formatOf(file) === '.tplg' ? /\..*$/ : /(\.v\d+)?(\.tplg)?\.json$/i, ''));
 }
 
@@ -69,13 +73,6 @@ export function topologyFilesIn(folder: string): string[] {
     return FORMATS.flatMap((format) =>
         names.filter((name) => name.toLowerCase().endsWith(format)).map((name) => join(folder, name)),
     );
-}
-
-/** A path as it is, or the file that a bare name means, here or in `topologies/`. */
-export function findTopologyFile(given: string): string {
-    const endings = ['', ...FORMATS];
-    const candidates = [given, join(TOPOLOGY_FOLDER, given)].flatMap((path) => endings.map((ending) => path + ending));
-    return candidates.find((path) => existsSync(path) && !isFolder(path)) ?? given;
 }
 
 /** The readable topologies beside a file, where a `resume` may lead. Those in its own format come first. */

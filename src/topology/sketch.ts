@@ -94,19 +94,19 @@ function parseMention(text: string, place: Place): Mention | string {
 }
 
 /** The steps of one line, each with its nodes. */
-function parseLine(text: string, file: string, line: number, problems: Problem[]): Mention[][] {
+function parseLine(text: string, start: Place, problems: Problem[]): Mention[][] {
     const steps: Mention[][] = [[]];
     const before = problems.length;
     for (const { 0: token, 1: arrow, index } of text.matchAll(TOKEN)) {
         if (arrow !== undefined) steps.push([]);
         if (arrow !== undefined || token.trim() === '') continue;
-        const place = { file, line, column: index + token.search(/\S/) + 1 };
+        const place = { ...start, column: start.column + index + token.search(/\S/) };
         const mention = parseMention(token.trim(), place);
         if (typeof mention === 'string') problems.push(error(place, mention));
         else steps.at(-1)?.push(mention);
     }
     if (problems.length === before && steps.length > 1 && steps.some((step) => step.length === 0)) {
-        problems.push(error({ file, line, column: 1 }, 'Each "->" needs a node on both sides.'));
+        problems.push(error(start, 'Each "->" needs a node on both sides.'));
     }
     return steps;
 }
@@ -114,8 +114,10 @@ function parseLine(text: string, file: string, line: number, problems: Problem[]
 /** Reads lines such as `start -> a -> b, user:review`. Throws a `ProblemsError`. */
 export function parseSketch(lines: readonly string[], options: SketchOptions): Sketch {
     const problems: Problem[] = [];
-    const chains = lines.map((line, index) =>
-        parseLine(line.replace(/(^|\s)(#|\/\/).*$/, ''), options.file, index + 1, problems),
+    const chains = lines.flatMap((line, index) =>
+        Array.from(line.replace(/(^|\s)(#|\/\/).*$/, '').matchAll(/[^;]+/g), (chain) =>
+            parseLine(chain[0], { file: options.file, line: index + 1, column: chain.index + 1 }, problems),
+        ),
     );
     // A node's type may be given at any of its mentions.
     const declared = new Map<string, Mention>();

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname } from 'node:path';
 import { EffectError } from '../base/errors';
 import { writeBpmnTopology } from './bpmn-write';
 import { lostInJson, writeJsonTopology } from './json-format';
 import type { Topology } from './model';
-import type { Format } from './read';
+import { type Format, formatOf } from './read';
 
 /** The text of a laid-out file that the admin's importer accepts. */
 export function writeTopology(topology: Topology, format: Format): string {
@@ -20,15 +20,14 @@ export function losses({ nodes, notes = [] }: Topology, format: Format): string[
     return [...settings, ...notes.map((note) => `The note ${JSON.stringify(note)} is left out.`)];
 }
 
-/** Writes all the files or, when one exists and `force` is off, none. Gives their paths. */
-export function saveTopology(topology: Topology, formats: readonly Format[], folder: string, force = false): string[] {
-    const files = formats.map((format) => ({
-        path: join(folder, topology.name + format),
-        text: writeTopology(topology, format),
-    }));
-    const existing = files.find(({ path }) => existsSync(path));
-    if (existing && !force) throw new EffectError('input', `${existing.path} exists. Use --force to replace it.`);
-    mkdirSync(folder, { recursive: true });
-    for (const { path, text } of files) writeFileSync(path, text);
-    return files.map(({ path }) => path);
+/** Writes all the files, each in the format of its ending, or none when one exists and `force` is off. */
+export function saveTopology(topology: Topology, paths: readonly string[], force = false): void {
+    const files = paths.map((path) => ({ path, text: writeTopology(topology, formatOf(path)) }));
+    const existing = paths.find((path) => existsSync(path));
+    if (existing !== undefined && !force)
+        throw new EffectError('input', `${existing} exists. Use --force to replace it.`);
+    for (const { path, text } of files) {
+        mkdirSync(dirname(path), { recursive: true });
+        writeFileSync(path, text);
+    }
 }

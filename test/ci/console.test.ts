@@ -127,6 +127,18 @@ test('markup in a description, a message and a callback shows as text, and a dee
     await sees('Console token');
 });
 
+test('an abandoned wait is resumed through the start node that the operator names', async () => {
+    const { url, worker } = await startServed();
+    await seedWaits(worker.runtime, 1, { expectedAt: Date.now() - 3_600_000, started: 1 }, 'lost');
+    const { page, press, follow, sees } = await openSignedIn(`${url}/#/operations?state=abandoned`);
+    await follow('lost-0');
+    await press('Resume…');
+    await page.getByLabel('Topology', { exact: true }).fill('orders');
+    await page.getByLabel('Start node').fill('again');
+    await press('Resume the message');
+    await sees('through "again" in "orders"');
+});
+
 test('2,000 effects and 100,000 waits are shown a page at a time', async () => {
     const effectOf = (index: number) =>
         effect(

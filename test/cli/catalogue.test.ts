@@ -53,14 +53,15 @@ test('list has a row for each node, and --json the same nodes', async () => {
 test('describe shows what an activity calls, takes, gives and is wrapped in', async () => {
     const { stdout } = await start().run('describe', 'lookup');
     for (const line of [
-        /^lookup \(activity of order\.get, connectors.shop\.json:\d+\)\nOne order/,
+        /^lookup \(activity, connectors.shop\.json:\d+\)\nOne order/,
+        /Effect +order\.get/,
         /url +https:\/\/shop\.test\/v2\/orders\/\$\(id\)/,
-        /id +integer +mandatory +from \$\(order\.no\) +Its number/,
+        /id +integer +mandatory +Its number · from \$\(order\.no\)/,
         /lang +any +default "da"/,
         /404 +by status, stop +Gone/,
         /fail +review/,
-        /retry +3 attempts, the second after 2 s/,
-        /rate limit +4 in 1 s/,
+        /Retry +3 attempts, the second after 2 s/,
+        /Rate limit +4 in 1 s/,
         /Pipeline privacy\n +mask +on Ended/,
     ])
         expect(stdout).toMatch(line);

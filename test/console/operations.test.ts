@@ -89,6 +89,17 @@ test('cancelling a wait gives the outcome fail', async () => {
     expect((await worker.again(waiting)).headers).toMatchObject({ 'effect-outcome': 'fail' });
 });
 
+test('resuming a wait needs a whole start node, and is logged', async () => {
+    const { get, post, worker } = await startServed({ effects: { wait } });
+    await worker.call('wait');
+    const [{ id }] = (await get('operations')).rows;
+    expect(await post(`waits/${id}/resume`)).toMatchObject({ status: 400, text: expect.stringContaining('Name a') });
+    expect((await post(`waits/${id}/resume`, { topology: 'orders' })).status).toBe(400);
+    expect((await post(`waits/${id}/resume`, { topology: 'orders', node: 'again' })).status).toBe(200);
+    expect((await get(`waits/${id}`)).resume).toEqual({ topology: 'orders', node: 'again' });
+    expect(worker.logs.join()).toContain('An operator resumed a wait.');
+});
+
 test('an uncertain call is listed with its message until it is dismissed', async () => {
     const api = await startApi((_request, response) => void response.destroy());
     const { get, post, worker } = await startServed({

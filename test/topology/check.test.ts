@@ -68,7 +68,7 @@ describe('check', () => {
         const other = writeTopology(drawn('start -> wait', 'other'), '.tplg.json');
         const main = writeTopology(drawn('start:back -> wait'), '.tplg');
         const problems = (files: Record<string, string>) =>
-            checkTopologyFiles([`${tempFolder(files)}/other`], catalogue).problems;
+            checkTopologyFiles([`${tempFolder(files)}/other.tplg.json`], catalogue).problems;
         expect(problems({ 'other.tplg.json': other, 'main.tplg': main, 'broken.tplg': '<' })).toEqual([]);
         expect(problems({ 'other.tplg.json': other })).toMatchObject([
             { message: expect.stringContaining('none beside it') },

@@ -85,7 +85,11 @@ test('the command works on the waits of a running worker', async () => {
     const waits = (...args: string[]) => runCli(['waits', ...args], options);
     const serving = await startServe(options);
     const bridge = bridgeTo(serving.url);
-    expect(await waits()).toEqual({ code: 0, stdout: '', stderr: 'No waits.\n' });
+    expect(await waits()).toEqual({
+        code: 0,
+        stdout: '',
+        stderr: expect.stringMatching(/^There is no store here.*\nNo waits\.\n$/),
+    });
     expect(existsSync(join(options.cwd, '.data'))).toBe(false);
     expect((await bridge.call('start')).headers['effect-reason']).toContain('needs CALLBACK_URL');
     expect(api.requests).toEqual([]);

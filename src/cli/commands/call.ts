@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { CallCommandOptions } from '../calling';
-import { connectorsOf } from '../common';
+import { connectorsOf, UsageError } from '../common';
 
 function addHeader(pair: string, headers: Record<string, string> = {}): Record<string, string> {
     const [, name, value = ''] = /^\s*([\w-]+)\s*[=:]\s*(.*)$/.exec(pair) ?? [];
@@ -12,7 +12,8 @@ export function declare(program: Command): void {
     program
         .command('call')
         .description('run one node once')
-        .argument('<id>', 'the node')
+        .usage('<id> [--data JSON|@FILE] [options]')
+        .argument('[id]', 'the node')
         .option('--data <json>', 'the body: JSON, @FILE, or @- for standard input (default: {})')
         .option('--dry-run', 'print the request with secrets masked, and send nothing')
         .addOption(
@@ -26,8 +27,18 @@ export function declare(program: Command): void {
         .option('--settings <json>', "the user's settings of the application: JSON or @FILE")
         .option('--all-pages', 'fetch every page of a list, not only the first')
         .option('--json', 'print one JSON document')
-        .action((id: string, options: CallCommandOptions, command: Command) => {
-            const { callForReal, rehearse } = require('../calling') as typeof import('../calling');
-            return (options.dryRun ? rehearse : callForReal)(connectorsOf(command), id, options);
-        });
+        .action(call);
+}
+
+function call(named: string | undefined, given: CallCommandOptions, command: Command): Promise<void> {
+    // In `call --record ID`, the option takes the id for its file.
+    const [id, options] =
+        named === undefined && typeof given.record === 'string'
+            ? [given.record, { ...given, record: true as const }]
+            : [named, given];
+    if (id === undefined) command.error("error: missing required argument 'id'");
+    if (options.name !== undefined && options.record === undefined)
+        throw new UsageError('--name names a recorded case, so it needs --record. Parameters go in --data.');
+    const { callForReal, rehearse } = require('../calling') as typeof import('../calling');
+    return (options.dryRun ? rehearse : callForReal)(connectorsOf(command), id, options);
 }

@@ -49,7 +49,8 @@ function list(runtime: Runtime, json = false): string {
 
 function describe(runtime: Runtime, id: string, json = false): string {
     const node = descriptions().describeNode(runtime, nodeNamed(runtime, id).id);
-    return json ? stringifyJson(node, 2) : texts().descriptionText(node);
+    const { nodeView } = require('../../console/node-view') as typeof import('../../console/node-view');
+    return json ? stringifyJson(node, 2) : texts().descriptionText(node, nodeView(runtime, node.id));
 }
 
 /** Only modules are loaded: the schema is wanted most while the configuration has mistakes. */

@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Command } from 'commander';
 import { count, errorsIn, formatProblems } from '../../config/problems';
-import { connectorsOf, tell } from '../common';
+import { connectorsOf, isWithin, tell, UsageError } from '../common';
 
 export function declare(program: Command): void {
     program
@@ -10,14 +12,30 @@ export function declare(program: Command): void {
         .action((topologies: string[], _options, command: Command) => check(connectorsOf(command), topologies));
 }
 
+/** None for a part of the configuration, which is checked anyway. Other configuration must not pass unread. */
+function topologiesAt(given: string, connectors: string): string[] {
+    const { locateTopology } = require('../../topology/find') as typeof import('../../topology/find');
+    const { isFolder, TOPOLOGY_FOLDER, topologyFilesIn } =
+        require('../../topology/read') as typeof import('../../topology/read');
+    const { findConnectorFiles } = require('../../config/files') as typeof import('../../config/files');
+    const isConfiguration = existsSync(given) && isWithin(connectors, given) && !/\.tplg(?:\.json)?$/i.test(given);
+    if (!isFolder(given)) return isConfiguration ? [] : [locateTopology(given, connectors) ?? given];
+    const folder = [given, join(given, TOPOLOGY_FOLDER)].find((path) => topologyFilesIn(path).length > 0);
+    if (folder !== undefined) return [folder];
+    if (isConfiguration) return [];
+    if (findConnectorFiles([given]).documents.length === 0) return [given];
+    throw new UsageError(`"${given}" holds no topology. To check its configuration, use --connectors ${given}.`);
+}
+
 async function check(connectors: string, topologies: string[]): Promise<void> {
     const { inspectRuntime } = require('../../runtime/load') as typeof import('../../runtime/load');
+    const paths = topologies.flatMap((given) => topologiesAt(given, connectors));
     const runtime = inspectRuntime({ connectors });
     const problems = [...runtime.problems];
     const checked = [count(runtime.nodes.size, 'node')];
-    if (topologies.length > 0) {
+    if (paths.length > 0) {
         const { checkTopologyFiles } = require('../../topology/check') as typeof import('../../topology/check');
-        const found = checkTopologyFiles(topologies, runtime.summaries);
+        const found = checkTopologyFiles(paths, runtime.summaries);
         problems.push(...found.problems);
         checked.push(count(found.files.length, 'topology file'));
     }

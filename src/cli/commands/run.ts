@@ -1,9 +1,7 @@
 import { type Command, Option } from 'commander';
-import { messageOf } from '../../base/errors';
 import { formatProblems } from '../../config/problems';
-import { isRecord, type ValueRecord } from '../../language/value';
 import { type Platform, PLATFORMS } from '../../topology/runner/types';
-import { connectorsOf, readData, tell, UsageError } from '../common';
+import { connectorsOf, readApplicationSettings, readData, tell } from '../common';
 
 interface RunOptions {
     readonly data?: string;
@@ -36,23 +34,11 @@ export function declare(program: Command): void {
         );
 }
 
-function readApplicationSettings(given: string | undefined): ValueRecord | undefined {
-    if (given === undefined) return undefined;
-    const { parseJson } = require('../../language/json') as typeof import('../../language/json');
-    const text = readData(given, true);
-    try {
-        const settings = parseJson(text);
-        if (!isRecord(settings)) throw new Error('it is not a JSON object');
-        return settings;
-    } catch (error) {
-        throw new UsageError(`--settings cannot be used: ${messageOf(error)}.`);
-    }
-}
-
 async function run(connectors: string, topology: string, options: RunOptions): Promise<void> {
     const body = readData(options.data, options.text);
     const settings = readApplicationSettings(options.settings);
     const { runTopology } = require('../../topology/local-run') as typeof import('../../topology/local-run');
+    const { findTopologyFile } = require('../../topology/find') as typeof import('../../topology/find');
     const { JsonPrinter } = require('../../topology/trace/json') as typeof import('../../topology/trace/json');
     const { TextPrinter } = require('../../topology/trace/text') as typeof import('../../topology/trace/text');
     const write = (text: string): void => void process.stdout.write(text);
@@ -61,7 +47,7 @@ async function run(connectors: string, topology: string, options: RunOptions): P
     const summary = await runTopology({
         ...options,
         connectors,
-        topology,
+        topology: findTopologyFile(topology, connectors),
         body,
         settings,
         printer: options.json ? new JsonPrinter(write) : new TextPrinter(write, options.verbose),

@@ -20,9 +20,12 @@ export function declare(program: Command): void {
             'compare with the hand-written nodes of a module or folder; may be repeated',
             (path, paths?: string[]) => [...(paths ?? []), path],
         )
-        .action((filters: string[], options: TestOptions, command: Command) =>
-            test(connectorsOf(command), filters, options),
-        );
+        .action((filters: string[], options: TestOptions, command: Command) => {
+            const path = connectorsOf(command);
+            // A file of cases holds no configuration, so its folder's is meant.
+            const isCases = /\.test\.(?:jsonc?|ya?ml)$/i.test(path);
+            return isCases ? test(dirname(path), [path, ...filters], options) : test(path, filters, options);
+        });
 }
 
 function resultText({ node, name, place, faults }: CaseResult): string {

@@ -3,6 +3,7 @@ import type { Runtime } from '../../runtime/load';
 import type { WaitEntry, WaitState } from '../../runtime/waits';
 import { WAIT_STATES } from '../../store/waits-listing';
 import { connectorsOf, print, readData, tell, UsageError } from '../common';
+import { table } from '../table';
 
 interface Options {
     readonly state?: WaitState | 'all';
@@ -18,6 +19,7 @@ interface Options {
 
 type Work = (runtime: Runtime, options: Options, id: string) => Promise<void>;
 
+const NO_STORE = "There is no store here yet. For a worker's waits, use its folder or its EFFECTS_STORE.";
 const ID = ['<id>', "a wait's id, or a case id with one unfinished wait"] as const;
 
 export function declare(program: Command): void {
@@ -28,7 +30,8 @@ export function declare(program: Command): void {
             .description(description)
             .action((...given: unknown[]) => run(given.at(-1) as Command, work));
 
-    paged(add('list', 'list the unfinished waits, newest first', list)).addOption(
+    // As the default, it also gets the words that name no other command.
+    paged(add('list', 'list the unfinished waits, newest first', list).allowExcessArguments()).addOption(
         new Option('--state <state>', 'only waits in this state').choices([...WAIT_STATES, 'all']),
     );
     add('show', "print a wait with its message and its callbacks' data, keys masked", show)
@@ -62,14 +65,31 @@ function paged(command: Command): Command {
         .option('--json', 'print JSON');
 }
 
+function refuseStrayWord({ args, parent }: Command): void {
+    const word = args.find((given) => given !== 'list');
+    if (word === undefined) return;
+    const names = parent?.commands.map((command) => command.name()) ?? [];
+    if (names.includes(word)) throw new UsageError(`Options follow the command, as in: waits ${word} --help`);
+    throw new UsageError(
+        `"waits" has no command "${word}". Use ${names.join(', ')}; "list" takes --state and --search.`,
+    );
+}
+
 async function run(command: Command, work: Work): Promise<void> {
+    if (command.name() === 'list') refuseStrayWord(command);
     const { inspectRuntime } = require('../../runtime/load') as typeof import('../../runtime/load');
     const { existsSync } = require('node:fs') as typeof import('node:fs');
     // The waits are in the store, and must be within reach when the configuration is broken or elsewhere.
     const connectors = connectorsOf(command);
     const isAbsent = command.getOptionValueSourceWithGlobals('connectors') === 'default' && !existsSync(connectors);
     const runtime = inspectRuntime({ connectors: isAbsent ? [] : connectors });
-    await work(runtime, command.opts<Options>(), command.args[0] ?? '').finally(() => runtime.close());
+    try {
+        // The default store is relative, so the wrong folder would look like a worker with nothing waiting.
+        if (!(await runtime.host.store.database.exists())) tell(NO_STORE);
+        await work(runtime, command.opts<Options>(), command.args[0] ?? '');
+    } finally {
+        await runtime.close();
+    }
 }
 
 function json(): typeof import('../../language/json') {
@@ -85,19 +105,8 @@ function withTimes(entry: WaitEntry): object {
     return { ...entry, openedAt: time(openedAt), deadline: time(deadline), finishedAt: finishedAt && time(finishedAt) };
 }
 
-/** A case id is a caller's text, which must not steer the terminal. */
 function printTable(head: string[], rows: string[][]): void {
-    const cells = [head, ...rows].map((row) => row.map((cell) => cell.replace(/\p{Cc}/gu, ' ')));
-    const widths = head.map((_, column) =>
-        cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
-    );
-    const lines = cells.map((row) =>
-        row
-            .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-            .join('  ')
-            .trimEnd(),
-    );
-    if (rows.length > 0) print(lines.join('\n'));
+    if (rows.length > 0) print(table([head, ...rows]));
 }
 
 async function list({ waits, host }: Runtime, options: Options): Promise<void> {

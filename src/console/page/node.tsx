@@ -1,48 +1,29 @@
 import type { JSX } from 'preact';
-import type { EffectView, NodeView, ParameterView, StanzaView } from '../views';
+import { type EffectView, NO_STANZA, type NodeView, type StanzaView } from '../views';
 import { Badge, Code, Facts, Section, Table } from './parts';
 import { indentJson } from './text';
-
-export function needOf({ mandatory, fallback }: ParameterView): string {
-    return fallback === undefined ? (mandatory ? 'mandatory' : 'optional') : `default ${fallback}`;
-}
 
 function Parameters({ parameters }: Pick<EffectView, 'parameters'>): JSX.Element {
     if (parameters.length === 0) return <p class="quiet">It declares none.</p>;
     return (
         <Table heads={['Name', 'Type', 'Need', 'Notes']}>
-            {parameters.map((parameter) => {
-                const { name, type, description, binding, values, rules } = parameter;
-                const notes = [
-                    description,
-                    binding && `from ${binding}`,
-                    values && `one of ${values.join(', ')}`,
-                    rules,
-                ];
-                return (
-                    <tr>
-                        <td class="code name">{name}</td>
-                        <td>{type}</td>
-                        <td>{needOf(parameter)}</td>
-                        <td>{notes.filter(Boolean).join(' · ')}</td>
-                    </tr>
-                );
-            })}
+            {parameters.map(({ name, type, need, notes }) => (
+                <tr>
+                    <td class="code name">{name}</td>
+                    <td>{type}</td>
+                    <td>{need}</td>
+                    <td>{notes}</td>
+                </tr>
+            ))}
         </Table>
     );
 }
 
 /** `matched` is a position; one past the last stands for "none". */
 export function Stanzas({ stanzas, matched }: { stanzas: readonly StanzaView[]; matched?: number }): JSX.Element {
-    const rest = {
-        when: 'anything else',
-        outcome: 'fail',
-        value: '',
-        description: 'For 408 and 504 the outcome is timeout.',
-    };
     return (
         <Table heads={['When', 'Outcome', 'Value', 'Notes']}>
-            {[...stanzas, rest].map(({ when, outcome, value, description }, index) => (
+            {[...stanzas, NO_STANZA].map(({ when, outcome, value, description }, index) => (
                 <tr class={index === matched ? 'matched' : undefined}>
                     <td class="code">
                         {when} {index === matched && <Badge word="matched" />}

@@ -58,6 +58,44 @@ function WaitActions({ operation: { id, caseId }, onChange }: ActionProps): JSX.
     );
 }
 
+function Resume({ operation: { id, caseId, ending, resume }, onChange }: ActionProps): JSX.Element {
+    const [start, setStart] = useState(resume ?? { topology: '', node: '' });
+    const field = (label: string, name: keyof typeof start): JSX.Element => (
+        <label class="field">
+            {label}
+            <input
+                required
+                spellcheck={false}
+                value={start[name]}
+                onInput={(event) => setStart({ ...start, [name]: event.currentTarget.value })}
+            />
+        </label>
+    );
+    return (
+        <>
+            <p class="notice warn">
+                Nothing comes for this message, even once the wait has ended, until you resume it.
+            </p>
+            <div class="row">
+                <Confirm
+                    label="Resume…"
+                    question="Resume this message?"
+                    answer="Resume the message"
+                    kind="primary"
+                    work={() => post(pathOf('waits', id, 'resume'), start).then(onChange)}
+                >
+                    <p>
+                        The message of case <code>{caseId}</code> goes on as a new run
+                        {ending ? '' : ' when its wait ends'}. The start node must lead straight to the waiting node.
+                    </p>
+                    {field('Topology', 'topology')}
+                    {field('Start node', 'node')}
+                </Confirm>
+            </div>
+        </>
+    );
+}
+
 function CallActions({ operation: { id }, onChange }: ActionProps): JSX.Element {
     const dismiss = async (): Promise<void> => {
         await post(pathOf('uncertain', id, 'dismiss'));
@@ -114,12 +152,7 @@ function Details({ operation, onChange }: ActionProps): JSX.Element {
                 {local && <Badge word="trial run" />}
             </header>
             <Facts pairs={pairs.filter(([, value]) => value)} />
-            {state === 'abandoned' && (
-                <p class="notice warn">
-                    Nothing comes for this message, even once the wait has ended. Send it on with{' '}
-                    <code>orchesty-effects waits resume {id}</code>.
-                </p>
-            )}
+            {state === 'abandoned' && <Resume key={id} operation={operation} onChange={onChange} />}
             {isCall && <CallActions operation={operation} onChange={onChange} />}
             {!isCall && !ending && state !== 'early' && <WaitActions operation={operation} onChange={onChange} />}
             {state !== 'early' && (

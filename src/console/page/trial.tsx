@@ -4,7 +4,7 @@ import type { TrialView } from '../dev/views';
 import type { NodeView, ParameterView } from '../views';
 import { linkTo } from './address';
 import { pathOf, post, useAction, useView } from './data';
-import { needOf, Stanzas } from './node';
+import { Stanzas } from './node';
 import { Awaited, Badge, Editor, Failure, Message, Section, submitting } from './parts';
 import { fieldAsJson, indentJson } from './text';
 
@@ -50,7 +50,7 @@ function Field({
             ) : (
                 <input value={value} autocomplete="off" spellcheck={false} onInput={onInput} />
             )}
-            <small>{[type !== 'any' && type, needOf(parameter), description].filter(Boolean).join(' · ')}</small>
+            <small>{[type !== 'any' && type, parameter.need, description].filter(Boolean).join(' · ')}</small>
         </label>
     );
 }

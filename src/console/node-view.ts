@@ -1,0 +1,146 @@
+import { OUTCOMES, type StanzaDefinition } from '../config/effect';
+import { count } from '../config/problems';
+import { stringifyJson, toText } from '../language/json';
+import type { Value } from '../language/value';
+import { describeNode, type EffectDescription, type NodeDescription } from '../runtime/description';
+import type { Runtime } from '../runtime/load';
+import type { NodeSummary } from '../runtime/summary';
+import type { EffectView, NodeRow, NodeView, Pair, ParameterView, StanzaView } from './views';
+
+const PHASES = {
+    before: 'before: it only reads',
+    after: 'after: it changes something',
+    wait: 'wait: it waits for a callback',
+};
+const UNROUTED = {
+    ok: 'a follower named on-ok, else each follower that no other outcome claims',
+    fail: 'a follower named on-fail, else the trash',
+    timeout: 'a follower named on-timeout, else the route of fail',
+};
+
+export function rowOf({ nodes }: Runtime, { id, kind, origin, description, callback }: NodeSummary): NodeRow {
+    const shown = callback !== undefined ? 'wait' : kind === 'batch' ? kind : origin;
+    return { id, kind: shown, description, calls: nodes.get(id)?.node.effect.core.id ?? '' };
+}
+
+function settingsText(settings: object): string {
+    const entries = Object.entries(settings as Record<string, Value | undefined>);
+    return entries.flatMap(([key, value]) => (value === undefined ? [] : `${key}: ${toText(value)}`)).join(', ');
+}
+
+function parameterView(parameter: EffectDescription['parameters'][number]): ParameterView {
+    const { name, type, mandatory, description = '', defaultValue, from, values, transform, ...rules } = parameter;
+    const hasDefault = defaultValue !== undefined && !(mandatory && defaultValue === '');
+    const isNeeded = mandatory && !hasDefault;
+    const fallback = hasDefault ? stringifyJson(defaultValue) : undefined;
+    const allowed = values?.map((value) => stringifyJson(value));
+    const notes = [
+        description,
+        from && `from ${from}`,
+        allowed && `one of ${allowed.join(', ')}`,
+        settingsText({ ...rules, transform: transform?.transformer }),
+    ];
+    return {
+        name,
+        type,
+        mandatory: isNeeded,
+        need: fallback === undefined ? (isNeeded ? 'mandatory' : 'optional') : `default ${fallback}`,
+        description,
+        fallback,
+        binding: from,
+        values: allowed,
+        notes: notes.filter(Boolean).join(' · '),
+    };
+}
+
+function statusText(status: StanzaDefinition['status']): string {
+    const isRun = status.length > 2 && status.every((code, index) => code === Number(status[0]) + index);
+    return isRun ? `${status[0] ?? ''}-${status.at(-1) ?? ''}` : status.join(', ') || 'any status';
+}
+
+function stanzaView(stanza: StanzaDefinition): StanzaView {
+    const { status, match, continuation = 'by status', result, transformer, expression, description = '' } = stanza;
+    return {
+        when: statusText(status) + (match ? ` if ${match}` : ''),
+        outcome: result === undefined ? continuation : `${continuation}, ${result}`,
+        value: [transformer, expression].filter(Boolean).join(' '),
+        description,
+    };
+}
+
+function valueText({ merges, into }: EffectDescription): string {
+    if (merges) return 'is merged into the message';
+    if (into === undefined) return 'becomes the body';
+    return into === null ? 'is dropped; the input goes on' : `is stored in "${into}"`;
+}
+
+function retryText({ attempts, interval, ...backoff }: EffectDescription['retry']): string {
+    const second = attempts > 1 && `the second after ${interval} s`;
+    return [count(attempts, 'attempt'), second, settingsText(backoff)].filter(Boolean).join(', ');
+}
+
+function factsOf(node: NodeDescription & EffectDescription): Pair[] {
+    const { phase, retry, rateLimit, watermark, resume, calls } = node;
+    const sharing = rateLimit?.key === undefined ? '' : `, shared as "${rateLimit.key}"`;
+    const facts = {
+        Effect: node.effect === node.id ? undefined : node.effect,
+        Calls: [calls.id, calls.target].filter(Boolean).join(' '),
+        Phase:
+            PHASES[phase] +
+            (phase !== 'after' ? '' : node.resendable ? ', and may be sent again' : ', and is never sent twice'),
+        Authentication: calls.authentication,
+        Application: node.application,
+        Value: valueText(node),
+        Retry: phase === 'wait' ? undefined : retryText(retry),
+        'Rate limit': rateLimit && `${rateLimit.amount} in ${rateLimit.seconds} s${sharing}`,
+        Split: node.split === '' ? 'the whole reply' : node.split,
+        Paging: node.paging && settingsText(node.paging),
+        Watermark: watermark && (settingsText(watermark) || 'the time the run began'),
+        Awaits: node.await,
+        Resumes: resume && `through "${resume.node}" in the topology "${resume.topology}"`,
+    };
+    return Object.entries(facts).filter((fact): fact is [string, string] => fact[1] !== undefined);
+}
+
+function effectView(runtime: Runtime, node: NodeDescription & EffectDescription): EffectView {
+    const written = stringifyJson(node.calls.arguments);
+    const parameters = node.parameters.map(parameterView);
+    const batchRoutes: Pair[] = [
+        ['ok', 'each item to every follower'],
+        ['fail, timeout', 'the trash'],
+    ];
+    return {
+        source: node.source,
+        phase: node.phase,
+        takesText: runtime.nodes.get(node.id)?.node.effect.definition.input === 'text',
+        readsBody:
+            parameters.some(({ binding }) => binding !== undefined) || /\$\([^)]*\b(?:this|rest|input)\b/.test(written),
+        application: node.application,
+        facts: factsOf(node),
+        arguments: written,
+        parameters,
+        stanzas: node.outputs.map(stanzaView),
+        routes:
+            node.kind === 'batch'
+                ? batchRoutes
+                : OUTCOMES.map((outcome) => [outcome, node.routes[outcome] ?? UNROUTED[outcome]]),
+    };
+}
+
+/** A node in words, for the console and for `describe`. Throws as `describeNode` does. */
+export function nodeView(runtime: Runtime, id: string): NodeView {
+    const node = describeNode(runtime, id);
+    const { callback } = node;
+    return {
+        ...rowOf(runtime, node),
+        effect: node.calls && effectView(runtime, node as NodeDescription & EffectDescription),
+        callback: callback && { ...callback, fields: Object.entries(callback.fields) },
+        pipelines: node.pipelines.map((pipeline) => ({
+            id: pipeline.id,
+            processes: pipeline.processes.map(({ name, on, description }) => [
+                name,
+                `on ${on.join(', ')}${description ? `: ${description}` : ''}`,
+            ]),
+        })),
+    };
+}
