@@ -44,9 +44,15 @@ export function loadModules(files: readonly string[], registry: Registry, proble
     const found: HandWritten[] = [];
     for (const file of files) {
         try {
-            for (const exported of exportsOf(importModule(file))) {
+            const exports = [...exportsOf(importModule(file))];
+            for (const exported of exports) {
                 if (isExtension(exported)) registry.add(exported);
                 else found.push(...handWrittenIn(exported, file));
+            }
+            for (const type of exports.filter(needsArguments)) {
+                if (exports.some((exported) => exported instanceof type)) continue;
+                const message = `${type.name} takes constructor arguments, so it is not registered. Export an instance of it.`;
+                problems.push({ severity: 'warning', file, line: 1, column: 1, message });
             }
         } catch (error) {
             problems.push({
@@ -70,12 +76,21 @@ function kindOf(prototype: unknown): HandWritten['kind'] | undefined {
     return Object.hasOwn(KINDS, name) ? KINDS[name] : kindOf(Object.getPrototypeOf(prototype));
 }
 
+function concreteKindOf(prototype: unknown): HandWritten['kind'] | undefined {
+    return typeof (prototype as { getName?: unknown } | null | undefined)?.getName === 'function'
+        ? kindOf(prototype)
+        : undefined;
+}
+
+function needsArguments(exported: unknown): exported is new (...args: never[]) => unknown {
+    return typeof exported === 'function' && exported.length > 0 && concreteKindOf(exported.prototype) !== undefined;
+}
+
 /** An instance, or a class that is concrete and takes no arguments. */
 export function handWrittenIn(exported: unknown, file: string): HandWritten[] {
     const isClass = typeof exported === 'function';
-    const prototype = (isClass ? exported.prototype : exported) as { getName?: unknown } | undefined;
-    const kind = kindOf(prototype);
-    if (kind === undefined || typeof prototype?.getName !== 'function' || (isClass && exported.length > 0)) return [];
+    const kind = concreteKindOf(isClass ? exported.prototype : exported);
+    if (kind === undefined || (isClass && exported.length > 0)) return [];
     const instance = (isClass ? Reflect.construct(exported, []) : exported) as { getName(): string };
     return [{ name: instance.getName(), kind, instance, file }];
 }

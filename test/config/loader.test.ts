@@ -86,6 +86,15 @@ describe('mistakes', () => {
         expect(problemsOf({}, { files })).toEqual([expect.stringMatching(/^mine\.ts:2:\d+ not today$/)]);
     });
 
+    test('a hand-written class that cannot be made is not passed over in silence', () => {
+        const module = `import AConnector from '@orchesty/nodejs-sdk/dist/lib/Connector/AConnector';
+            export class Mine extends AConnector { constructor(cache: object) { super(); } getName() { return 'mine'; } }`;
+        expect(problemsOf({}, { files: { 'a.ts': module } })).toEqual([
+            expect.stringContaining('Export an instance of it.'),
+        ]);
+        expect(problemsOf({}, { files: { 'a.ts': `${module}\nexport const mine = new Mine({});` } })).toEqual([]);
+    });
+
     test('any JSON gives problems or none, and never a crash', () => {
         const keys = fc.constantFrom(
             'implementation',

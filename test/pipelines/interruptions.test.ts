@@ -97,6 +97,9 @@ test('the audit of a failed process is repeated, and the failed one is not run a
     const worker = await around(processes, [{ status: 400 }, BUSY, {}]);
     expect((await worker.follow('pay')).map(({ code }) => code)).toEqual(['1001', '1006']);
     expect(worker.side.requests.map(({ body }) => body.includes('broken'))).toEqual([false, true, true]);
+    expect(await (await fetch(`${worker.url}/metrics`)).text()).toContain(
+        'messages_total{effect="pay",outcome="fail"} 1',
+    );
 });
 
 test('each page of a batch is an event of its own, even when its cursor never changes', async () => {

@@ -187,6 +187,7 @@ export class Passage implements OccasionSource {
         if (goesOn) await this.keepInput();
         if (response !== undefined) this.headers[HEADER.held] = this.keyOf('Ended');
         this.writeFailures();
+        node.services.count(node.name, result, 0);
         pause(node.name, this.headers, () => new Answer(node.name, dto, node.services).interim(result), failure);
         return dto;
     }
