@@ -15,6 +15,7 @@ import type { Host, Observer, StandIn } from './host';
 import { Ledger } from './ledger';
 import { loadModules } from './modules';
 import { type Extension, Registry } from './registry';
+import { maskSettings } from './setting-secrets';
 import { waitingEffects } from './waits';
 
 const BUILT_IN = [...builtInEffects, ...waitingEffects, ...builtInAuthenticators, ...builtInTransformers];
@@ -64,8 +65,7 @@ export function inspectRuntime(options: LoadOptions): Runtime {
     const settings = readSettings(environment);
     const files = findConnectorFiles([connectors].flat());
     const secrets = options.secrets ?? new Secrets();
-    for (const secret of [settings.orchestyApiKey, settings.cryptSecret, settings.consoleToken])
-        secrets.add(secret ?? '');
+    maskSettings(settings, secrets);
     const log = createLog(settings.logLevel, secrets, options.writeLog);
     const store = createStore(standIn === undefined ? settings.store : 'sqlite::memory:', log);
     const ledger = new Ledger(store, log, { nesting: settings.limits.nesting });

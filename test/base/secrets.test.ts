@@ -52,7 +52,46 @@ test('old tokens are forgotten, while configured secrets and tokens in use stay 
 test('forgetting a token leaves a secret masked that has one of its spellings', () => {
     const secrets = new Secrets();
     secrets.addTemporary('a b c');
-    secrets.add('a%20b%20c');
+    secrets.add('YSBiIGM');
     for (let index = 0; index < 20_000; index++) secrets.addTemporary(`token-${index}`);
-    expect(secrets.mask('a b c, a%20b%20c')).toBe('a b c, ***');
+    expect(secrets.mask('a b c, YSBiIGM')).toBe('a b c, ***');
+});
+
+test('a secret is found under any mix of escapes, and the text around it stays as it was', () => {
+    const hex = (code: number, width: number) => code.toString(16).padStart(width, '0');
+    const ways = [
+        (letter: string) => letter,
+        (letter: string) => Buffer.from(letter).toString('hex').replace(/../g, '%$&'),
+        (letter: string) => Buffer.from(letter).toString('hex').toUpperCase().replace(/../g, '%25$&'),
+        (letter: string) => letter.replace(/[^]/g, (unit) => `\\u${hex(unit.charCodeAt(0), 4)}`),
+        (letter: string) => `&#${letter.codePointAt(0)};`,
+        (letter: string) => `&#x${hex(letter.codePointAt(0)!, 1)};`,
+    ];
+    const letters = fc.array(fc.tuple(fc.constantFrom(...'ab1+/ "\'<=æ€😀'), fc.constantFrom(...ways)), {
+        minLength: 4,
+    });
+    fc.assert(
+        fc.property(letters, (pairs) => {
+            const secrets = new Secrets();
+            secrets.add(pairs.map(([letter]) => letter).join(''));
+            const echo = pairs.map(([letter, way]) => way(letter)).join('');
+            expect(secrets.mask(`%7E&amp;[${echo}]\\n`)).toBe('%7E&amp;[***]\\n');
+        }),
+        { seed: 5, numRuns: 500 },
+    );
+});
+
+test('a limit never shows the start of an escaped secret, however much is masked before it', () => {
+    const secrets = new Secrets();
+    const secret = 'zz/'.repeat(300);
+    secrets.add(secret);
+    expect(secrets.mask(encodeURIComponent(secret).concat(' ').repeat(100), 2048)).toMatch(/^[* ]+…$/);
+});
+
+test('the words of an ordinary variable stay readable', () => {
+    const secrets = new Secrets();
+    for (const value of ['https://customers.example/inventory', 'accounting@warehouse.example', '/var/documents/a b'])
+        secrets.add(value);
+    const reason = 'No customers in inventory: ask accounting at the warehouse for %22documents%22.';
+    expect(secrets.mask(reason)).toBe(reason);
 });
