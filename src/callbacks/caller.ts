@@ -16,10 +16,16 @@ function withoutPort(hop: string): string {
     return /^\[(.*)\](?::\d+)?$/.exec(hop)?.[1] ?? hop.replace(/^([\d.]+):\d+$/, '$1');
 }
 
-/** The nearest address that is not a trusted proxy. Whatever stands before it in X-Forwarded-For, it wrote itself. */
-export function callerOf({ socket, headers }: IncomingMessage, isProxy: AddressRule): string | undefined {
+/**
+ * The addresses that must all be allowed: the nearest one that is not a trusted proxy, since whatever stands before it
+ * in X-Forwarded-For, it wrote itself. A peer that forwards and is not trusted may be a proxy that nobody listed, so
+ * the caller that it names counts too; a forged header can then only narrow.
+ */
+export function callersOf({ socket, headers }: IncomingMessage, isProxy: AddressRule): (string | undefined)[] {
     let address = socket.remoteAddress;
     const hops = headers['x-forwarded-for']?.toString().split(',') ?? [];
-    while (hops.length > 0 && isProxy(address)) address = withoutPort(hops.pop()?.trim() ?? '');
-    return address;
+    const nextHop = (): string => withoutPort(hops.pop()?.trim() ?? '');
+    if (hops.length > 0 && !isProxy(address)) return [address, nextHop()];
+    while (hops.length > 0 && isProxy(address)) address = nextHop();
+    return [address];
 }

@@ -7,10 +7,12 @@ import type { Host } from '../runtime/host';
 import { ProcessDeferred } from '../runtime/pipelines/event';
 import type { Reception } from '../runtime/waits';
 import { unknownNode } from '../runtime/waits/intake';
-import { callerOf, ruleOfSetting } from './caller';
+import { callersOf, ruleOfSetting } from './caller';
 
 /** Longer than a load balancer's usual 60 s, or closing would race with its next request. */
 const KEEP_ALIVE_MS = 75_000;
+/** A forwarded address is any text that the peer wrote. */
+const LONGEST_ADDRESS = 45;
 
 function decodeSegment(segment: string): string {
     try {
@@ -65,10 +67,13 @@ class CallbackRoutes {
     ): Promise<CallbackResponse> {
         const { reception, host } = this;
         const station = reception.station(node);
-        const caller = callerOf(request, this.isProxy);
-        if (!(station?.allows ?? this.allows)(caller)) {
+        const callers = callersOf(request, this.isProxy);
+        const refused = callers.findIndex((address) => !(station?.allows ?? this.allows)(address));
+        if (refused >= 0) {
+            const caller = callers[refused]?.slice(0, LONGEST_ADDRESS);
+            const hint = callers.length > 1 ? ' It was forwarded by a peer that is not in TRUSTED_PROXIES.' : '';
             if (station !== undefined)
-                host.log.warn('A callback came from an address that "allow" or CALLBACK_ALLOW does not list.', {
+                host.log.warn(`A callback came from an address that "allow" or CALLBACK_ALLOW does not list.${hint}`, {
                     node,
                     address: caller,
                 });

@@ -79,6 +79,15 @@ describe('addresses', () => {
         expect(await statusFor(closedApp, {}, proxy, { 'x-forwarded-for': '10.1.1.1, 203.0.113.9' })).toBe(403);
         expect(await statusFor({}, {}, proxy, { 'x-forwarded-for': '203.0.113.9' })).toBe(403);
     });
+
+    test('a proxy that nobody listed does not make every caller local', async () => {
+        const worker = await startWaits({ effects: { wait: receive() } });
+        await worker.call('wait');
+        const from = (address: string) => send(worker.lastUrl(), 'GET', undefined, { 'x-forwarded-for': address });
+        expect((await from('127.0.0.1, 203.0.113.9')).status).toBe(403);
+        expect(worker.logs.join()).toContain('TRUSTED_PROXIES');
+        expect((await from('127.0.0.1')).status).toBe(200);
+    });
 });
 
 test("a callback is found with or without CALLBACK_URL's path", async () => {
