@@ -2,6 +2,7 @@ import { SourceError } from '../base/errors';
 import { suggest } from '../base/suggest';
 import { compileExpression } from './expression';
 import { toText } from './json';
+import { recording } from './recording';
 import type { Names, Reader, Scope } from './scope';
 import { getMember, type Value } from './value';
 
@@ -108,8 +109,9 @@ function compilePlaceholder(source: string, offset: number, names: Names, config
     const inner = source.slice(2, -1);
     if (inner.startsWith('=')) {
         try {
-            const read = compileExpression(inner.slice(1), names);
-            return { source, origin: 'message', name: undefined, fixed: undefined, read };
+            const used = new Set<string | undefined>();
+            const read = compileExpression(inner.slice(1), recording(names, used));
+            return { source, origin: originOf([...used], names), name: undefined, fixed: undefined, read };
         } catch (error) {
             throw error instanceof SourceError ? new SourceError(error.message, error.offset + 3) : error;
         }
@@ -125,8 +127,12 @@ function compilePlaceholder(source: string, offset: number, names: Names, config
     const { name, steps } = resolveReference(reference, source, names);
     const read: Reader =
         steps.length === 0 ? (scope) => scope.get(name) : (scope) => steps.reduce(getMember, scope.get(name));
-    const origin = name === 'settings' && names.fieldsOf?.(name) !== undefined ? 'settings' : 'message';
-    return { source, origin, name, fixed: undefined, read };
+    return { source, origin: originOf([name], names), name, fixed: undefined, read };
+}
+
+/** A parameter may be called "settings" too, but only an application's have fields. */
+function originOf([name, other]: (string | undefined)[], names: Names): Placeholder['origin'] {
+    return name === 'settings' && other === undefined && names.fieldsOf?.(name) !== undefined ? 'settings' : 'message';
 }
 
 const STEP = /\.([^.[\]]+)|\[(-?\d+)\]|\['([^']*)'\]|\["([^"]*)"\]/y;

@@ -58,7 +58,9 @@ function buildElement(name: string, value: Value): string {
 
 function buildElements(name: string, value: Value): string {
     checkName(name);
-    return Array.isArray(value) ? value.map((item) => buildElement(name, item)).join('') : buildElement(name, value);
+    if (!Array.isArray(value)) return buildElement(name, value);
+    // Unlike `join`, adding copies nothing, so a caller can refuse a huge text by its length.
+    return value.reduce<string>((text, item) => text + buildElement(name, item), '');
 }
 
 /**

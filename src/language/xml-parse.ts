@@ -3,6 +3,7 @@ import { EffectError, messageOf } from '../base/errors';
 import { DEFAULT_NESTING, NestingError } from './json';
 import { setField, type Value, type ValueRecord } from './value';
 import { NOT_XML } from './xml-build';
+import { endOfTagDeeperThan } from './xml-depth';
 
 export interface XmlOptions {
     /** Keeps `soap:Body` and the `xmlns` attributes, rather than giving `Body`. */
@@ -95,8 +96,12 @@ function readContent(children: XmlNode[], record: ValueRecord, options: XmlOptio
     return record;
 }
 
-function validate(source: string): void {
-    const verdict = library().XMLValidator.validate(source);
+function validate(source: string, nesting: number): void {
+    // The validator keeps a record of each open tag, however many there are.
+    const tooDeepAt = endOfTagDeeperThan(nesting + 1, source);
+    const verdict = library().XMLValidator.validate(source.slice(0, tooDeepAt));
+    if (tooDeepAt !== undefined && (verdict === true || verdict.err.code === 'InvalidXml'))
+        throw new NestingError(nesting);
     if (verdict === true) return;
     const { code, line, col } = verdict.err;
     if (code === 'InvalidXml') throw notXml('it must be one complete root element');
@@ -114,7 +119,7 @@ function validate(source: string): void {
 export function parseXml(text: string, options: XmlOptions = {}, nesting = DEFAULT_NESTING): Value {
     // Also drops a byte order mark, and the blank line that some servers print before the declaration.
     const source = text.trim();
-    validate(source);
+    validate(source, nesting);
     if (!source.endsWith('>')) throw notXml('text follows the root element');
     let nodes: XmlNode[];
     try {

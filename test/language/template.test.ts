@@ -34,8 +34,14 @@ test('a whole placeholder keeps its type, or is missing', () => {
 });
 
 test('a placeholder knows who decides its value', () => {
-    const { placeholders } = compile('$(env:A)$(settings.host)$(a)$(=settings.host)');
-    expect(placeholders.map(({ origin }) => origin)).toEqual(['configuration', 'settings', 'message', 'message']);
+    const { placeholders } = compile('$(env:A)$(settings.host)$(a)$(=settings.host)$(=settings.host + a)');
+    expect(placeholders.map(({ origin }) => origin)).toEqual([
+        'configuration',
+        'settings',
+        'message',
+        'settings',
+        'message',
+    ]);
 });
 
 test('every mistake is reported with its place', () => {

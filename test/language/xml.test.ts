@@ -98,3 +98,10 @@ describe('buildXml', () => {
         fc.assert(property, SEEDED);
     });
 });
+
+test('only elements count towards the depth, and an unclosed tag is not taken for nesting', () => {
+    const flat = `<r>${'<b c=">"/><!-- <a> --><![CDATA[<a>]]><?p <a>?><d e="/>"></d>'.repeat(20)}</r>`;
+    expect(parseXml(flat, {}, 3)).toHaveProperty('r.d.length', 20);
+    expect(() => parseXml('<a>'.repeat(50), {}, 10)).toThrow('MAX_NESTING');
+    expect(() => parseXml(`<html><p><br></p>${'<br>'.repeat(50)}</html>`, {}, 10)).toThrow('unclosed tag');
+});
