@@ -4,6 +4,7 @@ import { secret } from '../config/fields';
 import type { Site } from '../config/site';
 import type { HttpRequest } from '../http/types';
 import { toText } from '../language/json';
+import { recording } from '../language/recording';
 import { namesOf, type Scope } from '../language/scope';
 import type { Template } from '../language/template';
 import { maskIfRefused, requiredSecret } from './credential';
@@ -53,11 +54,8 @@ function compileOverParts(
 ): { template: Template; uses: Set<string | undefined> } {
     const uses = new Set<string | undefined>();
     const known = namesOf([...PART_NAMES.filter((name) => name !== without), ...site.names.list()]);
-    const resolve = (name: string): string | undefined => {
-        uses.add(known.resolve(name));
-        return known.resolve(name);
-    };
-    return { template: site.withNames({ ...site.names, list: () => known.list(), resolve }).template(source), uses };
+    const fieldsOf = (name: string): readonly string[] | undefined => site.names.fieldsOf?.(name);
+    return { template: site.withNames(recording({ ...known, fieldsOf }, uses)).template(source), uses };
 }
 
 function compileAdditions(options: z.output<typeof schema>, site: Site): Addition[] {

@@ -1,3 +1,4 @@
+import { aws } from './aws';
 import { anonymous, basic } from './basic';
 import { certificate } from './certificate';
 import { combined } from './combined';
@@ -15,5 +16,6 @@ export const builtInAuthenticators: AuthenticatorDefinition[] = [
     wsse,
     oauth2,
     hmac,
+    aws,
     combined,
 ];

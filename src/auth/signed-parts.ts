@@ -24,11 +24,11 @@ export interface Signing {
     readonly bodyHash: { readonly algorithm: string; readonly encoding: 'hex' | 'base64' | 'base64url' };
 }
 
-function sortedQuery(query: string): string {
+export function sortedQuery(query: string, nameOf = nameOfPair): string {
     const order = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
     return query
         .split('&')
-        .sort((a, b) => order(nameOfPair(a), nameOfPair(b)) || order(a, b))
+        .sort((a, b) => order(nameOf(a), nameOf(b)) || order(a, b))
         .join('&');
 }
 
