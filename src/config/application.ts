@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { anyValue, jsonPath, setting } from './fields';
 
-const typeSchema = z.enum(['text', 'password', 'number', 'select', 'checkbox', 'url']);
+const typeSchema = z
+    .enum(['text', 'password', 'number', 'select', 'checkbox', 'url', 'string', 'boolean'])
+    .transform((type) => (type === 'string' ? 'text' : type === 'boolean' ? 'checkbox' : type));
 
 const fieldSchema = z.strictObject({
     type: typeSchema.default('text').describe('The kind of field. A password is masked, and never shown again.'),
@@ -11,6 +13,23 @@ const fieldSchema = z.strictObject({
     defaultValue: setting().optional().describe('The value until the user gives one.'),
     choices: z.array(z.string()).default([]).describe('What a select offers.'),
 });
+
+const fieldsByName = z.record(
+    z.string(),
+    z.union([typeSchema.transform((type) => fieldSchema.parse({ type })), fieldSchema]),
+);
+
+const namedField = fieldSchema.extend({ name: z.string().describe('The name that $(settings.name) reads.') });
+
+const fieldList = z
+    .array(z.union([z.string().transform((name) => namedField.parse({ name })), namedField]))
+    .superRefine((fields, context) => {
+        fields.forEach(({ name }, index) => {
+            if (fields.findIndex((other) => other.name === name) < index)
+                context.addIssue({ code: 'custom', path: [index], message: `The setting "${name}" is given twice.` });
+        });
+    })
+    .transform((fields) => Object.fromEntries(fields.map(({ name, ...field }) => [name, field])));
 
 const webhookSchema = z.strictObject({
     description: z.string().default('').describe('What the event means.'),
@@ -33,10 +52,10 @@ export const applicationSchema = z.strictObject({
     info: z.string().default('').describe("A longer text for the application's page."),
     logo: z.string().optional().describe('The path of an image file.'),
     settings: z
-        .record(z.string(), z.union([typeSchema.transform((type) => fieldSchema.parse({ type })), fieldSchema]))
+        .union([fieldsByName, fieldList])
         .default({})
         .describe(
-            'The form that each user fills in, by the name that $(settings.name) reads: a field, or only its type.',
+            'The form that each user fills in, by the name that $(settings.name) reads: a field, or only its type. Or a list of fields with "name".',
         ),
     authentication: anyValue().optional().describe('An authenticator, inline or by name, for effects that name none.'),
     oauth2: anyValue().optional().describe('The OAuth2 code flow by which each user authorises the application.'),

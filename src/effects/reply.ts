@@ -23,6 +23,8 @@ export interface Reply {
     readonly notes?: readonly string[];
     /** Replaces "The reply had status 400." in what the operator reads. */
     readonly reason?: string;
+    /** Follows the reason in place of the body. It may hold data, so it is never logged. */
+    readonly detail?: string;
 }
 
 export function reply(status: number, body: Value = null): Reply {

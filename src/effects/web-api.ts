@@ -101,7 +101,7 @@ function create(options: Options, context: EffectContext): ReceivingOperation {
     const readHeaders = compileHeaders(authorization ? { Authorization: authorization } : {}, context);
 
     const requestFor = (call: Call, message: ValueRecord): HttpRequest => {
-        const { origin, path, login } = url(call);
+        const { origin, path, login, allowsOrigin } = url(call);
         const headers: Record<string, string> = {
             'content-type': 'application/json; charset=utf-8',
             accept: 'application/json',
@@ -118,7 +118,7 @@ function create(options: Options, context: EffectContext): ReceivingOperation {
         };
         if (isAsync) own['Callback URL'] = callbackUrlOf(call);
         const body = bodyOf(call, message, own, isTask, settings.effectsEnvironment);
-        return { method: 'POST', origin, path, headers, body, timeoutMs: options.timeout * 1000 };
+        return { method: 'POST', origin, path, headers, body, timeoutMs: options.timeout * 1000, allowsOrigin };
     };
     const perform = async (call: Call): Promise<Reply> => {
         const message = call.input;

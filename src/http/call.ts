@@ -35,6 +35,7 @@ export class Call implements Dispatcher.DispatchHandler {
     private connection: Connection | undefined;
     private starts = 0;
     private redirects = 0;
+    private visited: Set<string> | undefined;
     private becameGet = false;
     private status = 0;
     private statusText = '';
@@ -125,16 +126,32 @@ export class Call implements Dispatcher.DispatchHandler {
         if (next === undefined) {
             this.end();
             this.resolve(mayBePacked(request, response) ? unpack(request, response, limits.replyBytes) : response);
-        } else if (this.redirects++ < limits.redirects) {
-            this.becameGet ||= next.method !== request.method;
-            this.request = next;
-            this.chunks = [];
-            this.size = 0;
-            queueMicrotask(() => this.start());
-        } else {
-            const message = `${request.origin} redirects more than ${limits.redirects} times. MAX_REDIRECTS raises the limit.`;
-            this.fail(new TransportError('unreadable', false, message));
+            return;
         }
+        const refusal = this.refusalOf(next);
+        if (refusal !== undefined) {
+            this.fail(new TransportError('unreadable', false, `${request.origin} redirects ${refusal}.`));
+            return;
+        }
+        this.redirects++;
+        this.becameGet ||= next.method !== request.method;
+        this.request = next;
+        this.chunks = [];
+        this.size = 0;
+        queueMicrotask(() => this.start());
+    }
+
+    /** Why a redirect is not followed. */
+    private refusalOf({ method, origin, path, allowsOrigin }: HttpRequest): string | undefined {
+        const { request } = this;
+        const most = this.host.limits.redirects;
+        if (this.redirects >= most) return `more than ${most} times. MAX_REDIRECTS raises the limit`;
+        if (origin !== request.origin && allowsOrigin?.(new URL(origin)) === false)
+            return `to ${origin}, which is not in "allowedHosts"`;
+        // No cookies are kept, so the same request cannot fare better, and it might be carried out twice.
+        const visited = (this.visited ??= new Set()).add(request.origin + request.path);
+        const isLoop = method !== 'GET' && method !== 'HEAD' && visited.has(origin + path);
+        return isLoop ? `in a loop, back to where the ${method} was already sent` : undefined;
     }
 
     private fail(error: TransportError): void {

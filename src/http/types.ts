@@ -23,6 +23,8 @@ export interface HttpRequest {
     readonly tls?: TlsOptions;
     /** Unpack a body that comes without `Content-Encoding`, such as a `.gz` download. */
     readonly decompress?: 'gzip' | 'deflate' | 'br';
+    /** Set when a message chose the host: whether a redirect may lead to this origin. */
+    readonly allowsOrigin?: (url: URL) => boolean;
 }
 
 export interface HttpResponse {
@@ -42,7 +44,7 @@ export type Send = (request: HttpRequest) => Promise<HttpResponse>;
 /**
  * - `unsent`: no byte of the request left, so sending again is safe.
  * - `unanswered`: it left, or may have, and no whole reply came.
- * - `unreadable`: a reply came, but is too large, cannot be unpacked, or redirects too often.
+ * - `unreadable`: a reply came, but is too large, cannot be unpacked, or redirects too often or astray.
  */
 export type TransportStage = 'unsent' | 'unanswered' | 'unreadable';
 

@@ -96,3 +96,35 @@ test('MariaDB gives each type exactly, and a number never matches other text', a
     );
     expect((await call('getByText', { v: 0 })).json).toEqual([]);
 });
+
+test('MariaDB never drops the offset of a time without a word, and gives BIT as a number', async () => {
+    const { call } = await sqlEffects(await freshMysqlUrl(), {
+        make: 'CREATE TABLE u (at DATETIME, flag BIT(1))',
+        fill: 'INSERT INTO u VALUES ($(v), $(id) + 0)',
+        fillPlainly: 'INSERT INTO u (flag) VALUES ($(id))',
+        get: 'SELECT flag FROM u WHERE at = $(v)',
+        getText: 'SELECT $(v) v',
+    });
+    const reason = async (node: string, body: object) => (await call(node, body)).headers['effect-reason'];
+    await call('make');
+    await call('fill', { v: '2026-01-02T03:04:05', id: true });
+    expect((await call('get', { v: '2026-01-02T03:04:05Z' })).json).toEqual([{ flag: 1 }]);
+    expect(await reason('get', { v: '2026-01-02T03:04:05+02:00' })).toContain('no zone');
+    expect(await reason('fill', { v: '2026-01-02T03:04:05Z' })).toContain('no zone');
+    expect(await reason('fillPlainly', { id: true })).toContain('+ 0');
+    expect((await call('getText', { v: '2026-01-02T03:04:05+02:00' })).code).toBe('0');
+});
+
+test.each(['ssl-mode=REQUIRED', 'sslmode=require', 'ssl=true', 'sslaccept=strict&useSSL=true'])(
+    'a MySQL URL with %s never connects in clear text',
+    async (query) => {
+        const connection = `${process.env.TEST_MYSQL_URL}?${query}`;
+        const { call } = await startEffects(oneEffect('Sql.Query', { connection, query: 'SELECT 1' }));
+        expect((await call('e')).headers['effect-reason']).toMatch(/secure connection|certificate/);
+    },
+);
+
+test('PostgreSQL names the placeholder that needs a type', async () => {
+    const { call } = await sqlEffects(await freshPostgresUrl(), { get: 'SELECT 1 = $(id) a, $(v) IS NULL b' });
+    expect((await call('get', { id: 1 })).headers['effect-reason']).toContain('$(v)::text');
+});

@@ -152,7 +152,7 @@ describe('SOAP', () => {
             code: '1006',
             headers: {
                 'effect-outcome': 'fail',
-                'effect-reason': expect.stringContaining('SOAP fault s:Client: No such order'),
+                'effect-reason': expect.stringMatching(/SOAP fault.*s:Client.*No such order/),
             },
         });
     });
@@ -169,7 +169,7 @@ test('GraphQL sends values as variables, and errors in a 200 fail unless they ar
     const { api, call } = await post({ graphql }, ['v'], answer);
     expect(await call({ v: '"}' })).toMatchObject({
         code: '1006',
-        headers: { 'effect-status': '422', 'effect-reason': expect.stringContaining('GraphQL error: No such user') },
+        headers: { 'effect-status': '422', 'effect-reason': expect.stringMatching(/GraphQL error.*No such user/) },
     });
     expect(JSON.parse(api.requests[0]!.body)).toEqual({ query: graphql.query, variables: { id: '"}' } });
     expect((await (await post({ graphql: { ...graphql, allowErrors: true } }, ['v?'], answer)).call()).code).toBe('0');

@@ -1,6 +1,7 @@
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { SMTPServer } from 'smtp-server';
+import { optionsOf } from '../../src/effects/mail/smtp';
 import { closedUrl } from '../support/api';
 import { afterTest } from '../support/cleanup';
 import { oneEffect, startEffects } from '../support/worker';
@@ -9,7 +10,7 @@ import { startRelay } from './support';
 const refuse = (responseCode: number, message: string) => Object.assign(new Error(message), { responseCode });
 
 /** The recipient's name tells the server how to behave. */
-async function mailing(args: object = {}, password = 'p@ss word') {
+async function mailing(args: object = {}, password = 'p@ss word', query = '') {
     const mails: { to: string[]; text: string }[] = [];
     const server = new SMTPServer({
         disabledCommands: ['STARTTLS'],
@@ -34,7 +35,7 @@ async function mailing(args: object = {}, password = 'p@ss word') {
     afterTest(() => new Promise<void>((resolve) => server.close(resolve)));
     const relay = await startRelay((server.server.address() as AddressInfo).port);
     const env = {
-        SMTP_URL: `smtp://me:${encodeURIComponent(password)}@127.0.0.1:${relay.port}`,
+        SMTP_URL: `smtp://me:${encodeURIComponent(password)}@127.0.0.1:${relay.port}${query}`,
         MAIL_FROM: 'Shop <shop@a.test>',
     };
     const worker = await startEffects(
@@ -95,7 +96,7 @@ test('a message cannot add recipients or headers, or attach a file of the worker
         '"subject" must not hold a line break',
     );
     expect((await send({ to: 'a@a.test', files: { path: 'effects.json' } })).reason).toContain(
-        'a path or a URL is never read',
+        'a path or a URL from a message is never read',
     );
     expect(relay.connections).toBe(0);
 });
@@ -138,4 +139,22 @@ test('a server that is down is repeated, and a missing setting is named', async 
     const down = await startEffects(config, { env: { SMTP_URL: (await closedUrl()).replace('http', 'smtp') } });
     expect((await down.call('e')).code).toBe('1001');
     expect((await (await startEffects(config)).call('e')).headers['effect-reason']).toContain('SMTP_URL');
+});
+
+test('a login needs TLS, unless the server is on loopback or the URL says otherwise', async () => {
+    const urls = ['me:pw@mail.example', 'me:pw@mail.example?requireTLS=false', 'mail.example', 'me:pw@[::1]'];
+    expect(urls.map((url) => optionsOf(new URL(`smtp://${url}`)).requireTLS)).toEqual([true, false, false, false]);
+    const { send, mails } = await mailing({}, 'p@ss word', '?requireTLS=true');
+    expect([(await send({ to: 'a@a.test' })).reason, mails]).toEqual([expect.stringContaining('requireTLS=false'), []]);
+});
+
+test('an attachment may have "content", or a path that the configuration fixes', async () => {
+    const attachments = [
+        { filename: 'a.txt', content: '$(v)' },
+        { filename: 'b.bin', content: 'AP8=', encoding: 'base64' },
+        { path: 'effects.json' },
+    ];
+    const { send, mails } = await mailing({ attachments });
+    expect((await send({ to: 'a@a.test', v: 'hello' })).code).toBe('0');
+    expect(mails[0]!.text).toMatch(/a\.txt.*aGVsbG8=.*b\.bin.*AP8=.*filename=effects\.json\s+ew/s);
 });

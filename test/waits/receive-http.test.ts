@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { problemsOf } from '../support/worker';
 import { caseOf, postForm, postJson, postMultipart, receive, send, startWaits } from './support';
 
 async function waiting(args: object = {}, body: unknown = { id: 1, text: 'old' }, env = {}) {
@@ -172,4 +173,16 @@ test('any text comes through a query, a form and multipart unchanged', async () 
         expect((await worker.again(first)).json.text).toBe(text);
     });
     await fc.assert(property, { seed: 4, numRuns: 60 });
+});
+
+test('boolean, integer and text fields are read by their types', async () => {
+    const { url, poll } = await waiting({ fields: { ok: 'boolean', no: 'boolean', n: 'integer', t: 'text' } }, {});
+    const refused = await postForm(url, { ok: 'perhaps', n: '1.5' });
+    expect([refused.status, refused.text]).toEqual([400, expect.stringMatching(/true or false.*whole number/)]);
+    await postForm(url, { ok: 'on', no: 'False', n: '-09007199254740993.0', t: ' a ' });
+    expect((await poll()).body).toBe('{"ok":true,"no":false,"n":-9007199254740993,"t":" a "}');
+});
+
+test('a deadline that is only a number is shown its forms', () => {
+    expect(problemsOf({ effects: { wait: receive({ deadline: 90 }) } })).toEqual([expect.stringContaining('"PT90S"')]);
 });

@@ -1,20 +1,23 @@
 import { z } from 'zod';
+import { FORM_TYPE } from '../../auth/request';
 import { EffectError } from '../../base/errors';
 import { anyValue, template } from '../../config/fields';
 import type { Site } from '../../config/site';
-import { isJsonType, mediaTypeOf } from '../../http/decode';
+import { isJsonType } from '../../http/decode';
 import { stringifyJson } from '../../language/json';
 import type { Reader } from '../../language/scope';
+import type { Template } from '../../language/template';
 import { isAbsent, type Value } from '../../language/value';
 import { buildXml } from '../../language/xml';
+import type { EffectContext } from '../define';
 import { bytesFromBase64 } from '../files';
 import type { BodyKind } from './body-kind';
 import { compileGraphql, graphqlArguments } from './graphql';
-import { buildMultipart } from './multipart';
-import { compileShape, type RequestContext } from './optional';
-import { compileNamedValues, encodePairs, type ListStyles, namedValues } from './pairs';
+import { compileMultipart, multipartArguments } from './multipart';
+import { compileShape, textTemplate } from './optional';
+import { compileNamedValues, encodePairs, joinPairs, type ListStyles, namedValues } from './pairs';
 import { compileSoap, soapArguments, XML_DECLARATION } from './soap';
-import { compileTextBody, FORM_TYPE, isJson } from './text-body';
+import { compileTextBody, isJson } from './text-body';
 
 const JSON_TYPE = 'application/json';
 
@@ -26,9 +29,11 @@ export const bodyKinds = {
         .optional()
         .describe('A structure, sent as JSON. A whole placeholder keeps its type, and a missing one drops its key.'),
     form: namedValues.optional().describe('Names and values, URL-encoded. Nested values are written as a[b]=c.'),
-    multipart: namedValues
+    multipart: multipartArguments
         .optional()
-        .describe('Text fields and files {filename, contentType, base64}, as multipart/form-data.'),
+        .describe(
+            'Text fields and files {filename, contentType, and base64, text, content or path}, by name or as a list of parts with "name".',
+        ),
     xml: anyValue()
         .optional()
         .describe('A structure with one root element. "@name" is an attribute, and a list repeats its element.'),
@@ -50,8 +55,7 @@ function whenPresent(type: string, read: Reader, write: (value: Value) => string
 }
 
 /** `knownType` is undefined when the content type comes from the message. */
-function compileText(source: string, site: Site, type: string, knownType: string | undefined): BodyKind {
-    const text = site.template(source);
+function compileText(text: Template, site: Site, type: string, knownType: string | undefined): BodyKind {
     if (knownType === undefined) {
         return { type, build: (scope, headers) => compileTextBody(text, headers['content-type'] ?? type)(scope) };
     }
@@ -65,7 +69,7 @@ function compileText(source: string, site: Site, type: string, knownType: string
 /** `knownType` gives the content type as far as it is known at load, from the kind's own. */
 export function compileBody(
     options: BodyOptions,
-    context: RequestContext,
+    context: EffectContext,
     knownType: (own: string) => string | undefined,
 ): BodyKind | undefined {
     const [name = '', second] = Object.keys(options).filter((key) => key in bodyKinds);
@@ -74,14 +78,15 @@ export function compileBody(
     const site = context.site.at(name);
     const { body, form, multipart, xml, bodyBase64, soap, graphql } = options;
     const json = options.json ?? body;
-    if (typeof body === 'string') return compileText(body, site, JSON_TYPE, knownType(JSON_TYPE));
+    if (typeof body === 'string')
+        return compileText(textTemplate(body, site, context), site, JSON_TYPE, knownType(JSON_TYPE));
     if (json !== undefined) {
         if (body !== undefined && !isJsonType(knownType(JSON_TYPE)))
             site.error('"body" must be text here. For a structure, use "form" or "xml".');
         return whenPresent(JSON_TYPE, compileShape(json, site, context), (value) => stringifyJson(value));
     }
     if (typeof xml === 'string' && xml.trimStart().startsWith('<'))
-        return compileText(xml, site, 'application/xml', 'application/xml');
+        return compileText(textTemplate(xml, site, context), site, 'application/xml', 'application/xml');
     if (xml !== undefined)
         return whenPresent(
             'application/xml',
@@ -97,21 +102,9 @@ export function compileBody(
     }
     if (form !== undefined) {
         const read = compileNamedValues(form, site, context);
-        return { type: FORM_TYPE, build: (scope) => encodePairs(read(scope), options.listStyle).join('&') };
+        return { type: FORM_TYPE, build: (scope) => joinPairs(encodePairs(read(scope), options.listStyle)) };
     }
-    if (multipart !== undefined) {
-        const read = compileNamedValues(multipart, site, context);
-        return {
-            type: 'multipart/form-data',
-            build(scope, headers) {
-                const { boundary, content } = buildMultipart(read(scope), multipart);
-                const asked = mediaTypeOf(headers['content-type']);
-                headers['content-type'] =
-                    `${asked.startsWith('multipart/') ? asked : 'multipart/form-data'}; boundary=${boundary}`;
-                return content;
-            },
-        };
-    }
+    if (multipart !== undefined) return compileMultipart(multipart, site, context, context.settings.limits);
     return soap === undefined ? graphql && compileGraphql(graphql, site, context) : compileSoap(soap, site, context);
 }
 

@@ -4,7 +4,7 @@ import type { Site } from '../../config/site';
 import { stringifyJson, toText } from '../../language/json';
 import type { Payload } from '../../language/payload';
 import { getField, isAbsent } from '../../language/value';
-import type { BodyKind } from './body-kind';
+import type { BodyKind, Fault } from './body-kind';
 import { compileShape, type RequestContext } from './optional';
 
 const ERRORS_QUOTED = 3;
@@ -19,11 +19,11 @@ export const graphqlArguments = z.strictObject({
         .describe('Leaves the status of a reply with "errors" as it came, for partial data.'),
 });
 
-function faultIn(reply: Payload, status: number): string | undefined {
+function faultIn(reply: Payload, status: number): Fault | undefined {
     if (status >= 500 || !reply.text().includes('"errors"')) return undefined;
     const errors = [getField(reply.value(), 'errors')].flat().filter((error) => !isAbsent(error));
     const messages = errors.slice(0, ERRORS_QUOTED).map((error) => toText(getField(error, 'message') ?? error));
-    return errors.length === 0 ? undefined : `GraphQL error: ${messages.join('; ')}`;
+    return errors.length === 0 ? undefined : { kind: 'a GraphQL error', text: `GraphQL error: ${messages.join('; ')}` };
 }
 
 export function compileGraphql(

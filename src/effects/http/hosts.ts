@@ -28,7 +28,7 @@ function addressOf({ hostname }: URL): string {
     return hostname.replace(/^\[|\]$/g, '');
 }
 
-function isLoopback(url: URL): boolean {
+export function isLoopback(url: URL): boolean {
     return url.hostname === 'localhost' || isLoopbackAddress(addressOf(url));
 }
 

@@ -11,6 +11,7 @@ import { bodyKinds, compileBody, inDeclaredCharset } from './body';
 import { compileHeaders } from './headers';
 import { compileNextPage } from './next-page';
 import { listStyles, namedValues } from './pairs';
+import { building, checkRequestSize } from './request-size';
 import { replyOf } from './response';
 import { subscriptionEffects } from './subscriptions';
 import { compileUrl } from './url';
@@ -73,11 +74,13 @@ function createRequest(method: string, options: z.output<typeof withBody>, conte
         isTypeAParameter ? undefined : (templates[typeKey] ?? { constant: own }).constant,
     );
     const idempotencyHeader = context.idempotencyHeader?.toLowerCase();
+    const { limits } = context.settings;
     const timeoutMs = options.timeout * 1000;
     const reading = { binary, output, faultIn: kind?.faultIn };
 
     const requestFor = (call: Call): HttpRequest => {
-        const { origin, path, login } = url(call);
+        const { origin, path, login, allowsOrigin } = url(call);
+        checkRequestSize(path.length, limits);
         const headers = readHeaders(call);
         if (login !== undefined && !('authorization' in headers)) headers.authorization = login;
         if (idempotencyHeader !== undefined) headers[idempotencyHeader] ??= call.idempotencyKey;
@@ -85,21 +88,23 @@ function createRequest(method: string, options: z.output<typeof withBody>, conte
         if (kind !== undefined) {
             const type = (headers['content-type'] ??= kind.type);
             body = kind.build(call, headers);
+            checkRequestSize(body?.length ?? 0, limits);
             if (typeof body === 'string') body = inDeclaredCharset(body, type);
             else if (body === undefined) delete headers['content-type'];
         }
-        return { method, origin, path, headers, body, timeoutMs, decompress };
+        return { method, origin, path, headers, body, timeoutMs, decompress, allowsOrigin };
     };
     const perform = async (call: Call): Promise<Reply> => {
         const kept = call.install?.kept;
-        const first = requestFor(kept === undefined ? call : withSettings(call, await kept(call)));
+        const scope = kept === undefined ? call : withSettings(call, await kept(call));
+        const first = building(limits, () => requestFor(scope));
         const request = call.nextUrl === undefined ? first : nextPage(first, call.nextUrl);
         const authenticate =
             request.origin === first.origin ? (context.authenticate ?? call.install?.authenticate) : undefined;
         const response = await (authenticate === undefined
             ? call.send(request)
             : authenticate(request, call, call.send));
-        return replyOf(response, context.settings.limits.nesting, reading);
+        return replyOf(response, limits.nesting, reading);
     };
     return { perform, usesOnlySend: true };
 }

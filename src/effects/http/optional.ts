@@ -6,7 +6,7 @@ import { compileStructure } from '../../language/structure';
 import { type Placeholder, Template } from '../../language/template';
 import { isAbsent, type Value } from '../../language/value';
 import type { EffectContext } from '../define';
-import { isCredentialName, maskCredential } from './credentials';
+import { isCredentialName, maskCredential, maskCredentialsInText, maskNumericCredentials } from './credentials';
 
 export type RequestContext = Pick<EffectContext, 'site' | 'parameters' | 'allowedHosts' | 'secrets'> & {
     readonly offline?: boolean;
@@ -48,6 +48,13 @@ export class PairTemplate extends Template {
     }
 }
 
+/** A text body, with its literal credentials masked. */
+export function textTemplate(source: string, site: Site, { secrets }: RequestContext): Template {
+    const template = site.template(source);
+    maskCredentialsInText(template, secrets);
+    return template;
+}
+
 /** A structure, with its literal credentials masked. `adapt` sees each template and the key that it stands under. */
 export function compileShape(
     shape: Value,
@@ -55,12 +62,14 @@ export function compileShape(
     { secrets }: RequestContext,
     adapt = (_name: string, template: Template): Template => template,
 ): Reader {
+    maskNumericCredentials(shape, secrets);
     return compileStructure(shape, (source, path) => {
         const template = site.at(...path).template(source);
         const name = String(path.at(-1) ?? '');
         // Keys are templates too, and come with the same path as their value.
         if (source === name) return template;
-        maskCredential(name, template.constant, secrets);
+        // In XML, an element with attributes has its text one level down.
+        maskCredential(name === '#text' ? String(path.at(-2)) : name, template.constant, secrets);
         return adapt(name, template);
     });
 }

@@ -61,6 +61,11 @@ export function encodePairs(fields: Iterable<[string, Value]>, styles?: ListStyl
     return pairs;
 }
 
+/** Unlike `join`, adding copies nothing, so a huge text can be refused by its length. */
+export function joinPairs(pairs: readonly string[]): string {
+    return pairs.reduce((text, pair, index) => (index === 0 ? pair : `${text}&${pair}`), '');
+}
+
 /** The fields of an object from a message, but for those whose names the configuration has taken. */
 export function spreadFields(value: Value | undefined, label: string, taken: ReadonlySet<string>): [string, Value][] {
     if (isAbsent(value)) return [];

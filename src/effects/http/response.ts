@@ -20,7 +20,7 @@ export function replyOf(
     nesting: number,
     { binary, output, faultIn }: ResponseOptions = {},
 ): Reply {
-    const { status, headers } = response;
+    const { status, headers, redirected } = response;
     // An error page in base64 would tell an operator nothing.
     const isBinary = binary === true && status < 400;
     let body = isBinary
@@ -30,13 +30,13 @@ export function replyOf(
         const fault = faultIn?.(body, status);
         if (output === 'json')
             body = Payload.of({ status, headers, body: body.declaredJson ? body.value() : body.text() });
-        if (fault === undefined) return { status, headers, body };
-        const reason = `${fault.replace(/\.$/, '')} (HTTP ${status}).`;
-        return { status: status < 300 || status === 500 ? FAULT_STATUS : status, headers, body, reason };
+        if (fault === undefined) return { status, headers, body, redirected };
+        const said = { reason: `The reply holds ${fault.kind} (HTTP ${status}).`, detail: fault.text };
+        return { status: status < 300 || status === 500 ? FAULT_STATUS : status, headers, body, redirected, ...said };
     } catch (error) {
         // Throwing would say that nothing was sent.
         return status < 300
             ? failedReply('unreadable', `The reply (status ${status}) cannot be read: ${messageOf(error)}`)
-            : { status, headers, body };
+            : { status, headers, body, redirected };
     }
 }

@@ -7,9 +7,9 @@ import type { Payload } from '../../language/payload';
 import type { Scope } from '../../language/scope';
 import { getField, isAbsent, isRecord, kindOf, type Value } from '../../language/value';
 import { buildXml, escapeXml, parseXml } from '../../language/xml';
-import type { BodyKind } from './body-kind';
+import type { BodyKind, Fault } from './body-kind';
 import { headerText } from './headers';
-import { compileShape, type RequestContext } from './optional';
+import { compileShape, type RequestContext, textTemplate } from './optional';
 import { compileTextBody } from './text-body';
 
 export const XML_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>';
@@ -32,7 +32,7 @@ export const soapArguments = z.strictObject({
 
 function compileSection(name: string, shape: Value, site: Site, context: RequestContext): (scope: Scope) => string {
     if (typeof shape === 'string' && shape.trimStart().startsWith('<')) {
-        const read = compileTextBody(site.template(shape), 'text/xml');
+        const read = compileTextBody(textTemplate(shape, site, context), 'text/xml');
         return (scope) => `<${name}>${read(scope) ?? ''}</${name}>`;
     }
     const read = compileShape(shape, site, context);
@@ -48,7 +48,7 @@ function textAt(fault: Value, ...steps: string[]): string {
     return toText(isRecord(found) ? found['#text'] : found).trim();
 }
 
-function faultIn(reply: Payload): string | undefined {
+function faultIn(reply: Payload): Fault | undefined {
     if (!/[<:]Fault[\s/>]/.test(reply.text())) return undefined;
     const fault = ['Envelope', 'Body', 'Fault'].reduce<Value | undefined>(
         getField,
@@ -56,7 +56,8 @@ function faultIn(reply: Payload): string | undefined {
     );
     if (fault === undefined) return undefined;
     const code = textAt(fault, 'faultcode') || textAt(fault, 'Code', 'Value');
-    return `SOAP fault${code && ` ${code}`}: ${textAt(fault, 'faultstring') || textAt(fault, 'Reason', 'Text')}`;
+    const text = textAt(fault, 'faultstring') || textAt(fault, 'Reason', 'Text');
+    return { kind: 'a SOAP fault', text: `SOAP fault${code && ` ${code}`}: ${text}` };
 }
 
 export function compileSoap(options: z.output<typeof soapArguments>, site: Site, context: RequestContext): BodyKind {

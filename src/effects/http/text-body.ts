@@ -1,3 +1,4 @@
+import { FORM_TYPE } from '../../auth/request';
 import { SourceError } from '../../base/errors';
 import { isJsonType, isXmlType, mediaTypeOf } from '../../http/decode';
 import { stringifyJson, toText } from '../../language/json';
@@ -6,7 +7,7 @@ import type { Placeholder, Template } from '../../language/template';
 import { isAbsent, isRecord, type Value } from '../../language/value';
 import { buildXml, escapeXml } from '../../language/xml';
 import { escapeHtml, percentEncode, plainText } from '../escape';
-import { encodePairs } from './pairs';
+import { encodePairs, joinPairs } from './pairs';
 
 type Escape = (value: Value | undefined) => string;
 
@@ -16,8 +17,6 @@ interface Syntax {
     /** The body for a placeholder that is the whole template. */
     whole(value: Value): string;
 }
-
-export const FORM_TYPE = 'application/x-www-form-urlencoded';
 
 export function isJson(text: string): boolean {
     try {
@@ -59,7 +58,7 @@ const XML_SYNTAX: Syntax = {
 
 const FORM_SYNTAX: Syntax = {
     escapeAfter: () => (value) => percentEncode(toText(value)),
-    whole: (value) => (isRecord(value) ? encodePairs(Object.entries(value)).join('&') : toText(value)),
+    whole: (value) => (isRecord(value) ? joinPairs(encodePairs(Object.entries(value))) : toText(value)),
 };
 
 const htmlText: Escape = (value) => escapeHtml(plainText(value));

@@ -5,6 +5,7 @@ import { toText } from '../../language/json';
 import { EMPTY_SCOPE, type Scope } from '../../language/scope';
 import type { Placeholder, TemplatePart } from '../../language/template';
 import { encodeLiteral, percentEncode } from '../escape';
+import { credentialsInBase } from './credentials';
 import { compileAllowedHosts } from './hosts';
 import type { RequestContext } from './optional';
 import { MARK, type MarkedText } from '../marked';
@@ -16,6 +17,8 @@ export interface Base {
     readonly pairs: readonly string[];
     /** The URL's `user:password@` as an Authorization header. */
     readonly login: string | undefined;
+    /** Set when a message chose the host. */
+    readonly allowsOrigin: ((url: URL) => boolean) | undefined;
 }
 
 const WRITTEN_OUT = /^([^/?#:]+:\/\/)([^/?#]*@)?([^/?#]*)/;
@@ -65,10 +68,11 @@ export function compileBase(
     if (chosen !== undefined && context.allowedHosts.length === 0) {
         refuse(
             chosen,
-            'lets a message choose the host. List the hosts it may choose in "allowedHosts", or take the host from $(env:NAME)',
+            'lets a message choose the host. List the hosts it may choose beside "url", as in "allowedHosts": ["api.example"], or take the host from $(env:NAME)',
         );
     }
     const isFixed = placeholders.every((part) => part.fixed !== undefined);
+    const allowsOrigin = chosen === undefined ? undefined : isAllowed;
     const isWrittenOut = WRITTEN_OUT.test(url.text);
 
     const readBase = (scope: Scope): Base => {
@@ -87,16 +91,20 @@ export function compileBase(
             );
         }
         if (chosen !== undefined && !isAllowed(parsed))
-            refuse(chosen, `leads to ${parsed.origin}, which is not in "allowedHosts"`);
+            refuse(
+                chosen,
+                `leads to ${parsed.origin}, which is not in "allowedHosts". Add it to that list, on the effect or its API`,
+            );
         const login = loginOf(parsed);
-        for (const secret of login === undefined
-            ? []
-            : [unescape(parsed.password || parsed.username), login.replace('Basic ', '')]) {
+        const credentials = chosen === undefined ? credentialsInBase(parsed) : [];
+        if (login !== undefined)
+            credentials.push(unescape(parsed.password || parsed.username), login.replace('Basic ', ''));
+        for (const secret of credentials) {
             if (isFixed) context.secrets.add(secret);
             else context.secrets.addTemporary(secret);
         }
         const pairs = parsed.search === '' ? [] : parsed.search.slice(1).split('&');
-        return { origin: parsed.origin, path: encodeLiteral(parsed.pathname), pairs, login };
+        return { origin: parsed.origin, path: encodeLiteral(parsed.pathname), pairs, login, allowsOrigin };
     };
     // Offline, a variable may hold a made-up value, which must fail only the effect that uses it.
     const fixed =

@@ -1,17 +1,16 @@
 import type { Scope } from '../../language/scope';
 import type { Template } from '../../language/template';
 import type { RequestContext } from './optional';
-import { compileBase } from './url-base';
+import { tokensInPath } from './credentials';
+import { joinPairs } from './pairs';
+import { type Base, compileBase } from './url-base';
 import { compileUrlPath } from './url-path';
 import { type QueryOptions, UrlQuery } from './url-query';
 import { MarkedText } from '../marked';
 
-export interface Target {
-    readonly origin: string;
+export interface Target extends Omit<Base, 'pairs'> {
     /** With the query, encoded. */
     readonly path: string;
-    /** The URL's `user:password@` as an Authorization header. */
-    readonly login: string | undefined;
 }
 
 export interface UrlOptions extends QueryOptions {
@@ -31,6 +30,8 @@ export function compileUrl(template: Template, context: RequestContext, options:
     const url = new MarkedText(template.parts);
     const { readBase, rest = '' } = context.site.at('url').attempt(() => compileBase(url, context)) ?? {};
     const [pathText = '', queryText = ''] = rest.replace(/#.*/s, '').split(/\?(.*)/s);
+    // Elsewhere a long id in a path that is written out is only an id.
+    if (/hook|\/bot/i.test(url.text)) for (const token of tokensInPath(pathText)) context.secrets.add(token);
     const readPath = compileUrlPath(pathText, url, options.keepSlashes ?? [], context);
     const query = new UrlQuery(queryText, url, options, context);
     const read = (scope: Scope): Target => {
@@ -41,8 +42,9 @@ export function compileUrl(template: Template, context: RequestContext, options:
         const pairs = query.addTo([...base.pairs], scope);
         return {
             origin: base.origin,
-            path: pairs.length === 0 ? path : `${path}?${pairs.join('&')}`,
+            path: pairs.length === 0 ? path : `${path}?${joinPairs(pairs)}`,
             login: base.login,
+            allowsOrigin: base.allowsOrigin,
         };
     };
     return Object.assign(read, { holdsSecret: (name: string) => query.holdsSecret(name) });

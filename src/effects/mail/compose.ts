@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { EffectError } from '../../base/errors';
-import { structure, template } from '../../config/fields';
+import { anyValue, template } from '../../config/fields';
 import { EMPTY_SCOPE, type Scope } from '../../language/scope';
 import { Template } from '../../language/template';
 import type { Value } from '../../language/value';
@@ -8,6 +8,7 @@ import type { EffectContext } from '../define';
 import { type Attached, attachedOf } from '../files';
 import { compileTextBody } from '../http/text-body';
 import { timeoutSeconds } from '../timeout';
+import { withWrittenFiles } from '../written-files';
 import { AddressError, compileAddresses, type Mailbox } from './addresses';
 
 const addresses = z.union([template(), z.array(template())]).optional();
@@ -25,9 +26,9 @@ export const mailArguments = z.strictObject({
         .boolean()
         .default(true)
         .describe('False inserts values into "html" as they are, for HTML that you trust.'),
-    attachments: structure()
+    attachments: anyValue()
         .optional()
-        .describe('Files, each {filename, contentType, base64}, or the same with "text".'),
+        .describe('Files, each {filename, contentType} with one of base64, text, content and path.'),
     timeout: timeoutSeconds(),
 });
 
@@ -54,7 +55,7 @@ function attachmentsOf(value: Value | undefined): Attached[] {
             if (file === undefined) {
                 throw new EffectError(
                     'input',
-                    `Attachment ${index + 1} must be {filename, contentType, base64}; a path or a URL is never read.`,
+                    `Attachment ${index + 1} must be {filename, contentType, base64}; a path or a URL from a message is never read.`,
                 );
             }
             oneLine(`The name of attachment ${index + 1}`, file.filename ?? '');
@@ -66,7 +67,9 @@ export function compileLetter(
     options: z.output<typeof mailArguments>,
     { site, settings }: EffectContext,
 ): (scope: Scope) => Letter {
-    const { subject, body, html, attachments } = options;
+    const { subject, body, html } = options;
+    const files = site.at('attachments');
+    const attachments = files.structure(withWrittenFiles(options.attachments ?? [], files, true));
     const field = (name: 'to' | 'cc' | 'bcc' | 'replyTo' | 'from'): ((scope: Scope) => Mailbox[]) => {
         const templates = [options[name] ?? []].flat();
         site.at(name).attempt(() =>
@@ -93,7 +96,7 @@ export function compileLetter(
             subject: oneLine('"subject"', subject?.render(scope) ?? ''),
             text: body?.render(scope),
             html: readHtml?.(scope),
-            attachments: attachmentsOf(attachments?.(scope)),
+            attachments: attachmentsOf(attachments(scope)),
         };
     };
 }

@@ -7,6 +7,7 @@ import SMTPConnection, {
     type SMTPEnvelope,
     type SMTPError,
 } from 'nodemailer/lib/smtp-connection';
+import { isLoopback } from '../http/hosts';
 import { failedReply, reply, type Reply } from '../reply';
 import { type Progress, type Session, SessionPool } from '../sessions';
 import type { Letter } from './compose';
@@ -14,10 +15,21 @@ import type { Letter } from './compose';
 const CONNECTIONS = 5;
 const LOGIN_NEEDED = 530;
 
+const NO_TLS =
+    'the server does not take STARTTLS, so nothing was sent; add ?requireTLS=false to SMTP_URL to allow clear text';
+
+type Options = SMTPConnectionOptions & { auth?: { user: string; pass: string } };
+
+/** Whoever is on the way can strike STARTTLS from a server's offer, so a password does not wait for one. */
+export function optionsOf(url: URL): Options {
+    const options = parseConnectionUrl(url.href) as Options;
+    return { requireTLS: options.auth !== undefined && !isLoopback(url), ...options };
+}
+
 class SmtpSession implements Session {
     private readonly connection: SMTPConnection;
 
-    public constructor(private readonly options: SMTPConnectionOptions & { auth?: { user: string; pass: string } }) {
+    public constructor(private readonly options: Options) {
         this.connection = new SMTPConnection({ ...options, socketCloseTimeout: 0 });
     }
 
@@ -29,9 +41,11 @@ class SmtpSession implements Session {
         const { connection } = this;
         const { auth } = this.options;
         return new Promise((resolve, reject) => {
-            const done = (error?: Error | null): void => (error ? reject(error) : resolve());
+            const fail = (error: SMTPError): void =>
+                reject(error.command === 'STARTTLS' && error.response !== undefined ? new Error(NO_TLS) : error);
+            const done = (error?: Error | null): void => (error ? fail(error) : resolve());
             // The listener stays: a later error also reaches the mail that is under way.
-            connection.on('error', reject).connect((error) => {
+            connection.on('error', fail).connect((error) => {
                 // The closing dot would otherwise wait 40 ms for the server's delayed acknowledgement.
                 if (connection._socket) connection._socket.setNoDelay(true);
                 if (error === undefined && auth !== undefined && connection.allowsAuth) connection.login(auth, done);
@@ -74,7 +88,7 @@ export class Mailer {
     private readonly pool: SessionPool<SmtpSession>;
 
     public constructor(url: URL) {
-        const options = parseConnectionUrl(url.href) as ConstructorParameters<typeof SmtpSession>[0];
+        const options = optionsOf(url);
         this.pool = new SessionPool(
             `the mail server ${url.host}`,
             CONNECTIONS,

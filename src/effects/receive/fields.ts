@@ -9,7 +9,10 @@ import type { FormFile } from './form';
 
 const TYPES = [
     'string',
+    'text',
     'number',
+    'integer',
+    'boolean',
     'select',
     'date',
     'datetime',
@@ -64,6 +67,17 @@ function readNumber(text: string, { decimals = Infinity }: Definition): Value {
     return numberFrom(`${sign}${whole.replace(/^0+/, '') || '0'}${fraction}`) ?? null;
 }
 
+function readInteger(text: string, definition: Definition): Value {
+    const [, whole] = /^([+-]?\d+)(?:\.0*)?$/.exec(text) ?? [];
+    return readNumber(whole ?? must('be a whole number such as 1234, with no grouping or unit'), definition);
+}
+
+/** A browser sends "on" for a ticked box. */
+function readBoolean(text: string): Value {
+    if (/^(?:true|yes|on|1)$/i.test(text)) return true;
+    return /^(?:false|no|off|0)$/i.test(text) ? false : must('be true or false');
+}
+
 function readDate(text: string, { format = 'yyyy-MM-dd' }: Definition): Value {
     return text.length === format.length && parseDate(DATE_FORMATS[format](text))
         ? text
@@ -104,6 +118,8 @@ function readTable(text: string, { columns }: Definition): Value {
 /** Free text is kept as it came; the others are read without the spaces around them. */
 const READERS: Partial<Record<Definition['type'], (text: string, definition: Definition) => Value>> = {
     number: readNumber,
+    integer: readInteger,
+    boolean: readBoolean,
     date: readDate,
     datetime: readDateTime,
     table: readTable,

@@ -1,6 +1,6 @@
 import type { BusboyInstance } from '@fastify/busboy';
 import { mediaTypeOf } from '../../http/decode';
-import { FORM_TYPE } from '../http/text-body';
+import { FORM_TYPE } from '../../auth/request';
 import { type CallbackRequest, type Refusal, refusal } from './receiver';
 import { holdsReplacement, REPLACEMENT, requireType } from './request';
 

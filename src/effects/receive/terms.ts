@@ -77,8 +77,12 @@ export function compileTerms(options: WaitOptions, site: Site): Terms {
     const fixed = deadline?.constant;
     const loadedAt = Date.now();
     const fixedEnd = fixed === undefined ? undefined : deadlineOf(fixed, loadedAt);
-    if (fixed !== undefined && fixedEnd === undefined)
-        site.at('deadline').error(`"deadline" must be ${DEADLINE_FORMS}.`);
+    if (fixed !== undefined && fixedEnd === undefined) {
+        const forms = /^\d+$/.test(fixed)
+            ? `a duration with its unit: "PT${fixed}S" for seconds, "PT${fixed}M" for minutes or "P${fixed}D" for days`
+            : DEADLINE_FORMS;
+        site.at('deadline').error(`"deadline" must be ${forms}.`);
+    }
     return {
         app,
         key: options.key?.source === '' ? undefined : options.key,

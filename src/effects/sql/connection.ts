@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { EffectError } from '../../base/errors';
 import { toText } from '../../language/json';
 import { EMPTY_SCOPE } from '../../language/scope';
@@ -7,6 +8,7 @@ import { percentEncode } from '../escape';
 import { MarkedText } from '../marked';
 import { readServerUrl } from '../server-url';
 import type { Dialect } from './driver';
+import { withMysqlTls } from './mysql-tls';
 
 export interface Connection {
     readonly dialect: Dialect;
@@ -26,7 +28,8 @@ export function readConnection(template: Template, { site, secrets }: EffectCont
             .map((part) => (typeof part === 'string' ? part : place(toText(part.read(EMPTY_SCOPE)))))
             .join('');
     const text = (start + fill(login, percentEncode) + fill(end, String)).trim();
-    const [, path] = /^sqlite:(?:\/\/)?(.+)/is.exec(text) ?? [];
+    const [, written, inUrl] = /^(?:sqlite:(?:\/\/)?(.+)|file:(?:\/\/)?([^?]+)$)/is.exec(text) ?? [];
+    const path = written ?? (inUrl && unescape(inUrl));
     if (path !== undefined) {
         const address = path === ':memory:' ? path : site.resolvePath(path);
         return { dialect: 'sqlite', address, name: address };
@@ -41,7 +44,7 @@ export function readConnection(template: Template, { site, secrets }: EffectCont
     const url = readServerUrl(text, '"connection"', secrets);
     return {
         dialect: postgres === undefined ? 'mysql' : 'postgres',
-        address: text,
+        address: postgres === undefined ? withMysqlTls(text, site) : text,
         name: `${url.protocol}//${url.host}${url.pathname}`,
     };
 }

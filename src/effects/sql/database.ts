@@ -40,7 +40,8 @@ export class Database {
                 // The rest of an oversized result is still on its way, and only closing stops it.
                 if (refusal === undefined || error instanceof ResultError) throw error;
                 await session.end('ROLLBACK').catch(() => session.close());
-                return refusal;
+                const hint = this.driver.hintFor?.(error, statement);
+                return hint === undefined ? refusal : { ...refusal, reason: `${refusal.reason ?? ''} ${hint}` };
             }
         });
     }

@@ -13,6 +13,8 @@ export class SqlArray {
 export interface Statement {
     readonly text: string;
     readonly values: readonly (Value | SqlArray)[];
+    /** The placeholders as they were written. In PostgreSQL each is one parameter. */
+    readonly sources?: readonly string[];
 }
 
 /** Every statement runs between `begin` and `end`. A session either only reads, or may write. */
@@ -31,6 +33,8 @@ export interface Driver {
     create(): SqlSession;
     /** The status for an error by which the database itself said no; undefined when it may not have been heard. */
     statusOf(error: unknown): number | undefined;
+    /** A sentence on how to mend the statement, where the database's own words do not say. */
+    hintFor?(error: unknown, statement: Statement): string | undefined;
 }
 
 export interface DriverOptions {

@@ -83,6 +83,12 @@ function statusOf(error: unknown): number | undefined {
     return /^(?:53|57|58|XX)/.test(state) ? undefined : statusOfState(state);
 }
 
+function hintFor(error: unknown, { sources }: Statement): string | undefined {
+    if (!(error instanceof DatabaseError) || (error.code !== '42P18' && error.code !== '42P08')) return undefined;
+    const source = sources?.[Number(/\$(\d+)/.exec(error.message)?.[1]) - 1];
+    return source && `Give ${source} a type, as in ${source}::text.`;
+}
+
 export function postgresDriver(options: DriverOptions): Driver {
-    return { size: 10, isTransactional: true, create: () => new PostgresSession(options), statusOf };
+    return { size: 10, isTransactional: true, create: () => new PostgresSession(options), statusOf, hintFor };
 }

@@ -76,6 +76,7 @@ export function compileStatement(query: Template, dialect: Dialect): CompiledSta
     if (query.whole?.origin === 'message')
         throw new SourceError(`${query.source} would be the whole statement, but a message can only give values.`);
     const pieces: Piece[] = [];
+    const sources: string[] = [];
     let code = '';
     let copied = 0;
     for (const match of text.matchAll(new RegExp(`${QUOTED[dialect]}|${IN_LIST}|(?<mark>${MARK})`, 'gis'))) {
@@ -86,6 +87,8 @@ export function compileStatement(query: Template, dialect: Dialect): CompiledSta
         code += before;
         pieces.push(before);
         const [placeholder] = marked.partsOf(list ?? mark ?? '') as Placeholder[];
+        const first = marked.partsOf(token).find((part) => typeof part === 'object');
+        if (first !== undefined) sources.push(first.source);
         if (placeholder === undefined) pieces.push(quotedPiece(dialect, token, before, marked, query.source));
         else if (list !== undefined) pieces.push(inList(dialect, not !== undefined, placeholder.read));
         else {
@@ -105,6 +108,7 @@ export function compileStatement(query: Template, dialect: Dialect): CompiledSta
             return {
                 text: pieces.map((piece) => (typeof piece === 'string' ? piece : piece(scope, values))).join(''),
                 values,
+                sources,
             };
         },
     };
