@@ -46,3 +46,8 @@ export function systemCodeOf(error: unknown): string | undefined {
     const code = (error as { code?: unknown } | null | undefined)?.code;
     return typeof code === 'string' ? code : undefined;
 }
+
+/** `text` with a full stop, unless it already ends as a sentence does. */
+export function asSentence(text: string): string {
+    return /[.!?]$/.test(text) ? text : `${text}.`;
+}

@@ -155,6 +155,7 @@ export class Call implements Dispatcher.DispatchHandler {
     }
 
     private fail(error: TransportError): void {
+        error.replyBegan = this.status !== 0;
         this.dropConnection();
         this.end();
         this.reject(error);

@@ -51,6 +51,8 @@ export type TransportStage = 'unsent' | 'unanswered' | 'unreadable';
 /** Its message names the origin and the cause, and never a query string or a credential. */
 export class TransportError extends Error {
     public override readonly name = 'TransportError';
+    /** Whether a status line had come, which shows that the request was handled. */
+    public replyBegan = false;
 
     public constructor(
         public readonly stage: TransportStage,

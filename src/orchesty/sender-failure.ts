@@ -10,7 +10,9 @@ const CREDENTIAL_NAME = /auth|key|token|secret|cookie|passw|signature/i;
 /** A timeout repeats, as in the SDK. So does any other network failure after which that can do no harm. */
 export function repeatIfSafe(error: unknown, method: string, seconds: number, hops: number): unknown {
     if (!(error instanceof TransportError) || error.stage === 'unreadable') return error;
-    if (!error.timedOut && error.stage === 'unanswered' && !READS_ONLY.has(method)) return error;
+    // The SDK would have gone on reading a slow reply, and never sent that request again.
+    const isPlainTimeout = error.timedOut && !error.replyBegan;
+    if (!isPlainTimeout && error.stage === 'unanswered' && !READS_ONLY.has(method)) return error;
     return Object.assign(new OnRepeatException(seconds, hops, error.message), { cause: error });
 }
 

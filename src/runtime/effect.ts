@@ -5,6 +5,7 @@ import type { Site } from '../config/site';
 import type { Call, CoreEffectDefinition, Operation, Phase } from '../effects/define';
 import { failedReply, type Reply } from '../effects/reply';
 import { TransportError } from '../http/types';
+import { recording } from '../language/recording';
 import { type Names, namesOf } from '../language/scope';
 import type { Value } from '../language/value';
 import { type Api, argumentsOf, stanzasOf, withApiDefaults, withLiftedKeys } from './api-defaults';
@@ -149,15 +150,6 @@ function compileParameters(
             place.error(`$(${name}) is already given to this effect. Choose another name for the parameter.`);
         return FIXED_NAMES.has(name.toLowerCase()) ? [] : [compileParameter(parameter, place, registry)];
     });
-}
-
-function recording(names: Names, used: Set<string | undefined>): Names {
-    const resolve = (name: string): string | undefined => {
-        const found = names.resolve(name);
-        used.add(found);
-        return found;
-    };
-    return { ...names, resolve };
 }
 
 function performer(id: string, operation: Operation, { standIn }: Host): Effect['perform'] {

@@ -1,4 +1,4 @@
-import { EffectError, messageOf } from '../base/errors';
+import { asSentence, EffectError, messageOf } from '../base/errors';
 import type { Reply } from '../effects/reply';
 import { stringifyJson } from '../language/json';
 import { Payload } from '../language/payload';
@@ -177,7 +177,7 @@ export class EffectNode {
      * `fail` route or be sent again: it goes to the trash, and a retry finds the recorded reply.
      */
     private unusable(call: EffectCall, { status }: Reply, cause: string): Result {
-        const reason = cause.replace(/(?<![.?])$/, '.');
+        const reason = asSentence(cause);
         if (this.effect.phase === 'before')
             return { kind: 'finished', report: { outcome: 'fail', status, reason, recorded: false } };
         this.host.ledger

@@ -1,4 +1,5 @@
 import type { Secrets } from '../base/secrets';
+import { tokensInPath } from '../effects/http/credentials';
 import { toText } from '../language/json';
 import { isNumeric, isRecord, type Value } from '../language/value';
 
@@ -18,8 +19,6 @@ const NAMED_VALUES = [
     /(<([\w:.-]{1,64})(?:\s[^<>]{0,512})?>)([^<\s][^<]*)/g,
 ];
 const LOGIN_IN_URL = /(:\/\/(?:(?:\$\([^()\s]*\)|[^\s/:@])*:)?)([^\s/?#]{1,512})(?=@)/g;
-/** Chat webhooks and bots carry their credential in the path. */
-const TOKEN_IN_PATH = /(?<=\/)(?=[\w:-]*[A-Z\d])(?=[\w:-]*\d|[A-Z]{20})[\w:-]{20,}/g;
 
 /** `value` with each text in it passed through `change`, which also gets the name of the field that holds it. */
 export function mapTexts<Mapped extends Value>(
@@ -74,7 +73,7 @@ export function learnWrittenCredentials(written: Value, secrets: Secrets): void 
     learnCredentials(written, secrets);
     mapTexts(written, (text, field) => {
         if (SECRET_IN_QUERY.test(`${field}=${text}`) && !text.includes('$(')) secrets.add(text);
-        if (field.toLowerCase() === 'url') for (const [token] of text.matchAll(TOKEN_IN_PATH)) secrets.add(token);
+        if (field.toLowerCase() === 'url') for (const token of tokensInPath(text)) secrets.add(token);
         return text;
     });
 }

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { messageOf } from '../base/errors';
+import { asSentence, messageOf } from '../base/errors';
 import type { Outcome, StanzaDefinition } from '../config/effect';
 import type { Reply } from '../effects/reply';
 import { toText } from '../language/json';
@@ -43,18 +43,20 @@ export class Verdict {
 
     public reason(): string {
         const { failure, reason, status } = this.reply;
-        const description = this.stanza?.definition.description?.replace(/(?<![.!?])$/, '.');
+        const description = this.stanza?.definition.description;
         const name = STATUS_CODES[status];
         const unmatched = this.stanza === undefined && status < 300 ? ', and no output stanza matches it' : '';
         const cause =
             failure?.reason ?? reason ?? `The reply had status ${status}${name ? ` (${name})` : ''}${unmatched}.`;
         const doubt = this.uncertain ? ' It may have taken effect, so it is not sent again.' : '';
-        return `${description && description !== '.' ? `${description} ` : ''}${cause}${doubt}`;
+        return `${description ? `${asSentence(description)} ` : ''}${cause}${doubt}`;
     }
 
     /** The value as text for an operator. A transformer that fails must not hide the reply's own failure. */
     public detail(): string {
         if (this.reply.failure !== undefined) return '';
+        if (this.reply.detail !== undefined && this.stanza?.definition.transformer === undefined)
+            return this.reply.detail;
         try {
             const value = this.value();
             return value instanceof Payload ? value.text() : toText(value);

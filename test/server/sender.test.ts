@@ -101,6 +101,7 @@ test.each([
     ['a 404', 'GET', { status: 404, body: 'gone' }, '1006', 'status: 404, body: gone'],
     ['a 503', 'GET', { status: 503 }, '1001', 'status: 503'],
     ['a drip', 'GET', drip, '1001', 'timeout'],
+    ['a drip', 'POST', drip, '1006', 'timeout'],
     ['a reset after a read', 'GET', reset, '1001', 'No whole reply'],
     ['a reset after a payment', 'POST', reset, '1006', 'No whole reply'],
     [

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EffectError, hasCode, messageOf } from '../../base/errors';
+import { asSentence, EffectError, hasCode, messageOf } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { failedReply, type Reply } from '../../effects/reply';
 import type { Lease } from './lease';
@@ -118,7 +118,7 @@ export class Call {
             return await send();
         } catch (error) {
             if (!(error instanceof EffectError)) {
-                return failedReply('unanswered', `The call failed unexpectedly: ${messageOf(error)}`);
+                return failedReply('unanswered', `The call failed unexpectedly: ${asSentence(messageOf(error))}`);
             }
             await this.release();
             throw error;

@@ -1,6 +1,7 @@
 import type { ConfiguredProcess } from '../../config/pipeline';
 import type { Site } from '../../config/site';
 import { toText } from '../../language/json';
+import { recording } from '../../language/recording';
 import { ANY_NAME, type Reader, type Scope } from '../../language/scope';
 import { getField, isAbsent, isRecord, type Value, type ValueRecord } from '../../language/value';
 import { defineProcess, type ProcessDefinition, type ProcessEvent } from './define';
@@ -64,8 +65,8 @@ export function configuredProcess(name: string, definition: ConfiguredProcess, s
 
 /** It updates its state, applies its changes, and then runs its effect. */
 function compileProcess(name: string, definition: ConfiguredProcess, place: Site): ProcessDefinition {
-    const used = new Set<string>();
-    const site = place.withNames({ ...ANY_NAME, resolve: (wanted) => (used.add(wanted), wanted) });
+    const used = new Set<string | undefined>();
+    const site = place.withNames(recording(ANY_NAME, used));
     const compile = (key: 'state' | 'set' | 'setHeaders' | 'parameters'): Assignments =>
         Object.entries(definition[key] ?? {}).map(([field, source]) => [field, site.at(key, field).expression(source)]);
     const when = definition.when === undefined ? undefined : site.at('when').expression(definition.when);
