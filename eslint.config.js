@@ -19,7 +19,10 @@ module.exports = defineConfig(
         rules: {
             '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
             '@typescript-eslint/explicit-member-accessibility': 'error',
-            '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true, ignoreVoidReturningFunctions: true }],
+            '@typescript-eslint/no-confusing-void-expression': [
+                'error',
+                { ignoreArrowShorthand: true, ignoreVoidReturningFunctions: true },
+            ],
             '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
         },
     },

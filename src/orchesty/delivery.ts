@@ -32,7 +32,9 @@ export function waitedIn(headers: Readonly<MessageHeaders>): number {
 export function placeOf(headers: Readonly<MessageHeaders>): string {
     const run = textHeader(headers, 'correlation-id');
     const branch = textHeader(headers, 'process-id');
-    return (run ?? branch) === undefined ? randomUUID() : `${run ?? ''}\n${branch ?? ''}\n${textHeader(headers, 'node-id') ?? ''}`;
+    return (run ?? branch) === undefined
+        ? randomUUID()
+        : `${run ?? ''}\n${branch ?? ''}\n${textHeader(headers, 'node-id') ?? ''}`;
 }
 
 /** A message from the bridge, as the runtime sees it. */

@@ -51,7 +51,10 @@ export async function serveRegistration(registration: Registration, options: Lis
             container,
             port: options.port ?? (local ? 0 : undefined),
             host: local ? '127.0.0.1' : undefined,
-            route: (request, response) => options.route?.(request, response) === true || monitor(request, response) || applications.route(request, response),
+            route: (request, response) =>
+                options.route?.(request, response) === true ||
+                monitor(request, response) ||
+                applications.route(request, response),
         });
         closers.push(() => server.close());
         const { url, port } = server;
