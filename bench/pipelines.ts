@@ -2,7 +2,7 @@ import { ok } from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { type Figure, median, type Options, whole } from './harness/figure';
 import { takeTurns } from './harness/measure';
-import { record } from './harness/work';
+import { record, summary } from './harness/work';
 import { Bench, EFFECTS } from './harness/workers';
 import { warm } from './messages';
 
@@ -10,7 +10,7 @@ const PIPELINE = `
 processes:
   mask: { on: [Ended], remove: [cpr], set: { checked: "true" } }
 pipelines:
-  compliance: { processes: [mask], operations: [masked] }
+  compliance: { processes: [mask], operations: [masked, masked-summary] }
 `;
 
 /** The differences are smaller than the machine's drift, so turns are short and each is compared with its neighbour. */
@@ -29,7 +29,22 @@ export function run({ rounds }: Options): Promise<Figure[]> {
             bench,
             bench.serve(bench.write('masked.yaml', readFileSync(EFFECTS, 'utf8') + PIPELINE)),
         );
-        const figures: Figure[] = [];
+        const inPipeline = await takeTurns(
+            bench,
+            [
+                { worker, work: summary('summary', 'cpr') },
+                { worker, work: summary('masked-summary', 'checked') },
+            ],
+            TURN,
+            rounds * 3,
+        );
+        const figures = [
+            added(
+                'A remove and set mask, 1 KB look-up of two fields',
+                inPipeline.map(([plain, inside]) => [inside.cpu, plain.cpu]),
+                10,
+            ),
+        ];
         for (const [size, bytes] of Object.entries({ '200-byte': 200, '1 KB': 1000 })) {
             const plain = record('record', bytes, ({ cpr }) => ok(cpr));
             const masked = record('masked', bytes, ({ cpr, checked }) => ok(cpr === undefined && checked === true));

@@ -17,6 +17,15 @@ export function lookUp(more?: object, node = 'lookup'): Work {
     };
 }
 
+/** The look-up, giving the name and exactly one more field. */
+export function summary(node: string, field: string): Work {
+    return async (worker, serial) => {
+        const { name, ...rest } = JSON.parse((await deliver(worker, { node, serial, body: bodyOf(serial) })).body);
+        equal(name, companyName(String(serial)));
+        equal(Object.keys(rest).join(), field);
+    };
+}
+
 /** The API's record becomes the body. `check` sees it parsed. */
 export function record(node: string, bytes: number, check?: (company: Record<string, unknown>) => void): Work {
     return async (worker, serial) => {

@@ -70,5 +70,12 @@ effects:
 
   masked: *record
 
+  summary: &summary
+    implementation: *company
+    parameters: [cvr, bytes?, shape?, delay?]
+    outputs: [{ status: [200], transformer: dcr, expression: "{ name: this.name, cpr: this.cpr }" }]
+
+  masked-summary: *summary
+
 activities:
   company: { effect: lookup, parameters: { cvr: $(customer.cvr) } }

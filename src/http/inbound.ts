@@ -20,6 +20,7 @@ export class BodyTooLargeError extends Error {
 
 /** Orchesty's bridge has given up on a call by then. */
 export const LONGEST_DRAIN_MS = 60_000;
+const LONG_TEXT = 4096;
 
 const LISTEN_FAULTS: Readonly<Record<string, string>> = {
     EADDRINUSE: 'the port is in use',
@@ -53,9 +54,11 @@ export function readBody(request: IncomingMessage, maxBytes: number): Promise<Bu
 
 export function sendJson(response: ServerResponse, status: number, value: unknown): void {
     const text = JSON.stringify(value);
-    const length = Buffer.byteLength(text);
+    // A short text goes out in one piece with the headers; a long one is cheaper to encode once than to measure first.
+    const body = text.length < LONG_TEXT ? text : Buffer.from(text);
+    const length = Buffer.byteLength(body);
     response.writeHead(status, ['content-type', 'application/json; charset=utf-8', 'content-length', String(length)]);
-    response.end(text);
+    response.end(body);
 }
 
 /** Port 0 picks a free one; no `host` means every interface. */

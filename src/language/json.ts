@@ -6,6 +6,7 @@ export const DEFAULT_NESTING = 200;
 
 // Exact numbers cross the native serialiser as marked strings. The mark never leaves, so no input can hold it.
 const MARK = randomBytes(9).toString('base64url');
+const BETWEEN = randomBytes(6).toString('base64url');
 
 // They cross the native parser as multiples of this. Any real number so large is exact too, so none is mistaken.
 const STAND_IN = 1e16;
@@ -204,6 +205,14 @@ export function stringifyJson(value: unknown, indent?: number): string {
     } finally {
         exactNumberMarks.prefix = '';
     }
+}
+
+/** The JSON of each item. One call to the serialiser costs less than one for each. */
+export function stringifyEach(items: readonly Value[]): string[] {
+    const spaced: Value[] = [0, BETWEEN];
+    for (const item of items) spaced.push(item, BETWEEN);
+    spaced.push(0);
+    return stringifyJson(spaced).split(`,"${BETWEEN}",`).slice(1, -1);
 }
 
 /** A value as it stands inside text: null and missing are empty, lists and objects are JSON. */

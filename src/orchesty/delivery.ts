@@ -61,6 +61,7 @@ export class BridgeDelivery implements Delivery {
         private readonly dto: AProcessDto,
         sender: CurlSender,
         private readonly services: NodeServices,
+        arrivedAt = Date.now(),
     ) {
         const headers: MessageHeaders = dto.getHeaders();
         this.body = dto.getData();
@@ -76,7 +77,7 @@ export class BridgeDelivery implements Delivery {
         this.paced = headers[HEADER.paced] === node;
         this.collecting = headers[HEADER.collect] === node;
         this.cursor = textHeader(headers, 'cursor');
-        this.answerBy = Date.now() + services.host.settings.answerWithinMs;
+        this.answerBy = arrivedAt + services.host.settings.answerWithinMs;
         // The SDK's own server reuses its DTOs, and a call may outlast this reply.
         const tags = new ProcessDto().setHeaders(dto.getHeaders()).setCurrentApp(dto.getCurrentApp());
         this.send = observed((request) => sendThrough(sender, request, tags), node, this.caseId, services.host);

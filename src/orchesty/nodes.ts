@@ -8,7 +8,7 @@ import type { Delivery } from '../runtime/delivery';
 import { type Finished, type Result, resultOfError } from '../runtime/result';
 import type { ConfiguredNode, NodeSummary } from '../runtime/summary';
 import { Answer } from './answer';
-import { isBatch, setBody } from './body';
+import { isBatch, offerParsed, setBody } from './body';
 import { BridgeDelivery, type NodeServices } from './delivery';
 import { CODE, HEADER, raiseHeader } from './headers';
 import { limiterTriple } from './limiter';
@@ -57,6 +57,7 @@ class Handler {
         }
         const route = result.stop ? { code: report.outcome === 'ok' ? CODE.stop : CODE.trash } : plan[report.outcome];
         if (body !== undefined) setBody(dto, body);
+        if (body !== undefined && result.parsed !== undefined) offerParsed(dto, body, result.parsed);
         answer.route(report, route);
         // A loop brings the message back with the same ids; this tells its next pass from a redelivery.
         const { phase, definition } = this.configured.node.effect;

@@ -121,6 +121,7 @@ export class Registration {
             const wrapped = {
                 name,
                 isConfigured,
+                waits: runtime.waits.waitsAt(name),
                 attachment,
                 services,
                 sender,

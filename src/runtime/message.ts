@@ -37,7 +37,8 @@ export function pageSizeCheck(limits: Limits): (item: string) => string {
     let total = 0;
     return (item) => {
         checkMessageSize(item, limits);
-        total += Buffer.byteLength(item) + ENVELOPE_BYTES;
+        // Characters stand in for bytes here: this bounds memory, and no store has to take the total.
+        total += item.length + ENVELOPE_BYTES;
         if (total <= limits.batchBytes) return item;
         const advice = 'Use smaller pages, "chunk", or no "into".';
         throw new EffectError(

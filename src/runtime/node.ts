@@ -155,9 +155,15 @@ export class EffectNode {
         const { list } = this.effect;
         const { limits } = this.host.settings;
         if (list === undefined) {
-            const body = this.placement.into === null ? undefined : this.bodyWith(call, verdict.value());
-            if (body !== undefined) checkMessageSize(body, limits);
-            return { kind: 'finished', report, body };
+            const { into } = this.placement;
+            if (into === null) return { kind: 'finished', report };
+            const value = verdict.value();
+            const body = this.bodyWith(call, value);
+            checkMessageSize(body, limits);
+            // A recorded reply is shared by the deliveries that joined its call, and other effects may cache theirs.
+            const isOwn = this.effect.phase === 'before' && this.effect.core.authenticates === true;
+            const isAtHand = isOwn && into === undefined && verdict.picksJson && isRecord(value);
+            return { kind: 'finished', report, body, parsed: isAtHand ? value : undefined };
         }
         const checked = pageSizeCheck(limits);
         const items = Array.from(list.close(call, verdict), (message) => checked(this.bodyWith(call, message)));

@@ -1,5 +1,6 @@
 import { hasCode, messageOf } from '../base/errors';
 import type { Outcome } from '../config/effect';
+import type { Value } from '../language/value';
 
 /** What an operator is told about a reply. */
 export interface Report {
@@ -21,6 +22,8 @@ export interface Finished {
     readonly report: Report;
     /** Undefined leaves the message's body as it is. */
     readonly body?: string;
+    /** What `body` parses to, when it is at hand and nothing else refers to it, so that a process may change it. */
+    readonly parsed?: Value;
     /** End the branch here instead of routing the outcome. */
     readonly stop?: boolean;
     /** The bodies of the messages that a list was split into. */

@@ -41,6 +41,11 @@ export class Verdict {
         return this.stanza === undefined ? this.reply.body : this.stanza.transform(this.reply.body, this.scope);
     }
 
+    /** Whether the value is a part of the reply's JSON, as it was parsed. */
+    public get picksJson(): boolean {
+        return this.stanza?.definition.transformer === 'json' && this.reply.body.declaredJson;
+    }
+
     public reason(): string {
         const { failure, reason, status } = this.reply;
         const description = this.stanza?.definition.description;

@@ -40,7 +40,7 @@ test('the packed package installs elsewhere, its new project runs, and the libra
     );
     const paths: string[] = files.map(({ path }: { path: string }) => path);
     expect(paths).toEqual(
-        expect.arrayContaining(['LICENSE', 'schema.json', 'dist/index.d.ts', 'dist/console/public/index.html']),
+        expect.arrayContaining(['LICENSE', 'schema.json', 'dist/index.d.ts', 'dist/console/public/main.js']),
     );
     expect(paths.filter((path) => /^(src|test|bench|\.ci|\.data)\/|\.env$/.test(path))).toEqual([]);
     run('npm', ['install', `./${filename}`, '@types/node@20']);

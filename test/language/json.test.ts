@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { NestingError, parseJson, stringifyJson, toText } from '../../src/language/json';
+import { NestingError, parseJson, stringifyEach, stringifyJson, toText } from '../../src/language/json';
 import { Payload } from '../../src/language/payload';
 import { Binary, ExactNumber, JsonString, numberFrom } from '../../src/language/value';
 import { SEEDED } from './evaluate';
@@ -100,4 +100,15 @@ describe('a payload', () => {
         const payload = Payload.of(new Binary(Buffer.from([255])));
         expect([payload.text(), [...payload.bytes()]]).toEqual(['/w==', [255]]);
     });
+});
+
+test('stringifyEach gives what stringifyJson gives for each item', () => {
+    fc.assert(
+        fc.property(fc.array(fc.json()), (texts) => {
+            const items = [...texts, '10.50', '0'].map((text) => parseJson(text));
+            expect(stringifyEach(items)).toEqual(items.map((item) => stringifyJson(item)));
+        }),
+        { seed: 9, numRuns: 200 },
+    );
+    expect(stringifyEach([])).toEqual([]);
 });

@@ -132,3 +132,27 @@ describe('state', () => {
 
     test('1,000 concurrent increments on two replicas give 1,000', () => countOnTwoReplicas(freshSqliteUrl()));
 });
+
+test('a retry after a failed process starts from the response as the node gave it', async () => {
+    const [api, audit] = [
+        await startApi({ json: { person: { n: 1, cpr: 2 } } }),
+        await startApi([{ status: 400 }, {}]),
+    ];
+    const effects = {
+        e: {
+            implementation: { id: 'Http.Get', arguments: { url: api.url } },
+            outputs: [{ transformer: 'json', expression: 'person' }],
+        },
+        audit: { implementation: { id: 'Http.Post', arguments: { url: audit.url } } },
+    };
+    const process = {
+        on: ['Ended'],
+        set: { n: 'n + 1' },
+        remove: ['cpr'],
+        setHeaders: { trail: '(headers.trail ?? "") + "x"' },
+        effect: 'audit',
+    };
+    const worker = await startEffects(around({ process }, effects));
+    const done = await worker.again(await worker.call('e'));
+    expect([done.json, done.headers.trail, api.requests.length]).toEqual([{ n: 2 }, 'x', 1]);
+});

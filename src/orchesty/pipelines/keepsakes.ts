@@ -14,9 +14,10 @@ export interface Response extends Message {
 const RETRY_WRITE_MS = 1000;
 const MOST_WRITES = 24 * 3600;
 
+/** It copies nothing: a process replaces the headers and the items, and never changes them in place. */
 export function responseIn(dto: AProcessDto): Response {
     const items = isBatch(dto) ? dto.getMessages() : undefined;
-    return { headers: { ...dto.getHeaders() }, body: dto.getData(), items };
+    return { headers: dto.getHeaders(), body: dto.getData(), items };
 }
 
 /** What messages leave in the store between their arrivals at a wrapped node. */

@@ -8,7 +8,7 @@ import { Payload } from '../../language/payload';
 import { kindOf, type Value } from '../../language/value';
 import { checkMessageSize, pageSizeCheck } from '../../runtime/message';
 import type { Occasion } from '../../runtime/pipelines/event';
-import { setBody } from '../body';
+import { setBody, takeParsed } from '../body';
 import { HEADER, type MessageHeaders, removeHeaders } from '../headers';
 
 /** Orchesty's own headers and our bookkeeping. Changing one would break the run or double an effect. */
@@ -63,7 +63,9 @@ export class MessageOccasion implements Occasion {
     public get body(): Value {
         if (this.value === undefined) {
             this.originals = this.texts().map((text) =>
-                text === '' ? {} : Payload.ofText(text, true, this.source.limits.nesting).value(),
+                text === ''
+                    ? {}
+                    : (takeParsed(this.dto) ?? Payload.ofText(text, true, this.source.limits.nesting).value()),
             );
             this.value = this.isPage ? [...this.originals] : (this.originals[0] ?? null);
         }
@@ -77,6 +79,8 @@ export class MessageOccasion implements Occasion {
     public setHeader(name: string, value: string | undefined): void {
         if (RESERVED.test(name) && !OPEN.includes(name))
             throw new EffectError('value', `The header "${name}" is not for a process to change.`);
+        // A copy, since the node's own response must stay as it was in case a process fails.
+        this.dto.setHeaders({ ...this.dto.getHeaders() });
         if (value === undefined) removeHeaders(this.headers, [name]);
         else this.headers[name] = value;
     }

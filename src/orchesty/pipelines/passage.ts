@@ -1,5 +1,6 @@
 import type CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
+import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
 import type { Limits } from '../../base/settings';
 import type { ProcessEventName } from '../../config/pipeline';
 import { claimKeyOf, digest } from '../../runtime/call';
@@ -17,6 +18,7 @@ import { MessageOccasion, type OccasionSource } from './occasion';
 import { pause, unpause } from './pause';
 
 export interface WrappedNode extends InnerNode {
+    readonly waits: boolean;
     readonly attachment: Attachment;
     readonly sender: CurlSender;
     readonly keepsakes: Keepsakes;
@@ -35,7 +37,6 @@ function interimOf(error: unknown): Interim {
 
 /** One arrival of a message at a node that pipelines wrap. */
 export class Passage implements OccasionSource {
-    public readonly delivery: BridgeDelivery;
     public readonly limits: Limits;
     public readonly claims: string[] = [];
     private readonly arrived: Message;
@@ -47,15 +48,25 @@ export class Passage implements OccasionSource {
     private tally: Record<string, number> | undefined;
     private key: string | undefined;
     private bodyIsStored = false;
+    private described: BridgeDelivery | undefined;
+    private readonly arrivedAt = Date.now();
 
     public constructor(
         private readonly node: WrappedNode,
         private readonly dto: AProcessDto,
     ) {
         this.failure = unpause(node.name, dto.getHeaders());
-        this.delivery = new BridgeDelivery(node.name, dto, node.sender, node.services);
         this.limits = node.services.host.settings.limits;
         this.arrived = { body: dto.getData(), headers: { ...dto.getHeaders() } };
+    }
+
+    /** Made on first use, since a process with no state and no effect needs none. */
+    public get delivery(): BridgeDelivery {
+        if (this.described !== undefined) return this.described;
+        const { name, sender, services } = this.node;
+        const asArrived = new ProcessDto().setCurrentApp(this.dto.getCurrentApp());
+        reset(asArrived, this.arrived);
+        return (this.described = new BridgeDelivery(name, asArrived, sender, services, this.arrivedAt));
     }
 
     public get failures(): Record<string, number> {
@@ -86,14 +97,14 @@ export class Passage implements OccasionSource {
             const isChanged = !isUnderWay && node.attachment.handles('Started');
             this.input = { body: dto.getData(), headers: isChanged ? { ...this.headers } : this.arrived.headers };
             // A waiting node stores the headers, so the mark also reaches the run that resumes it.
-            this.headers[HEADER.started] = node.name;
+            if (node.waits) this.headers[HEADER.started] = node.name;
 
             const isHeld = this.headers[HEADER.held] !== undefined && (await this.restoreResponse());
             if (!isHeld) await callNode(node, dto, this.input);
             event = eventOfResponse(node, dto);
             if (event === undefined || event === 'EventProcessed') await this.keepInput();
             if (event === undefined) return dto;
-            if (node.attachment.handles(event) || event === 'EventProcessed') this.response = responseIn(dto);
+            if (node.attachment.attends(event)) this.response = responseIn(dto);
             const ending = this.raise(
                 event,
                 event === 'Exception' ? textHeader(this.headers, 'result-message') : undefined,
@@ -114,6 +125,7 @@ export class Passage implements OccasionSource {
 
     private raise(event: ProcessEventName, error?: string): void | Promise<void> {
         const { dto } = this;
+        if (!this.node.attachment.attends(event)) return;
         const page = isBatch(dto) && (event === 'Ended' || event === 'EventProcessed') ? dto : undefined;
         const occasion = new MessageOccasion(event, dto, this, page, error);
         const running = this.node.attachment.raise(occasion);

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { EffectError } from '../../base/errors';
 import type { PagingDefinition } from '../../config/paging';
 import type { Site } from '../../config/site';
-import { stringifyJson, toText } from '../../language/json';
+import { stringifyEach, toText } from '../../language/json';
 import type { Reader } from '../../language/scope';
 import { isAbsent, kindOf, type Value } from '../../language/value';
 import type { EffectCall } from '../call';
@@ -20,6 +20,7 @@ const POSITION_NAMES: Record<PagingDefinition['type'], string[]> = {
 };
 
 const RECENT_FINGERPRINTS = 32;
+const FINGERPRINT_LENGTH = 11;
 
 export function pagingNames({ type, size }: PagingDefinition): string[] {
     return [...POSITION_NAMES[type], ...(size === undefined ? [] : ['size'])];
@@ -32,12 +33,13 @@ export interface Turn {
     readonly hasNext: boolean;
 }
 
-function fingerprint(value: Value): string {
-    return fingerprintOfJson(stringifyJson(value));
+function fingerprint(data: string | Buffer): string {
+    return hash('sha1', data, 'base64url').slice(0, FINGERPRINT_LENGTH);
 }
 
-function fingerprintOfJson(json: string): string {
-    return hash('sha1', json, 'base64url').slice(0, 11);
+/** No page of items starts with "@", so the two kinds cannot meet. */
+function fingerprintOfPosition(position: Value): string {
+    return fingerprint(`@${toText(position)}`);
 }
 
 /** Decides where the next page is, and whether there is one. */
@@ -88,21 +90,22 @@ export class Pager {
     public turn(progress: Progress, page: Value[], verdict: Verdict, whole: Value): Turn {
         const items = this.withoutOverlap(page, progress.at);
         const seen = (mark: string): boolean => progress.recent.includes(mark) || progress.landmarks.includes(mark);
-        const marks = progress.at === undefined ? [] : [fingerprint(toText(progress.at))];
+        let marks = progress.at === undefined ? '' : fingerprintOfPosition(progress.at);
         const read = (key: keyof Pager['selectors']): Value | undefined => this.selectors[key]?.(verdict, whole);
         // Without a count to end on, an API that ignores the position would be read for ever.
         const mayRepeat = this.definition.allowIdentical === true && !isAbsent(read('total') ?? read('totalPages'));
         progress.pages++;
         progress.items += items.length;
-        const texts = items.length > 0 && !mayRepeat ? items.map((item) => stringifyJson(item)) : undefined;
+        const texts = items.length > 0 && !mayRepeat ? stringifyEach(items) : undefined;
         if (texts !== undefined) {
-            const mark = fingerprintOfJson(`[${texts.join()}]`);
+            // Encoding as UTF-8 would cost more than the hash, and the low byte of each character tells pages apart.
+            const mark = fingerprint(Buffer.from(texts.join('\n'), 'latin1'));
             if (seen(mark))
                 throw new EffectError('value', `page ${progress.pages} repeats an earlier page, so paging stops here.`);
-            marks.push(mark);
+            marks += mark;
         }
-        progress.recent = [...progress.recent, ...marks].slice(-RECENT_FINGERPRINTS);
-        if (Number.isInteger(Math.log2(progress.pages))) progress.landmarks.push(...marks);
+        progress.recent = (progress.recent + marks).slice(-RECENT_FINGERPRINTS * FINGERPRINT_LENGTH);
+        if (Number.isInteger(Math.log2(progress.pages))) progress.landmarks += marks;
 
         const isSuccess = verdict.reply.status < 300;
         if (!isSuccess || this.isLast(progress, page.length, items.length, read))
@@ -113,7 +116,7 @@ export class Pager {
                 throw new EffectError('value', 'it says that more pages remain, but not where the next one is.');
             return { items, texts, hasNext: false };
         }
-        if (seen(fingerprint(toText(next)))) {
+        if (seen(fingerprintOfPosition(next))) {
             if (items.length === 0) return { items, texts, hasNext: false };
             throw new EffectError(
                 'value',

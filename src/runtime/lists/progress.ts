@@ -11,10 +11,10 @@ export interface Progress {
     items: number;
     /** The position of the page to fetch; absent for the first. */
     at?: Value;
-    /** Fingerprints of the latest positions and pages. */
-    recent: string[];
+    /** Fingerprints of the latest positions and pages, one after the other. */
+    recent: string;
     /** Fingerprints from pages 1, 2, 4, 8 and so on, which catch a cycle of any length. */
-    landmarks: string[];
+    landmarks: string;
     /** The watermark that this run began with, and the one that it will leave. */
     since?: Value;
     until?: Value;
@@ -30,13 +30,13 @@ export class Cursors {
     public constructor(private readonly host: Pick<Host, 'entries' | 'secrets'>) {}
 
     public async read(cursor: string | undefined): Promise<Progress> {
-        if (cursor === undefined) return { pages: 0, items: 0, recent: [], landmarks: [] };
+        if (cursor === undefined) return { pages: 0, items: 0, recent: '', landmarks: '' };
         const text = cursor.startsWith(STORED) ? (await this.host.entries.get(`cursor:${cursor}`))?.value : cursor;
         const progress = text?.startsWith('{') ? parseJson(text) : null;
         if (
             isRecord(progress) &&
             typeof progress.pages === 'number' &&
-            [progress.recent, progress.landmarks].every(Array.isArray)
+            [progress.recent, progress.landmarks].every((marks) => typeof marks === 'string')
         ) {
             return progress as unknown as Progress;
         }
@@ -49,7 +49,8 @@ export class Cursors {
 
     public async write(progress: Progress): Promise<string> {
         const text = stringifyJson(progress);
-        if (text.length <= LONGEST_IN_HEADER && this.host.secrets.mask(text) === text) return text;
+        const data = stringifyJson([progress.at, progress.since, progress.until]);
+        if (text.length <= LONGEST_IN_HEADER && this.host.secrets.mask(data) === data) return text;
         const cursor = STORED + digest(text);
         await this.host.entries.set(`cursor:${cursor}`, text, RETRY_WINDOW_MS);
         return cursor;

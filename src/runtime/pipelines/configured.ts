@@ -151,7 +151,7 @@ function compileEdit(
             if (write === undefined) target = value;
             else write(target, value);
         });
-        for (const remove of removers) remove?.(target);
+        for (const remove of removers) if (remove) target = remove(target);
         return target;
     };
 }

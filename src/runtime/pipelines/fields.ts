@@ -23,7 +23,7 @@ export function compileWriter(path: string): (target: Value, value: Value) => vo
 }
 
 /** Removes `a.b`, through every item of the lists on its way; `..b` removes the field at any depth. */
-export function compileRemover(path: string): (target: Value) => void {
+export function compileRemover(path: string): (target: Value) => Value {
     const anywhere = /^\$?\.\./.test(path);
     const steps = path
         .replace(/^\$?\.{1,2}/, '')
@@ -32,33 +32,38 @@ export function compileRemover(path: string): (target: Value) => void {
     if (steps.some((step) => step === '' || /[[\]*]/.test(step))) {
         throw new Error(`"${path}" is not a field such as "cpr", "customers.cpr" or "..cpr". Lists need no index.`);
     }
-    const remove = (value: Value | undefined, depth: number): void => {
-        if (Array.isArray(value)) for (const item of value) remove(item, depth);
-        if (!isRecord(value)) return;
-        // The last step, or a field whose own name holds the dots.
-        Reflect.deleteProperty(value, depth === steps.length - 1 ? (steps[depth] ?? '') : steps.slice(depth).join('.'));
-        if (depth < steps.length - 1) remove(getField(value, steps[depth] ?? ''), depth + 1);
-        if (!anywhere || depth > 0) return;
-        for (const [field, inner] of Object.entries(value)) {
-            if (typeof inner !== 'string') remove(inner, 0);
-            else if (inText.test(inner)) setField(value, field, removeFromText(inner));
+    const last = steps.at(-1) ?? '';
+    // At each depth, the rest of the path: its last step, or a field whose own name holds the dots.
+    const names = steps.map((_, depth) => steps.slice(depth).join('.'));
+    const name = last.replace(/\W/g, '\\$&');
+    const inText = new RegExp(`"${name}"\\s*:|[<:]${name}[\\s>]`);
+
+    // It builds new objects, since one that has had a field deleted is slow to read and to write out.
+    const remove = (value: Value, depth: number): Value => {
+        if (Array.isArray(value)) return value.map((item) => remove(item, depth));
+        if (typeof value === 'string' && anywhere && inText.test(value)) return removeFromText(value, depth);
+        if (!isRecord(value)) return value;
+        const kept: ValueRecord = {};
+        for (const field of Object.keys(value)) {
+            if (field === names[depth]) continue;
+            let inner = value[field] ?? null;
+            if (field === steps[depth]) inner = remove(inner, depth + 1);
+            setField(kept, field, anywhere && depth === 0 ? remove(inner, 0) : inner);
         }
+        return kept;
     };
     // A field may hold a whole document as text, as a webhook's does.
-    const name = (steps.at(-1) ?? '').replace(/\W/g, '\\$&');
-    const inText = new RegExp(`"${name}"\\s*:|[<:]${name}[\\s>]`);
-    const removeFromText = (text: string): string => {
+    const removeFromText = (text: string, depth: number): string => {
         const document = Payload.ofText(text).value();
         if (typeof document === 'string')
             throw new EffectError('value', `"${path}" cannot be removed from a field that holds it as text.`);
-        remove(document, 0);
-        return stringifyJson(document);
+        return stringifyJson(remove(document, depth));
     };
     return (target) => {
         // Text could hold the field in a form that cannot be seen here, and a mask must not pass it on.
-        if (typeof target === 'string' && target.includes(steps.at(-1) ?? '')) {
+        if (typeof target === 'string' && target.includes(last)) {
             throw new EffectError('value', `"${path}" cannot be removed from a body that is text.`);
         }
-        remove(target, 0);
+        return remove(target, 0);
     };
 }

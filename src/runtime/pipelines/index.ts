@@ -41,6 +41,15 @@ export class Attachment {
         return this.byEvent.get(event)?.length !== 0;
     }
 
+    /** Whether raising the event would do anything, for a process or for a trace. */
+    public attends(event: ProcessEventName): boolean {
+        return (
+            this.handles(event) ||
+            this.host.observe !== undefined ||
+            (event === 'EventProcessed' && this.onPage.length > 0)
+        );
+    }
+
     /**
      * Runs the event's processes one at a time; it gives a promise only when one of them does. It fails with a
      * `ProcessDeferred` when the event must be raised again later, and else with an error that names the process.
