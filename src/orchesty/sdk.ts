@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as SdkConfig from '@orchesty/nodejs-sdk/dist/lib/Config/Config';
 import { EffectError } from '../base/errors';
-import type { Environment, Settings } from '../base/settings';
+import type { Settings } from '../base/settings';
 
 export type SdkVariable = (typeof SDK_VARIABLES)[number];
 
@@ -75,9 +75,4 @@ export function missingSdkVariables(...names: SdkVariable[]): SdkVariable[] {
         STARTING_POINT_URL: orchestyOptions.startingPoint,
     };
     return names.filter((name) => values[name] === NO_SECRET || values[name] === placeholderFor(name));
-}
-
-/** The environment as the host set it: no placeholder stays in it. */
-export function hostEnvironment(): Environment {
-    return { ...process.env };
 }

@@ -8,7 +8,7 @@ import { readSettings } from '../base/settings';
 import { networkFailure, timeoutFailure } from '../http/failure';
 import { type HttpRequest, type HttpResponse, TransportError } from '../http/types';
 import { mayBePacked, unpack } from '../http/unpack';
-import { hostEnvironment, requireFromSdk } from './sdk';
+import { requireFromSdk } from './sdk';
 
 type Transform = (this: unknown, data: unknown, headers: unknown) => unknown;
 
@@ -45,7 +45,7 @@ export async function exchangeThroughSend(
     }
     const response = responseOf(reply);
     if (!mayBePacked(request, response)) return response;
-    return unpack(request, response, readSettings(hostEnvironment()).limits.replyBytes);
+    return unpack(request, response, readSettings(process.env).limits.replyBytes);
 }
 
 function failureOf(error: unknown, { origin, timeoutMs }: HttpRequest): TransportError {

@@ -1,4 +1,4 @@
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 /** How long the store keeps what a retry needs: longer than Orchesty keeps a message in the trash. */
 export const RETRY_WINDOW_MS = 35 * DAY_MS;

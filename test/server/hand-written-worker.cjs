@@ -1,14 +1,14 @@
 // An existing worker on the SDK's global container, moved to our server and sender. It prints its URL first.
 if (process.argv.includes('sdk-first')) require('@orchesty/nodejs-sdk');
 
-const { hostEnvironment, prepareSdkEnvironment } = require('../../dist/orchesty/sdk');
+const { prepareSdkEnvironment } = require('../../dist/orchesty/sdk');
 const { readSettings } = require('../../dist/base/settings');
 
 prepareSdkEnvironment(readSettings(process.env));
 
 const { container, expressApp, initiateContainer } = require('@orchesty/nodejs-sdk');
 const sdk = (path) => require(`@orchesty/nodejs-sdk/dist/lib/${path}`).default;
-const settings = readSettings(hostEnvironment());
+const settings = readSettings(process.env);
 const secrets = new (require('../../dist/base/secrets').Secrets)();
 const services = { settings, secrets, log: require('../../dist/base/log').createLog('debug', secrets) };
 const sender = new (require('../../dist/orchesty/sender').EffectsSender)(services);

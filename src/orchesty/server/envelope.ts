@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { joinChunks } from '../../http/inbound';
-
-export type MessageHeaders = Record<string, unknown>;
+import { isRecord } from '../../language/value';
+import type { MessageHeaders } from '../headers';
 
 /** What the bridge posts and expects back. */
 export interface Envelope {
@@ -67,10 +67,6 @@ function leastUnescapedSize(chunk: Buffer): number {
 
 function tooLarge(maxBytes: number): string {
     return `The message is larger than ${maxBytes} bytes. MAX_MESSAGE_BYTES raises the limit.`;
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-    return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function parseRecord(text: string): Record<string, unknown> | undefined {

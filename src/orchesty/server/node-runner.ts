@@ -5,11 +5,11 @@ import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
 import BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
 import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
 import { messageOf } from '../../base/errors';
-import { CODE, HEADER, removeHeaders } from '../headers';
+import { CODE, HEADER, type MessageHeaders, removeHeaders } from '../headers';
 import { loadSdkConfig } from '../sdk';
 import type { SenderServices } from '../sender';
 import { isA, LONGEST_RESULT_MESSAGE } from '../sender-failure';
-import type { Envelope, MessageHeaders, Received } from './envelope';
+import type { Envelope, Received } from './envelope';
 import { loggableMessageOf } from './hand-over';
 import { type AdminRepeaters, repeatHeaders } from './repeater';
 

@@ -1,8 +1,8 @@
 import type { Log } from '../../base/log';
 import { deleteInBatches } from '../../store/prune';
 import type { Database } from '../../store/types';
+import { DAY_MS } from '../lifetimes';
 
-const DAY_MS = 86_400_000;
 const UNCERTAIN_DAYS = 365;
 
 /** Orchesty keeps trash for 31 days, and a message from there may come back for a kept or an unsent record. */
