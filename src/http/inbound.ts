@@ -55,10 +55,18 @@ export function readBody(request: IncomingMessage, maxBytes: number): Promise<Bu
 export function sendJson(response: ServerResponse, status: number, value: unknown): void {
     const text = JSON.stringify(value);
     // A short text goes out in one piece with the headers; a long one is cheaper to encode once than to measure first.
-    const body = text.length < LONG_TEXT ? text : Buffer.from(text);
-    const length = Buffer.byteLength(body);
+    sendJsonText(response, status, text.length < LONG_TEXT ? text : Buffer.from(text), 'utf8');
+}
+
+export function sendJsonText(
+    response: ServerResponse,
+    status: number,
+    body: string | Buffer,
+    encoding: BufferEncoding,
+): void {
+    const length = Buffer.byteLength(body, encoding);
     response.writeHead(status, ['content-type', 'application/json; charset=utf-8', 'content-length', String(length)]);
-    response.end(body);
+    response.end(body, encoding);
 }
 
 /** Port 0 picks a free one; no `host` means every interface. */

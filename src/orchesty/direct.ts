@@ -58,7 +58,8 @@ export class DirectCaller {
 
     public async call({ id, kind, origin }: DirectNode, message: Message): Promise<Message> {
         const run = (): Promise<Reply> => this.runner.run(kind === 'custom' ? 'custom-node' : kind, id, message);
-        return (await (origin === 'hand-written' ? hosting(this.registration, run) : run())).envelope;
+        const { envelope } = await (origin === 'hand-written' ? hosting(this.registration, run) : run());
+        return { body: envelope.body, headers: envelope.headers };
     }
 
     public close(): Promise<void> {

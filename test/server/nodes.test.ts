@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { HandWritten, HEADERS, http, startWorker } from './support';
 import OnRepeatException from '@orchesty/nodejs-sdk/dist/lib/Exception/OnRepeatException';
 import OnStopAndFailException from '@orchesty/nodejs-sdk/dist/lib/Exception/OnStopAndFailException';
@@ -72,6 +73,31 @@ test('a batch node answers with its items, but with the original body when it is
     worker.container.setBatch(new HandWritten(batch).setSender(worker.sender) as any);
     expect((await worker.post('{}', '/batch/node/action')).body).toBe('[{"headers":{},"body":"{\\"a\\":1}"}]');
     expect((await worker.post('limit', '/batch/node/action')).body).toBe('limit');
+});
+
+test("a batch's items arrive as the SDK would write them, whatever their text and length", async () => {
+    const worker = await startWorker();
+    let items: { headers: object; body: unknown }[] = [];
+    worker.container.setBatch(new HandWritten((dto: any) => dto.setMessages(items)).setSender(worker.sender) as any);
+    const piece = fc.oneof(
+        fc.string({ unit: 'binary' }),
+        fc.string({ unit: 'binary-ascii' }),
+        fc.constantFrom('"', '\\', '\\"', '\u0000', '\u001f', '\n', 'ø', '東', '🙂'),
+    );
+    // Repeats carry each kind of character across the edge of the writer's window.
+    const text = fc.array(fc.tuple(piece, fc.constantFrom(1, 1, 1, 11_000, 32_768)), { maxLength: 3 });
+    const item = fc.record({
+        headers: fc.oneof({ arbitrary: fc.constant({}), weight: 12 }, fc.constant({ user: 'ø"' })),
+        body: text.map((parts) => parts.map(([part, times]) => part.repeat(times)).join('')),
+    });
+    const arrive = async (list: typeof items) => {
+        items = list.map(({ headers, body }) => ({ headers: { ...headers }, body }));
+        const { body, headers } = await worker.post('{}', '/batch/node/action');
+        expect([body === JSON.stringify(items), headers]).toEqual([true, expect.objectContaining(HEADERS)]);
+    };
+    await fc.assert(fc.asyncProperty(fc.array(item, { maxLength: 5 }), arrive), { seed: 20270101, numRuns: 80 });
+    await arrive(Array.from({ length: 20_000 }, (_, index) => ({ headers: {}, body: index % 2 ? '' : '\u0001' })));
+    await arrive([{ headers: {}, body: { not: 'text' } }]);
 });
 
 test('nodes are listed, tested and called under their decoded names', async () => {

@@ -2,10 +2,11 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { unescape } from 'node:querystring';
 import CommonLoader from '@orchesty/nodejs-sdk/dist/lib/Commons/CommonLoader';
 import type DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
-import { LONGEST_DRAIN_MS, sendJson } from '../../http/inbound';
+import { LONGEST_DRAIN_MS, sendJson, sendJsonText } from '../../http/inbound';
 import type { SenderServices } from '../sender';
 import { readEnvelope, type Received } from './envelope';
 import { sendError } from './hand-over';
+import { ListEnvelope } from './list-envelope';
 import { type NodeKind, NodeRunner } from './node-runner';
 import { AdminRepeaters } from './repeater';
 
@@ -75,7 +76,8 @@ export class NodeRoutes {
         this.running++;
         void this.runner.run(kind, name, received).then(({ status, envelope }) => {
             try {
-                sendJson(response, status, envelope);
+                if (envelope instanceof ListEnvelope) sendJsonText(response, status, envelope.toLatin1(), 'latin1');
+                else sendJson(response, status, envelope);
             } catch (error) {
                 const headers = Object.fromEntries(Object.entries(received.headers).filter(isSerialisable));
                 const failure = this.runner.fail(error, name, { body: received.body, headers });

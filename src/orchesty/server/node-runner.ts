@@ -11,6 +11,7 @@ import type { SenderServices } from '../sender';
 import { isA, LONGEST_RESULT_MESSAGE } from '../sender-failure';
 import type { Envelope, Received } from './envelope';
 import { loggableMessageOf } from './hand-over';
+import { ListEnvelope } from './list-envelope';
 import { type AdminRepeaters, repeatHeaders } from './repeater';
 
 export type NodeKind = 'connector' | 'batch' | 'custom-node';
@@ -110,7 +111,8 @@ export class NodeRunner {
         // The limiter brings back the reply's body, so that must be the message and not a list of items.
         const isLimited = headers['result-code'] === '1004';
         const isUntouched = isLimited && (kind === 'batch' || (received.body === '' && dto.getData() === EMPTY_BODY));
-        return { body: isUntouched ? received.body : (dto.getBridgeData() as string), headers };
+        if (isUntouched) return { body: received.body, headers };
+        return ListEnvelope.of(dto, headers) ?? { body: dto.getBridgeData() as string, headers };
     }
 
     private async repeat(exception: OnRepeatException, received: Envelope): Promise<Reply> {
