@@ -36,9 +36,8 @@ export class EffectNode {
         const reply = await this.attempt(call);
         if ('kind' in reply) return reply;
         const result = this.conclude(call, reply);
-        return list && result.kind === 'finished' && result.items
-            ? { ...result, cursor: await list.cursor(call) }
-            : result;
+        if (list === undefined || result.kind !== 'finished' || result.items === undefined) return result;
+        return { kind: 'finished', report: result.report, items: result.items, cursor: await list.cursor(call) };
     }
 
     /** Reads the message. It throws before anything is sent when the message will not do. */
@@ -166,7 +165,7 @@ export class EffectNode {
             return { kind: 'finished', report, body, parsed: isAtHand ? value : undefined };
         }
         const checked = pageSizeCheck(limits);
-        const items = Array.from(list.close(call, verdict), (message) => checked(this.bodyWith(call, message)));
+        const items = list.close(call, verdict, (item) => checked(this.bodyWith(call, item)));
         return { kind: 'finished', report, items };
     }
 

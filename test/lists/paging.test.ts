@@ -196,6 +196,67 @@ describe('paging', () => {
         expect(new Set(itemsOf(replies)).size).toBe(itemsOf(replies).length);
     });
 
+    describe('a cycle that comes late and skips the first pages', () => {
+        /** Pages 1 to 150, and then the page `back` under a new cursor, or under its old one. */
+        async function cycling(back: number, isCursorNew: boolean) {
+            const api = await startApi(({ query }) => {
+                const asked = Number(query.c ?? 1);
+                const next = asked === 150 && !isCursorNew ? back : asked + 1;
+                return { json: { items: [asked > 150 ? asked - 151 + back : asked], next } };
+            });
+            const request = { url: api.url, query: { c: '$(cursor)' } };
+            return oneEffect('Http.Get', request, { split: 'items', paging: { type: 'cursor', next: 'next' } });
+        }
+
+        async function inTurns(workers: Awaited<ReturnType<typeof startEffects>>[], pagesEach: number) {
+            const replies = [await workers[0]!.call('e')];
+            while (replies.at(-1)!.code === '1010') {
+                const worker = workers[Math.floor(replies.length / pagesEach) % workers.length]!;
+                replies.push(await worker.again(replies.at(-1)!));
+            }
+            return replies;
+        }
+
+        const upTo = (last: number) => records(last).map(({ id }) => id);
+
+        test.each([
+            [3, true, 150],
+            [70, true, 150],
+            [70, false, 149],
+        ])('back to page %i sends no item twice', async (back, isCursorNew, last) => {
+            const replies = await (await startEffects(await cycling(back, isCursorNew))).follow('e');
+            expect([replies.at(-1)!.code, itemsOf(replies)]).toEqual(['1006', upTo(last)]);
+            expect(Math.max(...replies.map(({ headers }) => headers.cursor.length))).toBeLessThan(1500);
+        });
+
+        test.each([1, 40, 140])('is caught when replicas take %i pages each', async (pagesEach) => {
+            const [config, env] = [await cycling(35, true), { EFFECTS_STORE: freshSqliteUrl() }];
+            const workers = [await startEffects(config, { env }), await startEffects(config, { env })];
+            expect(itemsOf(await inTurns(workers, pagesEach))).toEqual(upTo(150));
+        });
+
+        test('is caught while the store is down', async () => {
+            const env = { EFFECTS_STORE: `sqlite:${__filename}/effects.db` };
+            const worker = await startEffects(await cycling(35, true), { env });
+            expect(itemsOf(await worker.follow('e'))).toEqual(upTo(150));
+            expect(worker.logs.join()).toContain('Paging goes on without the store');
+        });
+
+        test('still ends when the replicas share no store', async () => {
+            const config = await cycling(35, false);
+            const replies = await inTurns([await startEffects(config), await startEffects(config)], 140);
+            expect(replies.at(-1)!.headers['result-message']).toContain('repeated cursor');
+        });
+
+        test('is not seen in a page that is delivered again', async () => {
+            const worker = await startEffects(await cycling(35, true));
+            const replies = await worker.follow('e');
+            for (const { sent, body, headers } of replies.slice(40, 120)) {
+                expect(await worker.deliver(sent)).toMatchObject({ body, headers: { cursor: headers.cursor } });
+            }
+        });
+    });
+
     test('a reply that never finishes is a timeout', async () => {
         const api = await startApi((_, response) => void response.write('{"items":['));
         const config = oneEffect(

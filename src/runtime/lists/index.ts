@@ -8,6 +8,7 @@ import { type EffectCall, withValue } from '../call';
 import type { Host } from '../host';
 import type { Result } from '../result';
 import type { Verdict } from '../verdict';
+import { History } from './history';
 import { Pager, pagingNames, type Turn } from './pager';
 import { Cursors, type Progress } from './progress';
 import { Watermark } from './watermark';
@@ -16,8 +17,8 @@ import { Watermark } from './watermark';
 export interface List {
     /** Gives the call its position. A result means that there is nothing to send. */
     open(call: EffectCall): Promise<Result | undefined>;
-    /** Throws when the reply holds no list, or paging cannot go on. */
-    close(call: EffectCall, verdict: Verdict): Iterable<Value | Payload>;
+    /** Gives what `write` makes of each item. Throws when the reply holds no list, or paging cannot go on. */
+    close(call: EffectCall, verdict: Verdict, write: (item: Value | Payload) => string): string[];
     /** After `close`: what brings the message back for more, or undefined when the list is done. */
     cursor(call: EffectCall): Promise<string | undefined>;
 }
@@ -29,6 +30,12 @@ interface ListSource {
     /** The names that the arguments use. */
     readonly used: ReadonlySet<string | undefined>;
     readonly host: Host;
+}
+
+interface Opened {
+    readonly progress: Progress;
+    /** The fingerprints that have left the cursor. */
+    readonly older: ReadonlySet<string>;
 }
 
 export function listNames({ paging, watermark }: EffectDefinition): string[] {
@@ -53,8 +60,8 @@ export function compileList({ definition, site, used, host }: ListSource): List 
     const watermark =
         definition.watermark && new Watermark(definition.watermark, site.at('watermark'), host, parameters);
     const cursors = new Cursors(host);
-    const opened = new WeakMap<EffectCall, Progress>();
-    const progressOf = (call: EffectCall): Progress => opened.get(call) as Progress;
+    const history = new History(host);
+    const opened = new WeakMap<EffectCall, Opened>();
 
     return {
         async open(call) {
@@ -65,26 +72,28 @@ export function compileList({ definition, site, used, host }: ListSource): List 
             }
             await watermark?.place(call, progress);
             pager?.place(call, progress);
-            opened.set(call, progress);
+            opened.set(call, { progress, older: await history.recall(progress) });
             return undefined;
         },
-        close(call, verdict) {
-            const progress = progressOf(call);
+        close(call, verdict, write) {
+            const { progress, older } = opened.get(call) as Opened;
             const value = verdict.value();
             const whole = value instanceof Payload ? (verdict.reply.status < 300 ? value.json() : null) : value;
             const page = findItems(whole);
-            const { items, texts, hasNext }: Turn = pager?.turn(progress, page, verdict, whole) ?? {
+            const { items, texts, hasNext }: Turn = pager?.turn(progress, older, page, verdict, whole) ?? {
                 items: page,
                 hasNext: false,
             };
             watermark?.follow(progress, items);
             progress.finished = !hasNext;
-            if (texts && !each && chunk === undefined) return withTexts(items, texts);
+            if (texts && !each && chunk === undefined)
+                return items.map((item, index) => write(Payload.of(item, texts[index])));
             const shaped = each ? items.map((item) => each(withValue(verdict.scope, 'item', item)) ?? null) : items;
-            return chunk === undefined ? shaped : inChunks(shaped, chunk);
+            return (chunk === undefined ? shaped : inChunks(shaped, chunk)).map(write);
         },
         async cursor(call) {
-            const progress = progressOf(call);
+            const { progress } = opened.get(call) as Opened;
+            await history.archive(progress, call.caseId);
             // The watermark moves in a call of its own, which Orchesty makes only once the last items are queued.
             return progress.finished && watermark === undefined ? undefined : cursors.write(progress);
         },
@@ -105,11 +114,6 @@ function compileSplit(split: string, site: Site): (whole: Value) => Value[] {
         const hint = found === undefined ? ` If the API leaves out an empty list, write "${split}[*]".` : '';
         throw new EffectError('value', `"split" finds ${kindOf(found)} at "${split}", not a list.${hint}`);
     };
-}
-
-/** One at a time, so that a page of millions is refused before they all exist. */
-function* withTexts(items: Value[], texts: string[]): Iterable<Payload> {
-    for (const [index, item] of items.entries()) yield Payload.of(item, texts[index]);
 }
 
 function inChunks(items: Value[], size: number): Value[] {

@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { EffectError } from '../../base/errors';
 import type { PagingDefinition } from '../../config/paging';
 import type { Site } from '../../config/site';
@@ -7,6 +6,7 @@ import type { Reader } from '../../language/scope';
 import { isAbsent, kindOf, type Value } from '../../language/value';
 import type { EffectCall } from '../call';
 import type { Verdict } from '../verdict';
+import { markOf } from './history';
 import type { Progress } from './progress';
 import { compileSelector, nextLink, type Selector } from './selector';
 
@@ -19,9 +19,6 @@ const POSITION_NAMES: Record<PagingDefinition['type'], string[]> = {
     link: [],
 };
 
-const RECENT_FINGERPRINTS = 32;
-const FINGERPRINT_LENGTH = 11;
-
 export function pagingNames({ type, size }: PagingDefinition): string[] {
     return [...POSITION_NAMES[type], ...(size === undefined ? [] : ['size'])];
 }
@@ -33,13 +30,9 @@ export interface Turn {
     readonly hasNext: boolean;
 }
 
-function fingerprint(data: string | Buffer): string {
-    return hash('sha1', data, 'base64url').slice(0, FINGERPRINT_LENGTH);
-}
-
 /** No page of items starts with "@", so the two kinds cannot meet. */
-function fingerprintOfPosition(position: Value): string {
-    return fingerprint(`@${toText(position)}`);
+function markOfPosition(position: Value): string {
+    return markOf(`@${toText(position)}`);
 }
 
 /** Decides where the next page is, and whether there is one. */
@@ -87,10 +80,11 @@ export class Pager {
     }
 
     /** Moves `progress` past this page. Throws rather than loop or send an item on twice. */
-    public turn(progress: Progress, page: Value[], verdict: Verdict, whole: Value): Turn {
+    public turn(progress: Progress, older: ReadonlySet<string>, page: Value[], verdict: Verdict, whole: Value): Turn {
         const items = this.withoutOverlap(page, progress.at);
-        const seen = (mark: string): boolean => progress.recent.includes(mark) || progress.landmarks.includes(mark);
-        let marks = progress.at === undefined ? '' : fingerprintOfPosition(progress.at);
+        const seen = (mark: string): boolean =>
+            older.has(mark) || progress.recent.includes(mark) || progress.landmarks.includes(mark);
+        let marks = progress.at === undefined ? '' : markOfPosition(progress.at);
         const read = (key: keyof Pager['selectors']): Value | undefined => this.selectors[key]?.(verdict, whole);
         // Without a count to end on, an API that ignores the position would be read for ever.
         const mayRepeat = this.definition.allowIdentical === true && !isAbsent(read('total') ?? read('totalPages'));
@@ -98,13 +92,12 @@ export class Pager {
         progress.items += items.length;
         const texts = items.length > 0 && !mayRepeat ? stringifyEach(items) : undefined;
         if (texts !== undefined) {
-            // Encoding as UTF-8 would cost more than the hash, and the low byte of each character tells pages apart.
-            const mark = fingerprint(Buffer.from(texts.join('\n'), 'latin1'));
+            const mark = markOf(texts.join('\n'));
             if (seen(mark))
                 throw new EffectError('value', `page ${progress.pages} repeats an earlier page, so paging stops here.`);
             marks += mark;
         }
-        progress.recent = (progress.recent + marks).slice(-RECENT_FINGERPRINTS * FINGERPRINT_LENGTH);
+        progress.recent += marks;
         if (Number.isInteger(Math.log2(progress.pages))) progress.landmarks += marks;
 
         const isSuccess = verdict.reply.status < 300;
@@ -116,7 +109,7 @@ export class Pager {
                 throw new EffectError('value', 'it says that more pages remain, but not where the next one is.');
             return { items, texts, hasNext: false };
         }
-        if (seen(fingerprintOfPosition(next))) {
+        if (seen(markOfPosition(next))) {
             if (items.length === 0) return { items, texts, hasNext: false };
             throw new EffectError(
                 'value',

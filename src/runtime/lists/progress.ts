@@ -5,7 +5,7 @@ import { digest } from '../call';
 import type { Host } from '../host';
 import { RETRY_WINDOW_MS } from '../lifetimes';
 
-/** How far a paged run has come. It travels in the message's cursor, so the worker holds nothing between pages. */
+/** How far a paged run has come. It travels in the message's cursor, so any replica can fetch the next page. */
 export interface Progress {
     pages: number;
     items: number;
@@ -13,7 +13,9 @@ export interface Progress {
     at?: Value;
     /** Fingerprints of the latest positions and pages, one after the other. */
     recent: string;
-    /** Fingerprints from pages 1, 2, 4, 8 and so on, which catch a cycle of any length. */
+    /** The newest block of earlier fingerprints, in `History`. */
+    older?: string;
+    /** Fingerprints from pages 1, 2, 4, 8 and so on, which end a cycle of any length even when those blocks are lost. */
     landmarks: string;
     /** The watermark that this run began with, and the one that it will leave. */
     since?: Value;
