@@ -1,7 +1,7 @@
 import { equal, ok } from 'node:assert/strict';
 import { deliver } from './harness/bridge';
 import { ITEMS_PER_PAGE, PAGES, SHAPES } from './harness/data';
-import { against, type Figure, median } from './harness/figure';
+import { against, type Figure } from './harness/figure';
 import { measure, type Work } from './harness/measure';
 import { Bench, type Usage } from './harness/workers';
 import { flat } from './memory';
@@ -23,20 +23,31 @@ function nextPage(): Work {
     };
 }
 
-/** One run through a million items on each worker, in turns. */
-export function run(): Promise<Figure[]> {
+/** A run through a million items on each worker, in turns. All of it counts, from the cold first page on. */
+function cpu(): Promise<Figure> {
     return Bench.use(async (bench) => {
-        const ours = { worker: await bench.serve(), work: nextPage(), costs: [] as number[] };
-        const stock = { worker: await bench.stock(), work: nextPage(), costs: [] as number[] };
-        const memory: Usage[] = [];
+        const ours = { worker: await bench.serve(), work: nextPage(), cpu: 0 };
+        const stock = { worker: await bench.stock(), work: nextPage(), cpu: 0 };
         for (let turn = 1; turn <= TURNS; turn++) {
             const load = { concurrent: 1, count: PAGES / TURNS + (turn === TURNS ? 1 : 0) };
-            for (const entrant of [ours, stock]) entrant.costs.push((await measure(bench, entrant, load)).cpu);
-            if (turn % (TURNS / 2) === 0) memory.push(await ours.worker.usage('collect'));
+            for (const entrant of [ours, stock]) entrant.cpu += (await measure(bench, entrant, load)).cpu / TURNS;
         }
-        return [
-            against('Paging 1,000,000 items, a page of 100', median(ours.costs), 'stock', median(stock.costs), 4),
-            flat('Memory from 500,000 to 1,000,000 items', memory[0]!, memory[1]!),
-        ];
+        return against('Paging 1,000,000 items, a page of 100', ours.cpu, 'stock', stock.cpu, 4);
     });
+}
+
+/** A run of its own, since a forced collection makes V8 discard compiled code. */
+function memory(): Promise<Figure> {
+    return Bench.use(async (bench) => {
+        const ours = { worker: await bench.serve(), work: nextPage() };
+        const afterHalf = async (): Promise<Usage> => {
+            await measure(bench, ours, { concurrent: 1, count: PAGES / 2 });
+            return ours.worker.usage('collect');
+        };
+        return flat('Memory from 500,000 to 1,000,000 items', await afterHalf(), await afterHalf());
+    });
+}
+
+export async function run(): Promise<Figure[]> {
+    return [await cpu(), await memory()];
 }
