@@ -59,7 +59,7 @@ export class Verdict {
 
     /** The value as text for an operator. A transformer that fails must not hide the reply's own failure. */
     public detail(): string {
-        if (this.reply.failure !== undefined) return '';
+        if (this.reply.failure !== undefined) return this.reply.detail ?? '';
         if (this.reply.detail !== undefined && this.stanza?.definition.transformer === undefined)
             return this.reply.detail;
         try {

@@ -10,7 +10,7 @@ import { startRelay } from './support';
 const refuse = (responseCode: number, message: string) => Object.assign(new Error(message), { responseCode });
 
 /** The recipient's name tells the server how to behave. */
-async function mailing(args: object = {}, password = 'p@ss word', query = '') {
+async function mailing(args: object = {}, password = 'p@ss word', query = '', more: object = {}) {
     const mails: { to: string[]; text: string }[] = [];
     const server = new SMTPServer({
         disabledCommands: ['STARTTLS'],
@@ -42,7 +42,7 @@ async function mailing(args: object = {}, password = 'p@ss word', query = '') {
         oneEffect(
             'Mail',
             { to: '$(to)', subject: '$(v)', body: 'Hello', ...args },
-            { parameters: ['to', 'v?', 'files?'] },
+            { parameters: ['to', 'v?', 'files?'], ...more },
         ),
         { env },
     );
@@ -57,7 +57,7 @@ async function mailing(args: object = {}, password = 'p@ss word', query = '') {
             notes: headers['effect-notes'],
         };
     };
-    return { mails, relay, send };
+    return { mails, relay, send, logs: worker.logs };
 }
 
 test('a mail has its recipients, escaped HTML and attachments, and the next one shares its connection', async () => {
@@ -113,6 +113,16 @@ test('a lasting refusal is 400, a passing one is repeated, and a partial one is 
     expect(partial).toMatchObject({ code: '0', notes: expect.stringContaining('gone@a.test') });
     expect([JSON.parse(partial.value).rejected, mails.length]).toEqual([['gone@a.test'], 1]);
     expect(await send({ to: 'busy@a.test' })).toMatchObject({ code: '1001', status: '502' });
+});
+
+test.each([
+    ['gone@a.test', '550', 'No such user'],
+    ['later@a.test', '451', 'Try later'],
+])("the server's words on %s reach the operator, and not the log", async (to, code, words) => {
+    const { send, logs } = await mailing({}, undefined, '', { retry: { attempts: 1 } });
+    expect((await send({ to })).reason).toContain(words);
+    expect(logs.join()).toContain(`with code ${code}`);
+    expect(logs.join()).not.toContain(words);
 });
 
 test('a drop before the mail is repeated, and a drop after it is uncertain', async () => {

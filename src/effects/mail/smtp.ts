@@ -78,10 +78,10 @@ function refusalOf(error: unknown): Reply | undefined {
     const { code, responseCode, response = '', command } = error as SMTPError;
     if ((code !== 'EENVELOPE' && code !== 'EMESSAGE') || responseCode === undefined) return undefined;
     const what = { 'RCPT TO': 'every recipient', 'MAIL FROM': 'the sender' }[command ?? ''] ?? 'the mail';
-    const reason = `The mail server refused ${what}: ${response.replace(/\.$/, '')}.`;
-    return responseCode < 500 || responseCode === LOGIN_NEEDED
-        ? failedReply('unsent', reason)
-        : { ...reply(400, ''), reason };
+    const reason = `The mail server refused ${what} with code ${responseCode}.`;
+    const isPassing = responseCode < 500 || responseCode === LOGIN_NEEDED;
+    // The server's own words often quote an address, so they stay out of the log.
+    return { ...(isPassing ? failedReply('unsent', reason) : reply(400, '')), reason, detail: response };
 }
 
 export class Mailer {
