@@ -1,11 +1,13 @@
 import OnRepeatException from '@orchesty/nodejs-sdk/dist/lib/Exception/OnRepeatException';
 import { Secrets } from '../base/secrets';
+import { isCredentialName } from '../effects/http/credentials';
 import { type HttpRequest, TransportError } from '../http/types';
 
 export const LONGEST_RESULT_MESSAGE = 2048;
 
 const READS_ONLY = new Set(['GET', 'HEAD', 'OPTIONS']);
-const CREDENTIAL_NAME = /auth|key|token|secret|cookie|passw|signature/i;
+/** Wider than `isCredentialName`: masking too much of one error page does little harm. */
+const MAY_BE_CREDENTIAL = /auth|key|token|secret|cookie|passw|signature/i;
 
 /** A timeout repeats, as in the SDK. So does any other network failure after which that can do no harm. */
 export function repeatIfSafe(error: unknown, method: string, seconds: number, hops: number): unknown {
@@ -21,7 +23,7 @@ export function maskReplyText(text: string, { headers, path }: HttpRequest, secr
     const sent = new Secrets();
     const query = new URLSearchParams(/\?.*/.exec(path)?.[0]);
     for (const [name, value] of [...Object.entries(headers), ...query]) {
-        if (!CREDENTIAL_NAME.test(name)) continue;
+        if (!MAY_BE_CREDENTIAL.test(name) && !isCredentialName(name)) continue;
         sent.add(value);
         sent.add(value.slice(value.lastIndexOf(' ') + 1));
         if (value.startsWith('Basic '))

@@ -143,9 +143,11 @@ test("an error page is cut short, and loses the request's credentials that it ec
         status: 401,
         body: `${url} ${headers.authorization!.slice(7)} ${'x'.repeat(1e6)}`,
     }));
-    const request = requestTo(`${api.url}/?api_key=planted-1`, 'GET', undefined, { Authorization: 'Bearer planted-2' });
+    const request = requestTo(`${api.url}/?api_key=planted-1&pwd=planted-3&sig=planted-4`, 'GET', undefined, {
+        Authorization: 'Bearer planted-2',
+    });
     await expect(openSender().sender.send(request)).rejects.toThrow(
-        /^status: 401, body: \/\?api_key=\*\*\* \*\*\* x{1900,2048}…$/,
+        /^status: 401, body: \/\?api_key=\*\*\*&pwd=\*\*\*&sig=\*\*\* \*\*\* x{1900,2048}…$/,
     );
 });
 
