@@ -28,8 +28,19 @@ export function register(container: DIContainer, options: LoadOptions): Registra
     const runtime = loadRuntime({ ...options, embedded: true });
     for (const warning of runtime.problems) runtime.host.log.warn(formatProblem(warning));
     if (!((container as object) instanceof DIContainer)) runtime.host.log.warn(TWO_COPIES);
+    const isInitiated = sdkAround(container)?.routes.length !== 0;
     registrations.set(container, (latest = new Registration(container, runtime)));
+    if (!isInitiated) explainLateInitiation(container);
     return latest;
+}
+
+/** `initiateContainer()` would now meet the services that we added, and say only that one of them exists. */
+function explainLateInitiation(container: DIContainer): void {
+    const set = container.set.bind(container);
+    container.set = (service) => {
+        if (!container.hasNamed((service as object).constructor.name)) return set(service);
+        throw new EffectError('configuration', 'Call initiateContainer() before registerEffects(), not after it.');
+    };
 }
 
 export async function serve(

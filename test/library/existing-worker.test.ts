@@ -97,6 +97,15 @@ test("importing the package loads no part of the SDK, so a user's dotenv may com
     expect([worker.child.exitCode, worker.output().includes('middleware')]).toEqual([null, false]);
 });
 
+test('registering before initiateContainer() is named as the mistake', async () => {
+    const early = `effects.registerEffects(require('@orchesty/nodejs-sdk').container, { connectors: [] });`;
+    const worker = await startExistingWorker('effects', ['mine'], early);
+    expect([await worker.exited, worker.output()]).toEqual([
+        [1, null],
+        expect.stringContaining('Call initiateContainer() before registerEffects()'),
+    ]);
+});
+
 test('our listen() ends cleanly on SIGTERM', async () => {
     const worker = await startExistingWorker('effects');
     worker.child.kill('SIGTERM');

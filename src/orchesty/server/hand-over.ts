@@ -23,6 +23,8 @@ type ExpressApp = Middleware & {
 export interface Sdk {
     readonly container: DIContainer;
     readonly expressApp: ExpressApp;
+    /** Empty until `initiateContainer()`. */
+    readonly routes: readonly unknown[];
 }
 
 /** The first posts the `monolith` metric. The second corrupts UTF-8, logs everything and crashes on plain text. */
