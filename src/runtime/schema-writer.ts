@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { literalPattern } from '../base/regexp';
 import { compiledFieldOf } from '../config/fields';
 
 export interface JsonSchema {
@@ -21,7 +22,7 @@ export function inAnyCase(pattern: string): string {
 
 /** A pattern for these words, however they are capitalised. */
 export function anyOfWords(words: readonly string[]): string {
-    return `(${inAnyCase(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'))})`;
+    return `(${inAnyCase(words.map(literalPattern).join('|'))})`;
 }
 
 function defOf(schema: Schema): z.core.$ZodTypes['_zod']['def'] {

@@ -1,21 +1,21 @@
 import type { Log } from '../../base/log';
 import { deleteInBatches } from '../../store/prune';
 import type { Database } from '../../store/types';
-import { DAY_MS } from '../lifetimes';
+import { DAY_MS, RETRY_WINDOW_MS } from '../lifetimes';
 
 const UNCERTAIN_DAYS = 365;
 
-/** Orchesty keeps trash for 31 days, and a message from there may come back for a kept or an unsent record. */
-const DAYS_KEPT = [
-    [`state = 'done'`, 7],
-    [`state = 'kept'`, 35],
-    [`state = 'unsent'`, 35],
-    [`state = 'running' AND resendable = 1`, 35],
+/** A message from the trash may come back for a kept or an unsent record. */
+const KEPT_MS = [
+    [`state = 'done'`, 7 * DAY_MS],
+    [`state = 'kept'`, RETRY_WINDOW_MS],
+    [`state = 'unsent'`, RETRY_WINDOW_MS],
+    [`state = 'running' AND resendable = 1`, RETRY_WINDOW_MS],
 ] as const;
 
 export async function pruneLedger(database: Database, log: Log, now: number): Promise<void> {
-    for (const [condition, days] of DAYS_KEPT) {
-        const where = { sql: `${condition} AND changed_at < $1`, values: [now - days * DAY_MS] };
+    for (const [condition, keptMs] of KEPT_MS) {
+        const where = { sql: `${condition} AND changed_at < $1`, values: [now - keptMs] };
         await deleteInBatches(database, 'effects_ledger', where);
     }
     const forgotten = await database.write<{ key: string; node: string; caseId: string }>(

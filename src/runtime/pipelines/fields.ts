@@ -1,4 +1,5 @@
 import { EffectError } from '../../base/errors';
+import { literalPattern } from '../../base/regexp';
 import { stringifyJson } from '../../language/json';
 import { Payload } from '../../language/payload';
 import { getField, isRecord, kindOf, setField, type Value, type ValueRecord } from '../../language/value';
@@ -35,7 +36,7 @@ export function compileRemover(path: string): (target: Value) => Value {
     const last = steps.at(-1) ?? '';
     // At each depth, the rest of the path: its last step, or a field whose own name holds the dots.
     const names = steps.map((_, depth) => steps.slice(depth).join('.'));
-    const name = last.replace(/\W/g, '\\$&');
+    const name = literalPattern(last);
     const inText = new RegExp(`"${name}"\\s*:|[<:]${name}[\\s>]`);
 
     // It builds new objects, since one that has had a field deleted is slow to read and to write out.

@@ -1,4 +1,5 @@
 import { EffectError, hasCode, messageOf } from '../../base/errors';
+import { literalPattern } from '../../base/regexp';
 import { suggest } from '../../base/suggest';
 import { pipelineSchema, PROCESS_EVENTS, type ProcessEventName, processSchema } from '../../config/pipeline';
 import type { Named, Sections } from '../../config/sections';
@@ -167,6 +168,6 @@ export class Pipelines {
 }
 
 function matcherOf(pattern: string): RegExp {
-    const literals = pattern.split(/\*+/).map((literal) => literal.replace(/[^\w]/g, '\\$&'));
+    const literals = pattern.split(/\*+/).map(literalPattern);
     return new RegExp(`^${literals.join('.*')}$`, 'i');
 }
