@@ -50,7 +50,8 @@ function uncertainty(cause: string): [reason: string, reply: string] {
 
 function bodyOf({ body, resendable }: Claim): string | null {
     if (resendable) return null;
-    return body.length > LONGEST_BODY ? `${body.slice(0, LONGEST_BODY)}…` : body;
+    // A true ellipsis would make V8 hold all of it in two bytes a character, which is slower to store.
+    return body.length > LONGEST_BODY ? `${body.slice(0, LONGEST_BODY)}...` : body;
 }
 
 function identify({ key, node, caseId, resendable }: Claim): SqlValue[] {
