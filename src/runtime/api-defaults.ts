@@ -1,6 +1,8 @@
+import { nameOfPair } from '../auth/request';
 import { type ApiDefinition, type EffectDefinition, type StanzaDefinition } from '../config/effect';
 import { findKey } from '../config/normalise';
 import type { Site } from '../config/site';
+import { toText } from '../language/json';
 import { isRecord, type Value, type ValueRecord } from '../language/value';
 import { DEFAULT_STANZA } from './stanzas';
 
@@ -11,6 +13,17 @@ export interface Api {
 }
 
 const HEADER_ARGUMENT = /^header#/i;
+
+/** A "?" inside a placeholder starts no query. */
+const PATH_AND_QUERY = /^((?:\$\([^)]*\)|[^?])*)\??(.*)$/s;
+
+/** What a content type says of the format, and the kinds of body that are written in it. */
+const FORMATS = [
+    [/json/i, ['json', 'graphql']],
+    [/xml/i, ['xml', 'soap']],
+    [/urlencoded/i, ['form']],
+    [/multipart/i, ['multipart']],
+] as const;
 
 /** Keys of the effect that are as naturally written beside the URL. */
 const LIFTED = /^(?:allowedHosts|idempotent|idempotencyHeader)$/i;
@@ -59,29 +72,54 @@ export function argumentsOf(effect: EffectDefinition, api: Api | undefined): Val
     );
     if (api === undefined) return merged;
 
-    const { baseUrl, accept, timeout } = api.definition;
-    addDefaults(merged, 'headers', api.definition.headers ?? {});
-    addDefaults(merged, 'query', api.definition.query ?? {});
-    if (accept !== undefined && findKey(merged, 'accept') === undefined) merged.accept = accept;
-    if (timeout !== undefined && findKey(merged, 'timeout') === undefined) merged.timeout = timeout;
+    const { baseUrl, accept, timeout, headers: shared = {}, query = {} } = api.definition;
+    const has = (key: string): boolean => findKey(merged, key) !== undefined;
     const urlKey = findKey(merged, 'url') ?? 'url';
     const url = merged[urlKey] ?? '';
-    if (baseUrl !== undefined && typeof url === 'string' && !/^https?:\/\//i.test(url)) {
-        merged[urlKey] =
-            url === '' || url.startsWith('?')
-                ? baseUrl + url
-                : `${baseUrl.replace(/\/$/, '')}/${url.replace(/^\//, '')}`;
-    }
+    const inUrl = splitUrl(toText(url))[1].split('&').map(nameOfPair);
+    addDefaults(merged, 'headers', shared, (name, value) => overridesHeader(has, name, toText(value)));
+    addDefaults(merged, 'query', query, (name) => inUrl.includes(name));
+    if (accept !== undefined && !has('accept')) merged.accept = accept;
+    if (timeout !== undefined && !has('timeout')) merged.timeout = timeout;
+    if (baseUrl !== undefined && typeof url === 'string' && !/^https?:\/\//i.test(url))
+        merged[urlKey] = joinUrl(baseUrl, url);
     return merged;
 }
 
-function addDefaults(target: ValueRecord, name: string, defaults: ValueRecord): void {
+function splitUrl(url: string): [path: string, query: string] {
+    const [, path = '', query = ''] = PATH_AND_QUERY.exec(url) ?? [];
+    return [path, query];
+}
+
+function joinUrl(baseUrl: string, url: string): string {
+    const [[base, shared], [own, query]] = [splitUrl(baseUrl), splitUrl(url)];
+    const path = own === '' ? base : `${base.replace(/\/$/, '')}/${own.replace(/^\//, '')}`;
+    const pairs = [shared, query].filter((text) => text !== '').join('&');
+    return pairs === '' ? path : `${path}?${pairs}`;
+}
+
+/** An effect also names a media type by `accept`, by `contentType`, and by a body in another format. */
+function overridesHeader(has: (argument: string) => boolean, name: string, value: string): boolean {
+    if (name.toLowerCase() !== 'content-type') return name.toLowerCase() === 'accept' && has('accept');
+    const isKnown = FORMATS.some(([type]) => type.test(value));
+    const written = FORMATS.find(([, kinds]) => kinds.some(has));
+    return has('contentType') || (isKnown && written !== undefined && !written[0].test(value));
+}
+
+function addDefaults(
+    target: ValueRecord,
+    name: string,
+    defaults: ValueRecord,
+    isOverridden?: (field: string, value: Value) => boolean,
+): void {
     const key = findKey(target, name) ?? name;
     const written = target[key] ?? {};
     // A whole placeholder, as in `"query": "$(rest)"`, is spread beside the defaults.
     const own = typeof written === 'string' ? { '...': written } : written;
     const lacking = isRecord(own)
-        ? Object.entries(defaults).filter(([field]) => findKey(own, field) === undefined)
+        ? Object.entries(defaults).filter(
+              ([field, value]) => findKey(own, field) === undefined && !isOverridden?.(field, value),
+          )
         : [];
     if (isRecord(own) && lacking.length > 0) target[key] = { ...own, ...Object.fromEntries(lacking) };
 }

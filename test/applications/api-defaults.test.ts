@@ -1,0 +1,44 @@
+import { type Answer, startApi } from '../support/api';
+import { startEffects } from '../support/worker';
+
+async function post(shared: object, args: object, base = '', answer?: Answer) {
+    const api = await startApi(answer);
+    const worker = await startEffects(
+        {
+            apis: { shop: { baseUrl: api.url + base, ...shared } },
+            effects: { e: { api: 'shop', implementation: { id: 'Http.Post', arguments: args } } },
+        },
+        { env: { KEY: 'k' } },
+    );
+    const reply = await worker.call('e');
+    return { reply, ...api.requests[0]! };
+}
+
+test.each([
+    ['application/json', { form: { a: 1 } }, 'application/x-www-form-urlencoded'],
+    ['application/json', { xml: { a: 1 } }, 'application/xml'],
+    ['application/json', { body: 'a', contentType: 'text/csv' }, 'text/csv'],
+    ['text/xml', { json: {} }, 'application/json'],
+    ['text/xml', { xml: { a: 1 } }, 'text/xml'],
+    ['text/xml', { body: '<a/>' }, 'text/xml'],
+    ['application/x-amz-json-1.1', { json: {} }, 'application/x-amz-json-1.1'],
+    ['text/plain', { json: {} }, 'text/plain'],
+])("under an API's %s, the body %j goes as %s", async (type, args, sent) => {
+    expect((await post({ headers: { 'Content-Type': type } }, args)).headers['content-type']).toBe(sent);
+});
+
+test("the effect's accept and the pairs in its URL win over the API's", async () => {
+    const shared = { headers: { Accept: 'application/json' }, query: { limit: 100, v: 2 } };
+    const { url, headers } = await post(shared, { url: '/a?limit=5', accept: 'text/csv' });
+    expect([url, headers.accept]).toEqual(['/a?limit=5&v=2', 'text/csv']);
+});
+
+test.each([
+    ['/v2?key=$(env:KEY)', '/a?b=1', '/v2/a?key=k&b=1'],
+    ['/v2/?v=1', 'a', '/v2/a?v=1'],
+    ['/v2?v=1', '?b=1', '/v2?v=1&b=1'],
+    ['/v2/', '', '/v2/'],
+    ['/$(env:PART:-what?)', '/a', '/what%3F/a'],
+])('the base %s and the URL %s give %s', async (base, url, sent) => {
+    expect((await post({}, { url }, base)).url).toBe(sent);
+});
