@@ -133,12 +133,14 @@ export function stanzasOf(effect: EffectDefinition, site: Site, api: Api | undef
         (stanzas ?? []).map((stanza, index) => [stanza, parent.at('outputs', index)]);
     const own = placed(effect.outputs, site);
     const shared = api === undefined ? [] : placed(api.definition.outputs, api.site);
-    const isCatchAll = ([stanza]: [StanzaDefinition, Site]): boolean => stanza.status.length === 0 && !stanza.match;
+    // One that fails or repeats every reply is meant for those that are not a success.
+    const isLastResort = ([{ status, match, continuation = 'ok', result }]: [StanzaDefinition, Site]): boolean =>
+        status.length === 0 && !match && (continuation !== 'ok' || result !== undefined);
     return [
         ...shared.filter(([stanza]) => stanza.match),
         ...own,
-        ...shared.filter((entry) => !entry[0].match && !isCatchAll(entry)),
+        ...shared.filter((entry) => !entry[0].match && !isLastResort(entry)),
         ...(own.length === 0 ? placed([DEFAULT_STANZA], site) : []),
-        ...shared.filter(isCatchAll),
+        ...shared.filter(isLastResort),
     ];
 }

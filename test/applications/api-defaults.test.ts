@@ -42,3 +42,12 @@ test.each([
 ])('the base %s and the URL %s give %s', async (base, url, sent) => {
     expect((await post({}, { url }, base)).url).toBe(sent);
 });
+
+test.each([
+    [[{ transformer: 'json', expression: 'data' }], 7],
+    [[{ continuation: 'fail', transformer: 'json', expression: 'error' }], { data: 7 }],
+    [[{ result: 'repeat' }], { data: 7 }],
+])("an API's stanzas %j make a 200 give %j", async (outputs, value) => {
+    const { reply } = await post({ outputs }, {}, '', { json: { data: 7 } });
+    expect([reply.code, reply.json]).toEqual(['0', value]);
+});
