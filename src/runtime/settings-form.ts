@@ -3,6 +3,7 @@ import type { Secrets } from '../base/secrets';
 import { choices } from '../base/suggest';
 import type { FieldDefinition } from '../config/application';
 import type { Site } from '../config/site';
+import { isCredentialName } from '../effects/http/credentials';
 import { toText } from '../language/json';
 import { getField, numberFrom, type Value, type ValueRecord } from '../language/value';
 
@@ -11,6 +12,10 @@ export interface FormField extends FieldDefinition {
 }
 
 const SETTING_NAME = /^[A-Za-z][\w-]*$/;
+
+function isSecret({ type, name }: FormField): boolean {
+    return type === 'password' || (type === 'text' && isCredentialName(name));
+}
 
 /** The admin sends every value as text. Undefined means that the field is empty. */
 function valueOf(field: FormField, given: Value | undefined): Value | undefined {
@@ -56,18 +61,18 @@ export class SettingsForm {
                 place.error(`An OAuth2 application keeps "${name}" for itself. Choose another name.`, 'key');
             if (field.type === 'select' && field.choices.length === 0) place.error('A select needs "choices".', 'key');
             else place.at('defaultValue').attempt(() => valueOf(field, undefined));
-            if (field.type === 'password') secrets.add(field.defaultValue ?? '');
+            if (isSecret(field)) secrets.add(field.defaultValue ?? '');
             return field;
         });
     }
 
-    /** The values by their types, with defaults, and with passwords masked from now on. It throws for a bad value. */
+    /** The values by their types, with defaults, and with credentials masked from now on. It throws for a bad value. */
     public read(stored: ValueRecord): ValueRecord {
         const settings: ValueRecord = {};
         for (const field of this.fields) {
             const value = valueOf(field, getField(stored, field.name));
             if (value !== undefined) settings[field.name] = value;
-            if (field.type === 'password')
+            if (isSecret(field))
                 for (const text of [toText(value), toText(value).trim()]) this.secrets.addTemporary(text);
         }
         return settings;

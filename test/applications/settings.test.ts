@@ -164,9 +164,9 @@ test('what keeps an install from being read is named, and only an outage is repe
     expect(api.requests).toEqual([]);
 });
 
-test('a password that the API echoes reaches no log and no header', async () => {
+test.each(['password', 'text'])('a key in a %s field that the API echoes reaches no log and no header', async (key) => {
     const [platform, api] = [await startPlatform(), await startApi(({ url }) => ({ status: 400, json: { url } }))];
-    const worker = await platform.start(crm({ settings: { key: 'password' } }, `${api.url}/$(settings.key)`));
+    const worker = await platform.start(crm({ settings: { key } }, `${api.url}/$(settings.key)`));
     await adminOf(worker.url, 'crm', 'ann').setUp({ key: 'planted/key' });
     const { headers } = await worker.call('e', {}, { user: 'ann' });
     expect(headers['effect-reason']).toContain('"url"');
