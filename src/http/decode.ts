@@ -1,8 +1,11 @@
+import { isUtf8 } from 'node:buffer';
 import type { HttpResponse } from './types';
 
 type ContentType = string | readonly string[] | undefined;
 
 const CHARSET = /;\s*charset\s*=\s*["']?([^\s;,"']+)/i;
+const XML_DECLARATION = /^<\?xml\s[^>]*encoding\s*=\s*["']([\w.:-]+)/;
+const LONGEST_DECLARATION = 200;
 
 /** The type without its parameters, in lower case; empty when there is none. */
 export function mediaTypeOf(contentType: ContentType): string {
@@ -19,12 +22,18 @@ export function isXmlType(contentType: ContentType): boolean {
     return /[/+]xml$/.test(mediaTypeOf(contentType));
 }
 
-/** The body in its declared charset, or UTF-8. As the Encoding Standard has it, a byte-order mark outranks both. */
-export function decodeText({ headers, body }: Pick<HttpResponse, 'headers' | 'body'>): string {
+/** Many writers declare another encoding and then send UTF-8, which text in no other one passes for. */
+function charsetOfXml(body: Buffer): string | undefined {
+    if (body[0] !== 0x3c || isUtf8(body)) return undefined;
+    return XML_DECLARATION.exec(body.toString('latin1', 0, LONGEST_DECLARATION))?.[1];
+}
+
+/** The body in the given or the declared charset, or UTF-8. A byte-order mark outranks all (the Encoding Standard). */
+export function decodeText({ headers, body }: Pick<HttpResponse, 'headers' | 'body'>, given?: string): string {
     if (body[0] === 0xef && body[1] === 0xbb && body[2] === 0xbf) return body.toString('utf8', 3);
     if (body[0] === 0xff && body[1] === 0xfe) return decodeAs('utf-16le', body);
     if (body[0] === 0xfe && body[1] === 0xff) return decodeAs('utf-16be', body);
-    const charset = CHARSET.exec(String(headers['content-type']))?.[1];
+    const charset = given ?? CHARSET.exec(String(headers['content-type']))?.[1] ?? charsetOfXml(body);
     return charset === undefined || charset === 'utf-8' || charset === 'UTF-8'
         ? body.toString()
         : decodeAs(charset, body);

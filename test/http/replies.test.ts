@@ -85,6 +85,8 @@ test('a reply of exactly the limit passes', async () => {
     expect([(await send(api.url)).body.length, (await send(api.url)).body.length]).toEqual([100, 100]);
 });
 
+const xmlIn = (encoding: string, text: string) => `<?xml version="1.0" encoding="${encoding}"?><a>${text}</a>`;
+
 test.each([
     [undefined, Buffer.from('æø€'), 'æø€'],
     ['application/json', Buffer.from('\ufeff{"a":1}'), '{"a":1}'],
@@ -93,6 +95,11 @@ test.each([
     ['text/plain; charset=windows-1250', Buffer.from([0xf8, 0x9e]), 'řž'],
     ['text/plain; charset=utf-16', Buffer.from('\ufeffæ', 'utf16le').swap16(), 'æ'],
     ['text/plain; charset=binary', Buffer.from('æ'), 'æ'],
+    ['text/xml', Buffer.from(xmlIn('ISO-8859-1', 'Århus'), 'latin1'), xmlIn('ISO-8859-1', 'Århus')],
+    [undefined, Buffer.from(xmlIn('Windows-1250', '\xf8'), 'latin1'), xmlIn('Windows-1250', 'ř')],
+    ['text/xml; charset=latin1', Buffer.from(xmlIn('Windows-1250', 'ø'), 'latin1'), xmlIn('Windows-1250', 'ø')],
+    ['application/xml', Buffer.from(xmlIn('utf-16', 'Århus')), xmlIn('utf-16', 'Århus')],
+    ['application/xml', Buffer.from(xmlIn('ISO-8859-1', 'Århus')), xmlIn('ISO-8859-1', 'Århus')],
 ])('text is read in its declared charset: %s', (type, body, text) => {
     expect(decodeText({ headers: type ? { 'content-type': type } : {}, body })).toBe(text);
 });
