@@ -99,6 +99,15 @@ test('run counts the steps of a long list instead of printing them', async () =>
     expect(stdout.split('\n').length).toBeLessThan(60);
 });
 
+test('run lists the items of a batch that nothing follows', async () => {
+    const { cli, draw } = await project({ json: { items: [{ id: 1 }, { id: 2 }] } });
+    await draw('start -> list');
+    expect(JSON.parse((await cli('run', 'flow', '--json')).stdout).finished).toMatchObject([
+        { node: 'list', body: { id: 1 } },
+        { node: 'list', body: { id: 2 } },
+    ]);
+});
+
 test('run gives an application the settings on the command line', async () => {
     const api = await startApi();
     const call = { id: 'Http.Get', arguments: { url: api.url, headers: { 'x-key': '$(settings.key)' } } };

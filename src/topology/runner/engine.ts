@@ -160,7 +160,9 @@ export class Engine {
             const stalled = header(message.headers, 'cursor') === header(sent.headers, 'cursor');
             this.publish(station, run, () => ({ run, loop, message, stalls: stalled ? stalls + 1 : 0 }));
         }
-        return { kind: 'items', nodes: station.followers.map(({ ref }) => ref), count: items.length, more };
+        const nodes = station.followers.map(({ ref }) => ref);
+        const ended = nodes.length === 0 ? items.map((_, index) => makeItem(index).message) : undefined;
+        return { kind: 'items', nodes, count: items.length, more, ended };
     }
 
     /** A message that comes back from the limiter passes the node's queue by. */

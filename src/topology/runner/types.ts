@@ -44,7 +44,14 @@ export interface NodeRef {
 /** What became of a message after one step. `delayMs` is what the runner waits, which may be shortened. */
 export type Next =
     | { readonly kind: 'followers'; readonly nodes: readonly NodeRef[] }
-    | { readonly kind: 'items'; readonly nodes: readonly NodeRef[]; readonly count: number; readonly more: boolean }
+    | {
+          readonly kind: 'items';
+          readonly nodes: readonly NodeRef[];
+          readonly count: number;
+          readonly more: boolean;
+          /** The items themselves, when the node has no follower to take them. */
+          readonly ended?: readonly Message[];
+      }
     | { readonly kind: 'end' }
     | { readonly kind: 'stop' }
     | { readonly kind: 'repeat'; readonly seconds: number; readonly delayMs: number }

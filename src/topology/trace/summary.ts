@@ -1,7 +1,7 @@
 import type { Secrets } from '../../base/secrets';
 import { HEADER } from '../../orchesty/headers';
 import { header } from '../runner/headers';
-import type { Platform, StepEvent } from '../runner/types';
+import type { Message, Platform, StepEvent } from '../runner/types';
 import type { Entry } from './entries';
 
 /** Where a message came to rest, with secrets masked. */
@@ -47,12 +47,17 @@ export class Summary {
 
     public record({ node, next, reply, message }: StepEvent): void {
         if (next.kind === 'stop' && reply?.headers[HEADER.outcome] !== 'waiting') this.stopped++;
-        if (next.kind !== 'end' && next.kind !== 'userTask' && next.kind !== 'trash') return;
-        const { headers, body } = next.kind === 'end' ? (reply ?? message) : next.held.message;
+        else if (next.kind === 'end') this.add(this.finished, node.name, reply ?? message);
+        else if (next.kind === 'items') for (const item of next.ended ?? []) this.add(this.finished, node.name, item);
+        else if (next.kind === 'userTask') this.add(this.userTasks, node.name, next.held.message);
+        else if (next.kind === 'trash') this.add(this.trash, node.name, next.held.message, 'result-message');
+    }
+
+    private add(endings: Endings, node: string, { headers, body }: Message, reasonIn: string = HEADER.reason): void {
         const mask = (name: string): string => this.secrets.mask(header(headers, name));
-        ({ end: this.finished, userTask: this.userTasks, trash: this.trash })[next.kind].add(() => ({
-            node: node.name,
-            reason: mask(next.kind === 'trash' ? 'result-message' : HEADER.reason) || undefined,
+        endings.add(() => ({
+            node,
+            reason: mask(reasonIn) || undefined,
             body: this.secrets.mask(body),
             headers: Object.fromEntries(Object.keys(headers).map((name) => [name, mask(name)])),
         }));
