@@ -35,6 +35,13 @@ test.each([
     expect((await worker.call('e', input)).body).toBe(output);
 });
 
+test('a process may name the user of the following nodes, but not steer the run', async () => {
+    const setting = async (name: string) =>
+        (await startEffects(around({ p: { on: ['Ended'], setHeaders: { [name]: 'who' } } }))).call('e', { who: 'x' });
+    expect(await setting('user')).toMatchObject({ code: '0', headers: { user: 'x' } });
+    expect(await setting('cursor')).toMatchObject({ code: '1006' });
+});
+
 test('processes run in order, each on the message that the last one left', async () => {
     const slow = defineProcess({
         name: 'slow',

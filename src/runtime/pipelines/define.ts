@@ -16,7 +16,7 @@ export interface ProcessEvent {
     /** Parsed when it is JSON, else the text; for a page of a batch, the list of items. Assign it or change it in place. */
     body: Value;
     readonly headers: Readonly<Record<string, unknown>>;
-    /** `undefined` removes the header. Orchesty's own headers are refused. */
+    /** `undefined` removes the header. Those that steer the run are refused. */
     setHeader(name: string, value: string | undefined): void;
     readState(): Promise<ValueRecord>;
     /**
