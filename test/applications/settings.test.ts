@@ -222,3 +222,14 @@ test.each([
 ])('mistake %# is reported at load: %j', (config, message) => {
     expect(problemsOf(config)).toEqual([expect.stringContaining(message)]);
 });
+
+test('a password in use stays masked, however many tokens have come since it was first read', async () => {
+    const [platform, api] = [await startPlatform(), await startApi(({ url }) => ({ status: 400, json: { url } }))];
+    const worker = await platform.start(crm({ settings: { word: 'password' } }, `${api.url}/$(settings.word)`));
+    const ann = await adminOf(worker.url, 'crm', 'ann').setUp({ word: 'planted' });
+    await worker.call('e', {}, { user: 'ann' });
+    for (let n = 0; n < 20_000; n++) worker.runtime.host.secrets.addTemporary(`token-${n}`);
+    // Any write has installs read again, as the next second would.
+    await ann.enable();
+    expect((await worker.call('e', {}, { user: 'ann' })).headers['effect-reason']).toContain('"/***"');
+});

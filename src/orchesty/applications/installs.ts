@@ -12,9 +12,9 @@ import { isAxiosMocked } from '../sender-stock';
 import type { Admin } from './admin';
 import { ConfiguredApplication } from './configured';
 import { applicationIn } from './container';
-import { openHandWritten } from './hand-written';
+import { openHandWritten, settingsOf } from './hand-written';
 import { type InstallRecords, notInstalled, type Owner } from './install-records';
-import { setFormValues } from './stored-grant';
+import { formValuesOf, setFormValues } from './stored-grant';
 
 /** How long a change made through another replica may go unseen. */
 const KEEP_MS = 1000;
@@ -22,6 +22,7 @@ const MOST_INSTALLS = 10_000;
 
 interface Opened {
     readonly encrypted: string;
+    readonly record: ApplicationInstall;
     readonly install: Install;
 }
 
@@ -85,9 +86,15 @@ export class InstallCache {
             );
         }
         const encrypted = document._id + (document.encryptedSettings ?? '');
-        return encrypted === last?.encrypted
-            ? last
-            : { encrypted, install: this.open(owner, this.records.open(document), true) };
+        if (encrypted !== last?.encrypted) {
+            const record = this.records.open(document);
+            return { encrypted, record, install: this.open(owner, record, true) };
+        }
+        // Masking forgets what it has not been told of for long, and newer tokens keep coming.
+        const application = applicationIn(this.container, owner.application);
+        if (application instanceof ConfiguredApplication) application.compiled.form.read(formValuesOf(last.record));
+        else settingsOf(application, last.record, this.runtime.host.secrets);
+        return last;
     }
 
     /** The SDK's `NodeTester` answers for worker-api in the SDK's own client. */
