@@ -104,11 +104,13 @@ describe.each(FORMS)('%s', (_, sdk) => {
     });
 });
 
-test('a guessed, used or refused authorisation changes nothing', async () => {
+test('a guessed, stateless, used or refused authorisation changes nothing', async () => {
     const { provider, as, call } = await setUp('w1');
     const ann = await as('ann').setUp(CLIENT);
     const state = (await ann.consent()).searchParams.get('state')!;
     expect((await ann.comeBack({ code: 'other', state: btoa('ann:crm:w1') })).json.message).toContain('"state"');
+    const stateless = await ann.http('GET', '/applications/crm/users/ann/sdk/w1/authorize/token?code=other');
+    expect(stateless.json.message).toContain('"state"');
     expect((await ann.comeBack({ error: 'access_denied', state })).json.message).toContain('access_denied');
     await ann.comeBack({ code: 'anns', state });
     expect((await ann.comeBack({ code: 'other', state })).json.message).toContain('No authorisation');

@@ -78,8 +78,8 @@ export class ConfiguredOAuth2Application extends ConfiguredApplication {
         query: Record<string, string | undefined>,
     ): Promise<void> {
         const consent = this.consentOf(install);
-        const { state, code, error = 'no code' } = query;
-        if (state !== undefined && readState(state).nonce !== consent.nonce) {
+        const { state = '', code, error = 'no code' } = query;
+        if (readState(state).nonce !== consent.nonce) {
             throw new EffectError(
                 'input',
                 'The "state" is not that of the latest authorisation. Start again in the admin.',
