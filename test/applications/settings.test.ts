@@ -233,3 +233,13 @@ test('a password in use stays masked, however many tokens have come since it was
     await ann.enable();
     expect((await worker.call('e', {}, { user: 'ann' })).headers['effect-reason']).toContain('"/***"');
 });
+
+test('an install that was saved under a lost secret is listed, and can be replaced', async () => {
+    const { platform, config, ann } = await setUp();
+    await ann.setUp({ key: 'the-key' });
+    const later = adminOf((await platform.start(config, { env: { CRYPT_SECRET: 'new-secret' } })).url, 'crm', 'ann');
+    expect(await later.list()).toMatchObject([{ key: 'crm', authorized: false }]);
+    expect((await later.save({ key: 'overwritten' })).status).toBe(400);
+    expect((await later.uninstall()).status).toBe(200);
+    await later.setUp({ key: 'new-key' });
+});

@@ -35,8 +35,7 @@ export class Admin {
         const { records } = this.services;
         const items = (await records.list(user, worker)).map((document) => {
             const application = findApplication(this.container, document.key);
-            // Another worker's install may be encrypted with another secret.
-            const install = records.open(application ? document : { ...document, encryptedSettings: '' });
+            const install = records.openOrEmpty(document);
             return { ...install.toArray(), sdk: document.sdk, authorized: application?.isAuthorized(install) ?? false };
         });
         return { items };
@@ -96,18 +95,18 @@ export class Admin {
         return {};
     }
 
-    public uninstall(owner: Owner): Promise<object> {
+    public async uninstall(owner: Owner): Promise<object> {
         const { records, host } = this.services;
-        return this.with(owner, async (application, install) => {
-            // This is the last moment with the credentials that can remove them.
-            if (application instanceof ConfiguredApplication && application.compiled.webhooks.length > 0) {
-                await this.subscriptions(application, install)
-                    .unsubscribe({})
-                    .catch((error: unknown) => host.log.warn(messageOf(error)));
-            }
-            await records.remove(install);
-            return {};
-        });
+        const application = applicationIn(this.container, owner.application);
+        const install = records.openOrEmpty(await records.require(owner));
+        // This is the last moment with the credentials that can remove them.
+        if (application instanceof ConfiguredApplication && application.compiled.webhooks.length > 0) {
+            await this.subscriptions(application, install)
+                .unsubscribe({})
+                .catch((error: unknown) => host.log.warn(messageOf(error)));
+        }
+        await records.remove(install);
+        return {};
     }
 
     public authorize(owner: Owner, redirectUrl: string): Promise<object> {

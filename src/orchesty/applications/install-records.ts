@@ -85,10 +85,23 @@ export class InstallRecords {
         return (await this.list(user, worker, [application])).find(({ key }) => key === application);
     }
 
-    public async load(owner: Owner): Promise<ApplicationInstall> {
+    public async require(owner: Owner): Promise<InstallDocument> {
         const document = await this.find(owner);
         if (document === undefined) throw notInstalled(owner);
-        return this.open({ ...document, sdk: document.sdk || owner.worker });
+        return { ...document, sdk: document.sdk || owner.worker };
+    }
+
+    public async load(owner: Owner): Promise<ApplicationInstall> {
+        return this.open(await this.require(owner));
+    }
+
+    /** An install that was saved under another secret must still be listed, and be removable. */
+    public openOrEmpty(document: InstallDocument): ApplicationInstall {
+        try {
+            return this.open(document);
+        } catch {
+            return this.open({ ...document, encryptedSettings: '' });
+        }
     }
 
     public open(document: InstallDocument): ApplicationInstall {
@@ -105,7 +118,7 @@ export class InstallRecords {
         } catch {
             throw new EffectError(
                 'configuration',
-                `The settings of "${key}" for the user "${user}" cannot be decrypted. They were saved under another CRYPT_SECRET.`,
+                `The settings of "${key}" for the user "${user}" cannot be decrypted. They were saved under another CRYPT_SECRET. Restore it, or uninstall the application.`,
             );
         }
     }
