@@ -1,7 +1,7 @@
 import { type Answer, startApi } from '../support/api';
 import { adminOf, FORMS, startPlatform, WITH_KEY } from './support';
 
-async function setUp(sdk: string | undefined, answers: Answer[]) {
+async function setUp(sdk: string | undefined, answers: Answer[], more: object = {}) {
     const [platform, api] = [await startPlatform(), await startApi(answers)];
     const order = {
         description: 'A new order',
@@ -14,16 +14,16 @@ async function setUp(sdk: string | undefined, answers: Answer[]) {
         },
         id: 'hook.id',
         unsubscribe: 'unhook',
+        ...more,
     };
     const unhook = {
         implementation: { id: 'Http.Delete', arguments: { url: `${api.url}/hooks/$(id)` } },
         parameters: [{ name: 'id' }],
     };
-    const worker = await platform.start({
-        applications: { crm: { ...WITH_KEY, webhooks: { order } } },
-        effects: { unhook },
-    });
+    const config = { applications: { crm: { ...WITH_KEY, webhooks: { order } } }, effects: { unhook } };
+    const worker = await platform.start(config);
     return {
+        config,
         api,
         platform,
         hooks: () => platform.documents('Webhook'),
@@ -88,3 +88,24 @@ test('a webhook that the API will not remove stays marked, and one that is gone 
     await ann.uninstall();
     expect([await hooks(), api.requests.length]).toEqual([[], 3]);
 });
+
+test.each([
+    ['subscribe', [{ webhookId: '9007199254740993' }], ['POST']],
+    ['unsubscribe', [], []],
+])(
+    'a subscription that was cut short before the API had it is not taken for made by %s',
+    async (action, left, sent) => {
+        const { api, platform, config, hooks, ann } = await setUp('w1', [CREATED]);
+        const dying = await startApi(async ({ method, url, body }) =>
+            (await hooks()).length > 0
+                ? { status: 503 }
+                : { body: await (await fetch(platform.url + url, { method, body: body || undefined })).text() },
+        );
+        const replica = await platform.start(config, { env: { WORKER_API_HOST: dying.url } });
+        await adminOf(replica.url, 'crm', 'ann', 'w1').webhook('subscribe', ORDER);
+        expect([(await hooks()).length, api.requests]).toEqual([1, []]);
+
+        expect((await ann.webhook(action, ORDER)).status).toBe(200);
+        expect([await hooks(), api.requests.map(({ method }) => method)]).toMatchObject([left, sent]);
+    },
+);

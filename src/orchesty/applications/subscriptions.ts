@@ -20,6 +20,8 @@ export interface Wanted extends WebhookChoice {
 interface Subscribed extends Document, Required<Wanted> {
     readonly token: string;
     readonly webhookId: string;
+    /** True until the API's answer is stored. It stays so after a crash, or an outage of worker-api. */
+    readonly pending?: boolean;
 }
 
 export function eventsOf(application: AApplication): WebhookSubscription[] {
@@ -58,7 +60,7 @@ export class Subscriptions {
             return {
                 name: event.getName(),
                 default: event.getTopology() !== '',
-                enabled: found !== undefined,
+                enabled: found !== undefined && !found.pending,
                 topology: found?.topology ?? event.getTopology(),
             };
         });
@@ -89,10 +91,10 @@ export class Subscriptions {
             if (place.topology === '')
                 throw new EffectError('input', `The webhook "${place.name}" needs a "topology".`);
             const known = (await this.stored()).find((subscribed) => fits(subscribed, place));
-            ids.push(
-                known?._id ??
-                    (await this.add({ ...place, parameters: { ...event.getParameters(), ...wanted.parameters } })),
-            );
+            // Its token goes with it, so no event arrives twice if the API did take it.
+            if (known?.pending) await this.documents.remove('Webhook', known._id);
+            const parameters = { ...event.getParameters(), ...wanted.parameters };
+            ids.push(known && !known.pending ? known._id : await this.add({ ...place, parameters }));
         }
         return ids;
     }
@@ -103,7 +105,7 @@ export class Subscriptions {
         const failures: unknown[] = [];
         for (const subscribed of chosen) {
             try {
-                await this.removeAtApi(subscribed);
+                if (!subscribed.pending) await this.removeAtApi(subscribed);
                 await this.documents.remove('Webhook', subscribed._id);
             } catch (error) {
                 failures.push(error);
@@ -134,6 +136,7 @@ export class Subscriptions {
             sdk: worker,
             token,
             webhookId: '',
+            pending: true,
             unsubscribeFailed: false,
             deleted: false,
             created: new Date(),
@@ -145,7 +148,7 @@ export class Subscriptions {
             await this.documents.remove('Webhook', _id);
             throw error;
         });
-        await this.documents.save('Webhook', { _id, webhookId });
+        await this.documents.save('Webhook', { _id, webhookId, pending: false });
         return _id;
     }
 
