@@ -2,6 +2,7 @@ import type { Caller, InnerResult } from '../auth/define';
 import { EffectError } from '../base/errors';
 import type { WebhookDefinition } from '../config/application';
 import { findKey } from '../config/normalise';
+import type { Sections } from '../config/sections';
 import type { Site } from '../config/site';
 import { toText } from '../language/json';
 import { getField, isRecord, type Value, type ValueRecord } from '../language/value';
@@ -33,12 +34,17 @@ function withParameters(effect: Value, names: string[]): Value {
     };
 }
 
+function usualId(value: Value): Value | undefined {
+    return isRecord(value) || Array.isArray(value) ? getField(value, 'id') : value;
+}
+
 export function compileWebhook(
     application: string,
     name: string,
     definition: WebhookDefinition,
     site: Site,
     authenticators: Authenticators,
+    { effects }: Sections,
 ): Webhook {
     const step = (
         key: 'subscribe' | 'unsubscribe',
@@ -53,10 +59,11 @@ export function compileWebhook(
         };
     };
     const [subscribe, unsubscribe] = [step('subscribe', ['url']), step('unsubscribe', ['id', 'url'])];
-    const { id: pickId = (value: Value): Value | undefined => (isRecord(value) ? getField(value, 'id') : value) } =
-        definition;
+    const pickId = definition.id ?? usualId;
+    const removal =
+        typeof definition.unsubscribe === 'string' ? effects.get(definition.unsubscribe)?.raw : definition.unsubscribe;
     // Some APIs give no id, and remove a subscription by its URL.
-    const needsId = /\$\(id\)/i.test(JSON.stringify(definition.unsubscribe)) || definition.id !== undefined;
+    const needsId = /\$\(id\)/i.test(toText(removal)) || definition.id !== undefined;
     return {
         name,
         definition,

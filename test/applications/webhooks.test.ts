@@ -109,3 +109,12 @@ test.each([
         expect([await hooks(), api.requests.map(({ method }) => method)]).toMatchObject([left, sent]);
     },
 );
+
+test.each([[{ hook: { id: 1 } }], [[{ id: 1 }]]])(
+    'the reply %j, which leaves nothing to unsubscribe by, is refused at once',
+    async (json) => {
+        const { hooks, ann } = await setUp('w1', [{ json }], { id: undefined });
+        expect((await ann.webhook('subscribe', ORDER)).json.message).toContain('has no id');
+        expect(await hooks()).toEqual([]);
+    },
+);
