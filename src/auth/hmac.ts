@@ -55,7 +55,9 @@ function compileOverParts(
     const uses = new Set<string | undefined>();
     const known = namesOf([...PART_NAMES.filter((name) => name !== without), ...site.names.list()]);
     const fieldsOf = (name: string): readonly string[] | undefined => site.names.fieldsOf?.(name);
-    return { template: site.withNames(recording({ ...known, fieldsOf }, uses)).template(source), uses };
+    // A request's header names are in lower case, and any other spelling would sign nothing.
+    const text = source.replace(/(?<!\$)\$\(headers[.[][^)]*/gi, (start) => start.toLowerCase());
+    return { template: site.withNames(recording({ ...known, fieldsOf }, uses)).template(text), uses };
 }
 
 function compileAdditions(options: z.output<typeof schema>, site: Site): Addition[] {

@@ -65,3 +65,8 @@ test('a plain hash with the secret goes into the body', async () => {
     const sent = JSON.parse((await sentWith(authenticator, { id: 'Http.Post', args: { json: { a: 1 } } })).body);
     expect(sent).toEqual({ a: 1, time: expect.stringMatching(/^\d+$/), proof: hash('md5', `${sent.time}Jefe`) });
 });
+
+test('a header is signed however its name is spelled', async () => {
+    const authenticator = signing({ sign: '$(headers.X-Date)', headers: { 'X-Date': 'now', 'X-Sig': '$(signature)' } });
+    expect((await sentWith(authenticator)).headers['x-sig']).toBe(mac('now'));
+});
