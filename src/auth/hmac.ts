@@ -1,5 +1,6 @@
 import { createHash, createHmac } from 'node:crypto';
 import { z } from 'zod';
+import { EffectError } from '../base/errors';
 import { secret } from '../config/fields';
 import type { Site } from '../config/site';
 import type { HttpRequest } from '../http/types';
@@ -40,6 +41,15 @@ const schema = z.strictObject({
     query: templates.describe('Query parameters to add, in the same way.'),
     bodyFields: templates.describe('Fields to add to a JSON, form or multipart body, in the same way.'),
 });
+
+const KEY_TEXTS = { hex: /^(?:[\da-f]{2})+$/i, base64: /^[\w+/\s-]+={0,2}$/ };
+
+/** Node stops at or skips what it cannot decode, and would sign with a short or an empty key. */
+function keyOf(text: string, written: z.output<typeof schema>['secretEncoding'], name: string): Buffer {
+    if (written === 'utf8') return Buffer.from(text);
+    if (KEY_TEXTS[written].test(text.trim())) return Buffer.from(text.trim(), written);
+    throw new EffectError('configuration', `The "secret" of "${name}" is not ${written}, so nothing was sent.`);
+}
 
 interface Addition {
     readonly holdsSignature: boolean;
@@ -108,7 +118,7 @@ export const hmac = defineAuthenticator({
 
         const signatureOf = (signing: Signing, scope: Scope): string => {
             const digest = options.hmac
-                ? createHmac(options.algorithm, Buffer.from(signing.secret, options.secretEncoding))
+                ? createHmac(options.algorithm, keyOf(signing.secret, options.secretEncoding, context.name))
                 : createHash(options.algorithm);
             for (const part of signed.parts) {
                 if (typeof part === 'string') digest.update(part);

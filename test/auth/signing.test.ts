@@ -1,5 +1,7 @@
 import { createHmac, hash } from 'node:crypto';
-import { sentWith } from './support';
+import { startApi } from '../support/api';
+import { startEffects } from '../support/worker';
+import { configWith, sentWith } from './support';
 
 const signing = (more: object) => ({ type: 'HttpHmacAuthenticator', secret: 'Jefe', ...more });
 const mac = (text: string | Buffer, encoding: 'hex' | 'base64' = 'hex') =>
@@ -69,4 +71,15 @@ test('a plain hash with the secret goes into the body', async () => {
 test('a header is signed however its name is spelled', async () => {
     const authenticator = signing({ sign: '$(headers.X-Date)', headers: { 'X-Date': 'now', 'X-Sig': '$(signature)' } });
     expect((await sentWith(authenticator)).headers['x-sig']).toBe(mac('now'));
+});
+
+test.each([
+    ['hex', '0x4a656665'],
+    ['hex', '4a65666'],
+    ['base64', 'Jefe!'],
+])('a secret that is not %s, such as %s, signs nothing', async (secretEncoding, secret) => {
+    const api = await startApi();
+    const authenticator = signing({ secret, secretEncoding, sign: '$(path)', headers: { 'X-Sig': '$(signature)' } });
+    const { headers } = await (await startEffects(configWith(authenticator, api.url))).call('e');
+    expect([headers['effect-reason'], api.requests]).toEqual([expect.stringContaining(`is not ${secretEncoding}`), []]);
 });
