@@ -187,3 +187,17 @@ test.each([
         problemsOf(oneEffect('Http.Post', { url: 'https://api.example', ...args }, { parameters: ['v'] })),
     ).toContainEqual(expect.stringContaining(expected));
 });
+
+test.each([
+    [
+        { xml: { a: '$(v)' }, contentType: 'text/xml; charset=latin1' },
+        '<?xml version="1.0" encoding="latin1"?><a>\xe6</a>',
+    ],
+    [
+        { xml: '<?xml version="1.0" encoding="ISO-8859-1"?><a>$(v)</a>' },
+        '<?xml version="1.0" encoding="UTF-8"?><a>\xc3\xa6</a>',
+    ],
+    [{ form: { a: '$(v) ' }, contentType: 'application/x-www-form-urlencoded; charset=latin1' }, 'a=%E6%20'],
+])('the bytes of %j are in the charset that the request names', async (args, expected) => {
+    expect((await (await post(args)).sent({ v: 'æ' })).bytes.toString('latin1')).toBe(expected);
+});

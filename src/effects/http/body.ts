@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { FORM_TYPE } from '../../auth/request';
-import { EffectError } from '../../base/errors';
 import { anyValue, template } from '../../config/fields';
 import type { Site } from '../../config/site';
 import { isJsonType } from '../../http/decode';
@@ -106,17 +105,4 @@ export function compileBody(
     }
     if (multipart !== undefined) return compileMultipart(multipart, site, context, context.settings.limits);
     return soap === undefined ? graphql && compileGraphql(graphql, site, context) : compileSoap(soap, site, context);
-}
-
-const OTHER_CHARSET = /charset\s*=\s*"?(?!utf-?8)([\w-]+)/i;
-
-/** Text is UTF-8 on the wire, which a server told of another charset would misread. */
-export function inDeclaredCharset(text: string, contentType: string): string | Buffer {
-    const charset = OTHER_CHARSET.exec(contentType)?.[1];
-    if (charset === undefined) return text;
-    const beyond = /^(?:iso-8859-1|latin-?1|windows-1252)$/i.test(charset)
-        ? /[\x80-\x9f\u0100-\uffff]/
-        : /[\x80-\uffff]/;
-    if (!beyond.test(text) && !/^utf/i.test(charset)) return Buffer.from(text, 'latin1');
-    throw new EffectError('input', `The body holds text that cannot be sent as ${charset}. Use charset=utf-8.`);
 }
