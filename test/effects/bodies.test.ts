@@ -201,3 +201,14 @@ test.each([
 ])('the bytes of %j are in the charset that the request names', async (args, expected) => {
     expect((await (await post(args)).sent({ v: 'æ' })).bytes.toString('latin1')).toBe(expected);
 });
+
+test.each([
+    [{ soap: { version: '1.2', action: 'urn:a', body: {} } }, 'application/soap+xml', /^[^;]+; action="urn:a"$/],
+    [
+        { multipart: { a: 1 } },
+        'multipart/related; boundary=x; type="a/b"',
+        /^multipart\/related; type="a\/b"; boundary=-/,
+    ],
+])('%j under the type %s loses no parameter', async (args, contentType, expected) => {
+    expect((await (await post({ ...args, contentType })).sent()).headers['content-type']).toMatch(expected);
+});

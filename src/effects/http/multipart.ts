@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { Limits } from '../../base/settings';
 import type { Site } from '../../config/site';
-import { mediaTypeOf } from '../../http/decode';
 import { toText } from '../../language/json';
 import type { Scope } from '../../language/scope';
 import { getField, isAbsent, isRecord, type Value, type ValueRecord } from '../../language/value';
@@ -99,8 +98,8 @@ export function compileMultipart(
                 checkRequestSize((size += boundary.length + head.length + content.length), limits);
                 chunks.push(Buffer.from(`--${boundary}\r\n${head}\r\n\r\n`), content, Buffer.from('\r\n'));
             }
-            const asked = mediaTypeOf(headers['content-type']);
-            headers['content-type'] = `${asked.startsWith('multipart/') ? asked : TYPE}; boundary=${boundary}`;
+            const asked = headers['content-type']?.trim().replace(/\s*;\s*(?:boundary=[^;]*|$)/gi, '') ?? '';
+            headers['content-type'] = `${/^multipart\//i.test(asked) ? asked : TYPE}; boundary=${boundary}`;
             return Buffer.concat([...chunks, Buffer.from(`--${boundary}--\r\n`)]);
         },
     };

@@ -72,12 +72,12 @@ export function compileSoap(options: z.output<typeof soapArguments>, site: Site,
     const body = compileSection('soap:Body', options.body, site.at('body'), context);
     const quotedAction = headerText('SOAPAction', `"${action.replace(/^"|"$/g, '')}"`);
     return {
-        type:
-            version === '1.1'
-                ? 'text/xml; charset=utf-8'
-                : `application/soap+xml; charset=utf-8${action && `; action=${quotedAction}`}`,
+        type: `${version === '1.1' ? 'text/xml' : 'application/soap+xml'}; charset=utf-8`,
         build(scope, headers) {
             if (version === '1.1' && !('soapaction' in headers)) headers.soapaction = quotedAction;
+            const type = headers['content-type'] ?? '';
+            if (version === '1.2' && action !== '' && !/;\s*action=/i.test(type))
+                headers['content-type'] = `${type}; action=${quotedAction}`;
             return `${XML_DECLARATION}<soap:Envelope${declarations}>${header?.(scope) ?? ''}${body(scope)}</soap:Envelope>`;
         },
         faultIn,
