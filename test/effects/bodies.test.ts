@@ -176,6 +176,7 @@ test('GraphQL sends values as variables, and errors in a 200 fail unless they ar
 });
 
 test.each([
+    [{ json: { a: 1, '...': '$(rest)' } }, 'merge(rest'],
     [{ json: {}, form: {} }, 'both "json" and "form"'],
     [{ graphql: { query: '{ user(id: $(v)) }' } }, '"variables"'],
     [{ body: 'Hello $(v)' }, 'set "contentType"'],
@@ -211,4 +212,9 @@ test.each([
     ],
 ])('%j under the type %s loses no parameter', async (args, contentType, expected) => {
     expect((await (await post({ ...args, contentType })).sent()).headers['content-type']).toMatch(expected);
+});
+
+test('an expression adds fields to the rest of the message', async () => {
+    const { sent } = await post({ json: "$(= merge(rest, {kind: 'order'}))" });
+    expect((await sent('{"v":1,"id":9007199254740993}')).body).toBe('{"id":9007199254740993,"kind":"order"}');
 });

@@ -8,6 +8,9 @@ import { isAbsent, type Value } from '../../language/value';
 import type { EffectContext } from '../define';
 import { isCredentialName, maskCredential, maskCredentialsInText, maskNumericCredentials } from './credentials';
 
+/** The key whose value, an object, adds its own fields to a query or a form. */
+export const SPREAD = '...';
+
 export type RequestContext = Pick<EffectContext, 'site' | 'parameters' | 'allowedHosts' | 'secrets'> & {
     readonly offline?: boolean;
 };
@@ -68,6 +71,13 @@ export function compileShape(
         const name = String(path.at(-1) ?? '');
         // Keys are templates too, and come with the same path as their value.
         if (source === name) return template;
+        if (name === SPREAD && template.whole !== undefined) {
+            const instead = '"$(= merge(rest, {name: value}))"';
+            site.at(...path).warn(
+                `"${SPREAD}" adds no fields here, and is sent as a name. Write ${instead} for the whole object.`,
+                'key',
+            );
+        }
         // In XML, an element with attributes has its text one level down.
         maskCredential(name === '#text' ? String(path.at(-2)) : name, template.constant, secrets);
         return adapt(name, template);

@@ -7,7 +7,7 @@ import type { Scope } from '../../language/scope';
 import type { Template } from '../../language/template';
 import { isAbsent, isRecord, kindOf, type Value, type ValueRecord } from '../../language/value';
 import { percentEncode } from '../escape';
-import { compileShape, PairTemplate, type RequestContext } from './optional';
+import { compileShape, PairTemplate, type RequestContext, SPREAD } from './optional';
 
 const style = z.enum(['repeat', 'comma', 'space', 'pipe', 'brackets', 'indexed', 'json']);
 export const listStyles = z.union([style, z.record(z.string(), style)]);
@@ -18,8 +18,6 @@ export type ListStyles = z.output<typeof listStyles>;
 export const namedValues = z.union([z.record(z.string(), anyValue()), z.string()]);
 export type NamedValues = z.output<typeof namedValues>;
 
-/** The key whose value, an object, adds its own fields. */
-const SPREAD = '...';
 const SEPARATORS: Partial<Record<ListStyle, string>> = { comma: ',', space: '%20', pipe: '%7C' };
 
 export function styleOf(styles: ListStyles | undefined, name: string): ListStyle {
