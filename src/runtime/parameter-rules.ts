@@ -69,6 +69,16 @@ function lengthOf(value: Value): number {
     return Array.isArray(value) ? value.length : toText(value).replace(/[\uD800-\uDBFF]./g, '.').length;
 }
 
+/** 1.50 and 1.5 are one number, though each keeps its digits. */
+function spelling(value: Value): string {
+    return isNumeric(value) ? toText(value).replace(/^(-?\d+)(?:\.0+|(\.\d*[1-9])0+)$/, '$1$2') : toText(value);
+}
+
+/** Without the flag, `\p{L}` stands for the text "p{L}". With it, everyday escapes such as `\-` are errors. */
+function compilePattern(pattern: string): RegExp {
+    return new RegExp(pattern, /\\[pPu]\{/.test(pattern) ? 'u' : '');
+}
+
 function demand(requirement: string, holds: (value: Value) => boolean): Rule {
     return (value, refuse) => (holds(value) ? value : refuse(requirement));
 }
@@ -84,9 +94,12 @@ export function compileRules(definition: ParameterDefinition, site: Site): Rule[
     }
     if (values !== undefined) {
         const allowed = values.map(toText);
-        rules.push(demand(`be ${choices(allowed)}`, (value) => allowed.includes(toText(value))));
+        const spellings = new Set([...allowed, ...values.map(spelling)]);
+        rules.push(
+            demand(`be ${choices(allowed)}`, (value) => spellings.has(toText(value)) || spellings.has(spelling(value))),
+        );
     }
-    const expression = pattern === undefined ? undefined : site.at('pattern').attempt(() => new RegExp(pattern));
+    const expression = pattern === undefined ? undefined : site.at('pattern').attempt(() => compilePattern(pattern));
     if (minimum !== undefined)
         rules.push(demand(`be at least ${minimum}`, (value) => Number(asNumber(value)) >= minimum));
     if (maximum !== undefined)
