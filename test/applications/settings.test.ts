@@ -243,3 +243,11 @@ test('an install that was saved under a lost secret is listed, and can be replac
     expect((await later.uninstall()).status).toBe(200);
     await later.setUp({ key: 'new-key' });
 });
+
+test('a password that was left empty or cleared is not shown as set', async () => {
+    const { ann } = await setUp();
+    await ann.setUp({ key: 'anns-key' });
+    await ann.save({ key: '' });
+    const detail = await ann.detail();
+    expect([valuesOf(detail), detail.authorized]).toEqual([{ key: null }, false]);
+});

@@ -107,7 +107,11 @@ export class ConfiguredApplication extends AApplication {
         settings: IApplicationSettings,
     ): Promise<ApplicationInstall> {
         await super.saveApplicationForms(install, settings);
-        this.compiled.form.read(formValuesOf(install));
+        const values = formValuesOf(install);
+        this.compiled.form.read(values);
+        // The admin sends every field, and the SDK shows a stored password as set even when it is empty.
+        for (const { name, type } of this.compiled.form.fields)
+            if (type === 'password' && (values[name] ?? '') === '') Reflect.deleteProperty(values, name);
         return install;
     }
 
