@@ -37,10 +37,10 @@ export class Crm extends ABasicApplication {
     processWebhookUnsubscribeResponse() { return true; }
 }`;
 
-async function withModule(answers: Parameters<typeof startApi>[0]) {
+async function withModule(answers: Parameters<typeof startApi>[0], module = MODULE) {
     const [platform, api] = [await startPlatform(), await startApi(answers)];
     const config = crm(undefined, '$(settings.site)/orders?a=b%2Fc', { json: '$(this)' }, 'Http.Post');
-    const worker = await platform.start(config, { files: { 'crm.ts': MODULE } });
+    const worker = await platform.start(config, { files: { 'crm.ts': module } });
     return { api, worker, ann: adminOf(worker.url, 'crm', 'ann', 'w1') };
 }
 
@@ -121,4 +121,15 @@ test("in the SDK's own container, configured and hand-written applications and c
     ]);
     expect((await legacy.http('POST', '/applications/legacy/sync/who', {})).json).toEqual({ agent: new URL(url).host });
     expect(output).not.toMatch(/access-\d|refresh-\d/);
+});
+
+test('a long number that the application would round is never sent', async () => {
+    const { api, worker, ann } = await withModule({ json: {} }, MODULE.replace("'t' }))", "'t' }), null, 1)"));
+    await ann.setUp({ site: api.url, apiKey: 'the-key' });
+    const call = (body: string) => worker.call('e', body, { user: 'ann', sdk: 'w1' });
+    expect((await call('{"id":9007199254740993}')).headers['effect-reason']).toContain('rounds a long number');
+    await call('{"id":"9007199254740993","price":1.50}');
+    expect(api.requests.map(({ body }) => JSON.parse(body))).toEqual([
+        { id: '9007199254740993', price: 1.5, tenant: 't' },
+    ]);
 });

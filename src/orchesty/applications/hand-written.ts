@@ -7,7 +7,7 @@ import type RequestDto from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/Reques
 import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
 import { type Authenticate, CredentialsError, type Install } from '../../auth/define';
 import { nameOfPair, splitPath } from '../../auth/request';
-import { messageOf } from '../../base/errors';
+import { EffectError, messageOf } from '../../base/errors';
 import type { Secrets } from '../../base/secrets';
 import { isCredentialName } from '../../effects/http/credentials';
 import { isJsonType } from '../../http/decode';
@@ -17,6 +17,8 @@ import { parseJson, stringifyJson, toText } from '../../language/json';
 import { isRecord, type Value, type ValueRecord } from '../../language/value';
 import { ownerOf } from './install-records';
 import { formValuesOf, notAuthorised } from './stored-grant';
+
+const LONG_NUMBER = /\d[\d.]{15,}/g;
 
 export function passwordFieldsOf(application: AApplication): { form: string; field: string }[] {
     return application
@@ -66,7 +68,14 @@ function bodyOf({ body }: HttpRequest, given: string | undefined, theirs: unknow
     if (given === undefined) return body ?? text;
     // JavaScript has rounded any long number in the part that was ours.
     const exact = stringifyJson(parseJson(String(body)));
-    return text.replace(given.slice(1, -1), () => exact.slice(1, -1));
+    const [rounded, ours] = /^[[{]/.test(given) ? [given.slice(1, -1), exact.slice(1, -1)] : [given, exact];
+    if (text.includes(rounded)) return text.replace(rounded, () => ours);
+    const unharmed = new Set(given.match(LONG_NUMBER));
+    if (exact.match(LONG_NUMBER)?.some((digits) => !unharmed.has(digits)) !== true) return text;
+    throw new EffectError(
+        'input',
+        "The application's getRequestDto rewrites the body, which rounds a long number in it. Send that number as text.",
+    );
 }
 
 /** The effect decides where the request goes. The application adds headers, query parameters and body fields. */
