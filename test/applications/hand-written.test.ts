@@ -133,3 +133,11 @@ test('a long number that the application would round is never sent', async () =>
         { id: '9007199254740993', price: 1.5, tenant: 't' },
     ]);
 });
+
+test('a key that the application puts after a second question mark is sent', async () => {
+    const module = MODULE.replace('RequestDto(url.href,', "RequestDto(path + '?key=' + apiKey,");
+    const { api, worker, ann } = await withModule({ json: {} }, module);
+    await ann.setUp({ site: api.url, apiKey: 'the-key' });
+    await worker.call('e', {}, { user: 'ann', sdk: 'w1' });
+    expect(api.requests[0]!.url).toBe('/orders?a=b%2Fc&key=the-key');
+});

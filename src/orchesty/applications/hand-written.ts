@@ -92,8 +92,10 @@ function merge(request: HttpRequest, given: string | undefined, theirs: RequestD
 
     const query = splitPath(request.path)[1];
     const present = new Set(query.split('&').map(nameOfPair));
+    // Some put "?key=…" after the URL, whether or not it has a query.
+    const theirQuery = splitPath(url.replace(`?${query}?`, () => `?${query}&`))[1];
     const added = new URLSearchParams(
-        [...new URLSearchParams(splitPath(url)[1])].filter(([name]) => !present.has(name)),
+        [...new URLSearchParams(theirQuery)].filter(([name]) => !present.has(name)),
     ).toString();
     const path = added === '' ? request.path : `${request.path}${request.path.includes('?') ? '&' : '?'}${added}`;
 
