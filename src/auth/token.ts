@@ -1,13 +1,11 @@
 import { z } from 'zod';
 import { secret } from '../config/fields';
-import type { Send } from '../http/types';
-import { toText } from '../language/json';
 import { requiredSecret } from './credential';
-import { type Authenticate, type Caller, defineAuthenticator } from './define';
-import { STAND_IN_TOKEN, type Token } from './lifetime';
+import { defineAuthenticator } from './define';
+import { fetchedTokens } from './fetched-tokens';
+import { STAND_IN_TOKEN } from './lifetime';
 import { compileLogin, loginKeys } from './login';
 import { compileTokenSender, tokenKeys } from './renewal';
-import { TokenCache, type TokenSlot } from './token-cache';
 
 export const token = defineAuthenticator({
     type: 'HttpTokenAuthenticator',
@@ -37,35 +35,8 @@ export const token = defineAuthenticator({
 
         const fetch = compileLogin(options, context);
         if (context.offline) return (request, _caller, next) => sender.once(request, next, STAND_IN_TOKEN);
-        const cache = new TokenCache(name);
-        // One login serves all users, unless it turns out to read who the user is.
-        let isPersonal = false;
-        const fetchForAll = async (caller: Caller): Promise<Token> => {
-            const get: Caller['get'] = (wanted) => {
-                if (wanted !== 'UserId' && wanted !== 'User') return caller.get(wanted);
-                isPersonal = true;
-                throw new Error('The login depends on the user.');
-            };
-            const fetched = await fetch({ install: undefined, send: caller.send, get });
-            if (isPersonal) throw new Error('The login depends on the user.');
-            return fetched;
-        };
-        const userSlot = (caller: Caller): TokenSlot => cache.slotOf(caller, `user ${toText(caller.get('UserId'))}`);
-        const sendAsUser: Authenticate = (request, caller, next) =>
-            sender.renewing(request, next, userSlot(caller), () => fetch(caller));
-        const authenticate: Authenticate = (request, caller, next) => {
-            if (isPersonal || caller.install !== undefined) return sendAsUser(request, caller, next);
-            let hasSent = false;
-            const send: Send = (authenticated) => ((hasSent = true), next(authenticated));
-            return sender
-                .renewing(request, send, cache.slotOf(caller), () => fetchForAll(caller))
-                .catch((error: unknown) => {
-                    if (isPersonal && !hasSent) return sendAsUser(request, caller, next);
-                    throw error;
-                });
-        };
-        if (options.keep !== undefined)
-            authenticate.kept = async (caller) => (await userSlot(caller).get(() => fetch(caller))).kept ?? {};
+        const { authenticate, tokenOfUser } = fetchedTokens(name, sender, fetch);
+        if (options.keep !== undefined) authenticate.kept = async (caller) => (await tokenOfUser(caller)).kept ?? {};
         return authenticate;
     },
 });

@@ -209,3 +209,14 @@ test.each([
 ])('a token is renewed by %s', (_, value, expiresIn, lifetime, seconds) => {
     expect(tokenOf(value, 1_000_000, expiresIn, lifetime).renewAt).toBe(1_000_000 + seconds * 1000);
 });
+
+test("an OAuth2 token is one user's own when the token request is authenticated as that user", async () => {
+    const api = await startApi(({ path, headers }) => ({
+        json: path === '/token' ? { access_token: `for-${headers['x-user']}` } : headers.authorization,
+    }));
+    const tokenAuthentication = { type: 'HttpTokenAuthenticator', header: 'X-User', token: '$(UserId)' };
+    const worker = await startEffects(configWith(oauth2At(api.url, { tokenAuthentication }), api.url));
+    const replies = await Promise.all(['ann', 'bob', 'ann'].map((user) => worker.call('e', {}, { user })));
+    expect(replies.map(({ json }) => json)).toEqual(['Bearer for-ann', 'Bearer for-bob', 'Bearer for-ann']);
+    expect(api.requests).toHaveLength(5);
+});

@@ -3,9 +3,9 @@ import { z } from 'zod';
 import { secret } from '../../config/fields';
 import { requiredSecret } from '../credential';
 import { type Caller, defineAuthenticator } from '../define';
+import { fetchedTokens } from '../fetched-tokens';
 import { STAND_IN_TOKEN, type Token } from '../lifetime';
 import { compileTokenSender } from '../renewal';
-import { TokenCache } from '../token-cache';
 import { endpointKeys, TokenEndpoint } from './endpoint';
 import { isFresh, Refresher } from './refresher';
 import { sealedGrant } from './sealed-grant';
@@ -32,11 +32,8 @@ export const oauth2 = defineAuthenticator({
         if (context.offline) return (request, _caller, next) => sender.once(request, next, STAND_IN_TOKEN);
 
         const refresher = new Refresher(entries);
-        const fetch = async (
-            caller: Caller,
-            configured: string | undefined,
-            refused: string | undefined,
-        ): Promise<Token> => {
+        const fetch = async (caller: Caller, refused: string | undefined): Promise<Token> => {
+            const configured = readRefreshToken?.(caller).trim();
             const scope = endpoint.scopeField(caller);
             if (configured === undefined)
                 return (await endpoint.ask(caller, { grant_type: 'client_credentials', ...scope })).token;
@@ -59,11 +56,8 @@ export const oauth2 = defineAuthenticator({
             );
             return token;
         };
-        const cache = new TokenCache(context.name);
-        return (request, caller, next) => {
-            const configured = readRefreshToken?.(caller).trim();
-            const slot = cache.slotOf(caller, endpoint.credentialsOf(caller) + (configured ?? ''));
-            return sender.renewing(request, next, slot, (refused) => fetch(caller, configured, refused));
-        };
+        const credentialsOf = (caller: Caller): string =>
+            endpoint.credentialsOf(caller) + (readRefreshToken?.(caller).trim() ?? '');
+        return fetchedTokens(context.name, sender, fetch, credentialsOf).authenticate;
     },
 });
