@@ -103,6 +103,13 @@ export class Authenticators {
         // Asking for a token twice does no harm, whatever the method.
         const resendable: Effect = { ...effect, resendable: true };
         return async (caller, input = {}) => {
+            const { application = effect.application } = caller.install ?? {};
+            if (effect.application !== undefined && effect.application !== application) {
+                throw new EffectError(
+                    'configuration',
+                    `"${effect.id}" names the application "${effect.application}", so it cannot run for "${application ?? ''}".`,
+                );
+            }
             const call = new EffectCall(placement, deliveryFor(id, caller), input);
             call.install =
                 caller.install && (hasCredentials ? caller.install : { ...caller.install, authenticate: undefined });

@@ -251,3 +251,19 @@ test('a password that was left empty or cleared is not shown as set', async () =
     const detail = await ann.detail();
     expect([valuesOf(detail), detail.authorized]).toEqual([{ key: null }, false]);
 });
+
+test("a login that names another application never gets this one's settings", async () => {
+    const [platform, api] = [await startPlatform(), await startApi()];
+    const { applications, effects } = crm(
+        { ...WITH_KEY, authentication: { type: 'HttpTokenAuthenticator', tokenEffect: 'login' } },
+        api.url,
+    );
+    const login = { ...crm(undefined, `${api.url}/$(settings.key)`).effects.e, application: 'other' };
+    const worker = await platform.start({
+        applications: { ...applications, other: WITH_KEY },
+        effects: { ...effects, login },
+    });
+    await adminOf(worker.url, 'crm', 'ann').setUp({ key: 'crm-key' });
+    const { headers } = await worker.call('e', {}, { user: 'ann' });
+    expect([headers['effect-reason'], api.requests]).toEqual([expect.stringContaining('cannot run for "crm"'), []]);
+});
