@@ -98,7 +98,7 @@ export function compileMultipart(
                 checkRequestSize((size += boundary.length + head.length + content.length), limits);
                 chunks.push(Buffer.from(`--${boundary}\r\n${head}\r\n\r\n`), content, Buffer.from('\r\n'));
             }
-            const asked = headers['content-type']?.trim().replace(/\s*;\s*(?:boundary=[^;]*|$)/gi, '') ?? '';
+            const asked = headers['content-type']?.trim().replace(/;\s*(?:boundary=[^;]*|$)/gi, '') ?? '';
             headers['content-type'] = `${/^multipart\//i.test(asked) ? asked : TYPE}; boundary=${boundary}`;
             return Buffer.concat([...chunks, Buffer.from(`--${boundary}--\r\n`)]);
         },
