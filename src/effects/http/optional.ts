@@ -11,6 +11,9 @@ import { isCredentialName, maskCredential, maskCredentialsInText, maskNumericCre
 /** The key whose value, an object, adds its own fields to a query or a form. */
 export const SPREAD = '...';
 
+/** Under that key, any other value may be a field that is really called so. */
+const MESSAGE_NAMES = ['rest', 'this', 'input'];
+
 export type RequestContext = Pick<EffectContext, 'site' | 'parameters' | 'allowedHosts' | 'secrets'> & {
     readonly offline?: boolean;
 };
@@ -71,7 +74,7 @@ export function compileShape(
         const name = String(path.at(-1) ?? '');
         // Keys are templates too, and come with the same path as their value.
         if (source === name) return template;
-        if (name === SPREAD && template.whole !== undefined) {
+        if (name === SPREAD && MESSAGE_NAMES.includes(template.whole?.name ?? '')) {
             const instead = '"$(= merge(rest, {name: value}))"';
             site.at(...path).warn(
                 `"${SPREAD}" adds no fields here, and is sent as a name. Write ${instead} for the whole object.`,
