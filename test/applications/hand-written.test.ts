@@ -4,7 +4,7 @@ import { startProvider } from '../auth/support';
 import { startApi } from '../support/api';
 import { afterTest, eventually, tempFolder } from '../support/cleanup';
 import { bridgeTo } from '../support/worker';
-import { adminOf, crm, startPlatform } from './support';
+import { adminOf, crm, startPlatform, valuesOf } from './support';
 
 const MODULE = `
 import { ABasicApplication } from '@orchesty/nodejs-sdk/dist/lib/Authorization/Type/Basic/ABasicApplication';
@@ -41,7 +41,7 @@ async function withModule(answers: Parameters<typeof startApi>[0], module = MODU
     const [platform, api] = [await startPlatform(), await startApi(answers)];
     const config = crm(undefined, '$(settings.site)/orders?a=b%2Fc', { json: '$(this)' }, 'Http.Post');
     const worker = await platform.start(config, { files: { 'crm.ts': module } });
-    return { api, worker, ann: adminOf(worker.url, 'crm', 'ann', 'w1') };
+    return { api, platform, worker, ann: adminOf(worker.url, 'crm', 'ann', 'w1') };
 }
 
 test("a module's application gives an effect its settings and credentials, which stay masked", async () => {
@@ -140,4 +140,22 @@ test('a key that the application puts after a second question mark is sent', asy
     await ann.setUp({ site: api.url, apiKey: 'the-key' });
     await worker.call('e', {}, { user: 'ann', sdk: 'w1' });
     expect(api.requests[0]!.url).toBe('/orders?a=b%2Fc&key=the-key');
+});
+
+test('settings from any form of a hand-written application survive the move to a configured one', async () => {
+    const { api, platform, ann } = await withModule(
+        { json: {} },
+        MODULE.replace("new Form('authorization_form'", "new Form('site-form'"),
+    );
+    await ann.setUp({});
+    await ann.save({}, { 'site-form': { site: api.url, apiKey: 'the-key' } });
+    const worker = await platform.start(
+        crm({ settings: { site: 'url', apiKey: 'password' } }, '$(settings.site)/$(settings.apiKey)'),
+    );
+    const moved = adminOf(worker.url, 'crm', 'ann', 'w1');
+    expect(valuesOf(await moved.detail())).toEqual({ site: api.url, apiKey: true });
+    await worker.call('e', {}, { user: 'ann', sdk: 'w1' });
+    await moved.save({ site: `${api.url}/v2`, apiKey: 'true' });
+    await worker.call('e', {}, { user: 'ann', sdk: 'w1' });
+    expect(api.requests.map(({ url }) => url)).toEqual(['/the-key', '/v2/the-key']);
 });

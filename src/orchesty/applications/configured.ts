@@ -7,7 +7,7 @@ import type {
 } from '@orchesty/nodejs-sdk/dist/lib/Application/Database/ApplicationInstall';
 import Field from '@orchesty/nodejs-sdk/dist/lib/Application/Model/Form/Field';
 import FieldType from '@orchesty/nodejs-sdk/dist/lib/Application/Model/Form/FieldType';
-import Form from '@orchesty/nodejs-sdk/dist/lib/Application/Model/Form/Form';
+import Form, { type IForm } from '@orchesty/nodejs-sdk/dist/lib/Application/Model/Form/Form';
 import FormStack from '@orchesty/nodejs-sdk/dist/lib/Application/Model/Form/FormStack';
 import WebhookSubscription from '@orchesty/nodejs-sdk/dist/lib/Application/Model/Webhook/WebhookSubscription';
 import AuthorizationType from '@orchesty/nodejs-sdk/dist/lib/Authorization/AuthorizationTypeEnum';
@@ -27,7 +27,7 @@ import type { Webhook } from '../../runtime/webhooks';
 import { type EffectsSender, sendThrough } from '../sender';
 import { requestOf } from '../sender-request';
 import { type InstallRecords, ownerOf } from './install-records';
-import { AUTHORIZATION_FORM, formValuesOf, notAuthorised } from './stored-grant';
+import { AUTHORIZATION_FORM, authorizationFormOf, formValuesOf, notAuthorised, setFormValues } from './stored-grant';
 
 export interface ApplicationServices {
     readonly host: Host;
@@ -47,6 +47,12 @@ const FIELD_TYPES: Record<FormField['type'], FieldType> = {
 function callerOf(install: Install, caseId: string, send: Send): Caller {
     const names: ValueRecord = { settings: install.settings, CaseId: caseId, UserId: install.user, User: install.user };
     return { install, send, get: (name) => names[name] };
+}
+
+/** The SDK shows only the forms that an application has now, and drops the others when it saves. */
+function inOneForm(install: ApplicationInstall): ApplicationInstall {
+    setFormValues(install, formValuesOf(install));
+    return install;
 }
 
 /** An application from the configuration, as the SDK and the admin know one. */
@@ -102,12 +108,16 @@ export class ConfiguredApplication extends AApplication {
         return new FormStack().addForm(form);
     }
 
+    public override getApplicationForms(install: ApplicationInstall): Promise<Record<string, IForm>> {
+        return super.getApplicationForms(inOneForm(install));
+    }
+
     public override async saveApplicationForms(
         install: ApplicationInstall,
         settings: IApplicationSettings,
     ): Promise<ApplicationInstall> {
-        await super.saveApplicationForms(install, settings);
-        const values = formValuesOf(install);
+        await super.saveApplicationForms(inOneForm(install), settings);
+        const values = authorizationFormOf(install);
         this.compiled.form.read(values);
         // The admin sends every field, and the SDK shows a stored password as set even when it is empty.
         for (const { name, type } of this.compiled.form.fields)

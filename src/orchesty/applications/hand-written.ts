@@ -34,12 +34,7 @@ export function passwordFieldsOf(application: AApplication): { form: string; fie
 
 /** The values of all its forms, with whatever looks like a credential masked from now on. */
 export function settingsOf(application: AApplication, install: ApplicationInstall, secrets: Secrets): ValueRecord {
-    const forms = Object.entries<unknown>(install.getSettings()).filter(([name]) => name !== 'limiter_form');
-    const settings = Object.assign(
-        {},
-        ...forms.map(([, values]) => (isRecord(values) ? values : {})),
-        formValuesOf(install),
-    ) as ValueRecord;
+    const settings = formValuesOf(install);
     const passwords = passwordFieldsOf(application).map(({ field }) => field);
     const mask = (record: ValueRecord): void => {
         for (const [name, value] of Object.entries(record)) {

@@ -8,14 +8,28 @@ import { type InstallRecords, lockOf, type Owner, ownerOf } from './install-reco
 
 export const AUTHORIZATION_FORM = 'authorization_form';
 
-export function formValuesOf(install: ApplicationInstall): ValueRecord {
+/** The stored object itself. */
+export function authorizationFormOf(install: ApplicationInstall): ValueRecord {
     const values: unknown = install.getSettings()[AUTHORIZATION_FORM];
     return isRecord(values) ? values : {};
 }
 
+/** The values of all forms but the limiter's, since a hand-written application may have stored them in any. */
+export function formValuesOf(install: ApplicationInstall): ValueRecord {
+    const forms = Object.entries<unknown>(install.getSettings()).filter(([name]) => name !== 'limiter_form');
+    return Object.assign(
+        {},
+        ...forms.map(([, values]) => values).filter(isRecord),
+        authorizationFormOf(install),
+    ) as ValueRecord;
+}
+
 /** Replaces each given value whole, where the SDK's `addSettings` would merge an old token into a new one. */
 export function setFormValues(install: ApplicationInstall, values: ValueRecord): void {
-    install.setSettings({ ...install.getSettings(), [AUTHORIZATION_FORM]: { ...formValuesOf(install), ...values } });
+    install.setSettings({
+        ...install.getSettings(),
+        [AUTHORIZATION_FORM]: { ...authorizationFormOf(install), ...values },
+    });
 }
 
 export function notAuthorised({ application, user }: Owner, why = 'Authorise it in the admin.'): EffectError {
@@ -27,7 +41,7 @@ export function notAuthorised({ application, user }: Owner, why = 'Authorise it 
 
 /** The token is in the SDK's own form, so an install outlives the move from a hand-written application, and back. */
 export function grantOf(install: ApplicationInstall): Grant | undefined {
-    const { token } = formValuesOf(install);
+    const { token } = authorizationFormOf(install);
     if (!isRecord(token) || toText(token.accessToken) === '') return undefined;
     const expiresAt = Date.parse(toText(token.expires)) || Infinity;
     return {
