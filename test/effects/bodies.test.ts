@@ -177,6 +177,7 @@ test('GraphQL sends values as variables, and errors in a 200 fail unless they ar
 
 test.each([
     [{ json: { a: 1, '...': '$(rest)' } }, 'merge(rest'],
+    [{ charset: 'windows-125' }, 'write a charset'],
     [{ json: {}, form: {} }, 'both "json" and "form"'],
     [{ graphql: { query: '{ user(id: $(v)) }' } }, '"variables"'],
     [{ body: 'Hello $(v)' }, 'set "contentType"'],
@@ -217,4 +218,9 @@ test.each([
 test('an expression adds fields to the rest of the message', async () => {
     const { sent } = await post({ json: "$(= merge(rest, {kind: 'order'}))" });
     expect((await sent('{"v":1,"id":9007199254740993}')).body).toBe('{"id":9007199254740993,"kind":"order"}');
+});
+
+test('a given charset outranks the one that the reply declares', async () => {
+    const answer = { headers: { 'content-type': 'text/plain; charset=utf-8' }, body: Buffer.from([0xf8, 0xe8]) };
+    expect((await (await post({ charset: 'Windows-1250' }, [], answer)).call()).body).toBe('řč');
 });

@@ -8,7 +8,7 @@ import { type Call, type CoreEffectDefinition, defineCoreEffect, type EffectCont
 import type { Reply } from '../reply';
 import { timeoutSeconds } from '../timeout';
 import { bodyKinds, compileBody } from './body';
-import { inDeclaredCharset } from './charset';
+import { inDeclaredCharset, isCharset } from './charset';
 import { compileHeaders } from './headers';
 import { compileNextPage } from './next-page';
 import { listStyles, namedValues } from './pairs';
@@ -35,6 +35,11 @@ const withoutBody = z.strictObject({
     accept: template().optional().describe('The Accept header.'),
     timeout: timeoutSeconds(),
     binary: z.boolean().optional().describe("Gives the reply's bytes as base64."),
+    charset: z
+        .string()
+        .refine(isCharset, 'write a charset such as "windows-1250"')
+        .optional()
+        .describe('The charset that the reply is read in, whatever its Content-Type says.'),
     output: z
         .enum(['body', 'json'])
         .optional()
@@ -57,7 +62,7 @@ function withSettings(call: Call, more: ValueRecord): Call {
 }
 
 function createRequest(method: string, options: z.output<typeof withBody>, context: EffectContext): Operation {
-    const { accept, contentType, decompress, binary, output } = options;
+    const { accept, contentType, decompress, binary, charset, output } = options;
     const names = context.parameters.map(({ name }) => name);
     for (const name of options.keepSlashes?.filter((kept) => !names.includes(kept)) ?? []) {
         context.site.at('keepSlashes').error(`Unknown parameter "${name}".${suggest(name, names)}`);
@@ -77,7 +82,7 @@ function createRequest(method: string, options: z.output<typeof withBody>, conte
     const idempotencyHeader = context.idempotencyHeader?.toLowerCase();
     const { limits } = context.settings;
     const timeoutMs = options.timeout * 1000;
-    const reading = { binary, output, faultIn: kind?.faultIn };
+    const reading = { binary, charset, output, faultIn: kind?.faultIn };
 
     const requestFor = (call: Call): HttpRequest => {
         const { origin, path, login, allowsOrigin } = url(call);

@@ -8,6 +8,7 @@ import type { BodyKind } from './body-kind';
 
 export interface ResponseOptions {
     readonly binary?: boolean;
+    readonly charset?: string;
     readonly output?: 'body' | 'json';
     readonly faultIn?: BodyKind['faultIn'];
 }
@@ -18,14 +19,14 @@ const FAULT_STATUS = 422;
 export function replyOf(
     response: HttpResponse,
     nesting: number,
-    { binary, output, faultIn }: ResponseOptions = {},
+    { binary, charset, output, faultIn }: ResponseOptions = {},
 ): Reply {
     const { status, headers, redirected } = response;
     // An error page in base64 would tell an operator nothing.
     const isBinary = binary === true && status < 400;
     let body = isBinary
         ? Payload.of(new Binary(response.body))
-        : Payload.ofText(decodeText(response), isJsonType(headers['content-type']), nesting);
+        : Payload.ofText(decodeText(response, charset), isJsonType(headers['content-type']), nesting);
     try {
         const fault = faultIn?.(body, status);
         if (output === 'json')
