@@ -12,6 +12,12 @@ async function setUp(application: object = WITH_KEY, args: object = {}) {
     return { platform, api, config, worker, reasonFor, ann: adminOf(worker.url, 'crm', 'ann') };
 }
 
+test('a double click installs once', async () => {
+    const { ann } = await setUp();
+    const answers = await Promise.all([ann.install(), ann.install()]);
+    expect([answers.filter(({ status }) => status < 300).length, (await ann.list()).length]).toEqual([1, 1]);
+});
+
 test('with no application and no variable the admin gets empty lists', async () => {
     const admin = adminOf((await startEffects({})).url, 'crm', 'ann', 'w1');
     expect(await admin.http('GET', '/applications')).toEqual({ status: 200, json: { items: [] } });

@@ -25,6 +25,9 @@ function oauth2Of(application: AApplication): IOAuth2Application {
 
 /** What the admin does with users' installs. The answers have the shapes of the SDK's `ApplicationManager`. */
 export class Admin {
+    /** Against a double click. It is no lock, since an application with a plain key needs no store. */
+    private readonly installing = new Set<string>();
+
     public constructor(
         private readonly container: DIContainer,
         private readonly documents: Documents,
@@ -52,9 +55,19 @@ export class Admin {
     public async install(owner: Owner): Promise<object> {
         const { records } = this.services;
         const application = applicationIn(this.container, owner.application);
-        if ((await records.find(owner)) !== undefined)
-            throw new EffectError('input', `The user "${owner.user}" has already installed "${owner.application}".`);
-        return this.describe(application, await records.insert(owner));
+        const installed = new EffectError(
+            'input',
+            `The user "${owner.user}" has already installed "${owner.application}".`,
+        );
+        const key = `${lockOf(owner)}\n${owner.worker ?? ''}`;
+        if (this.installing.has(key)) throw installed;
+        this.installing.add(key);
+        try {
+            if ((await records.find(owner)) !== undefined) throw installed;
+            return await this.describe(application, await records.insert(owner));
+        } finally {
+            this.installing.delete(key);
+        }
     }
 
     public detail(owner: Owner): Promise<object> {
