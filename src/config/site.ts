@@ -105,6 +105,12 @@ export class Site implements Place {
         return this.attempt(() => template.render(EMPTY_SCOPE)) ?? '';
     }
 
+    /** The text that `source` gives here, or none. It reports nothing, for a source that is compiled later. */
+    public peek(source: string): string {
+        const quiet = new Site(this.document, { ...this.loading, problems: [], whenUnset: undefined });
+        return quiet.template(source).constant ?? '';
+    }
+
     public structure(shape: Value): Reader {
         return compileStructure(shape, (source, path) => this.at(...path).template(source));
     }

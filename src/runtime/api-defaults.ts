@@ -59,7 +59,7 @@ export function withApiDefaults(effect: EffectDefinition, api: Api | undefined):
 }
 
 /** The arguments as the core effect reads them: `header#Name` among `headers`, and the API's defaults filled in. */
-export function argumentsOf(effect: EffectDefinition, api: Api | undefined): Value | undefined {
+export function argumentsOf(effect: EffectDefinition, api: Api | undefined, site: Site): Value | undefined {
     const written = effect.implementation.arguments ?? {};
     if (!isRecord(written)) return written;
     const entries = Object.entries(written);
@@ -81,9 +81,15 @@ export function argumentsOf(effect: EffectDefinition, api: Api | undefined): Val
     addDefaults(merged, 'query', query, (name) => inUrl.includes(name));
     if (accept !== undefined && !has('accept')) merged.accept = accept;
     if (timeout !== undefined && !has('timeout')) merged.timeout = timeout;
-    if (baseUrl !== undefined && typeof url === 'string' && !/^https?:\/\//i.test(url))
+    if (baseUrl !== undefined && typeof url === 'string' && !isAbsolute(url, site))
         merged[urlKey] = joinUrl(baseUrl, url);
     return merged;
+}
+
+/** Only configuration can make it so. A message's value at the start stays a part of the path. */
+function isAbsolute(url: string, site: Site): boolean {
+    const configured = /^\$\((?:env|file):[^)]*\)/.exec(url)?.[0];
+    return /^\s*https?:\/\//i.test(configured === undefined ? url : site.peek(configured));
 }
 
 function splitUrl(url: string): [path: string, query: string] {

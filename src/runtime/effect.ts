@@ -93,7 +93,7 @@ export function compileEffect(
 
     const used = new Set<string | undefined>();
     const argumentSite = site.at('implementation', 'arguments').withNames(recording(namesWith(own), used));
-    const merged = argumentsOf(definition, api);
+    const merged = argumentsOf(definition, api, argumentSite);
     const options = argumentSite.read(core.arguments, merged);
     if (options === undefined) return undefined;
     const created = argumentSite.attempt(() =>

@@ -1,5 +1,5 @@
 import { type Answer, startApi } from '../support/api';
-import { startEffects } from '../support/worker';
+import { oneEffect, problemsOf, startEffects } from '../support/worker';
 
 async function post(shared: object, args: object, base = '', answer?: Answer) {
     const api = await startApi(answer);
@@ -50,4 +50,28 @@ test.each([
 ])("an API's stanzas %j make a 200 give %j", async (outputs, value) => {
     const { reply } = await post({ outputs }, {}, '', { json: { data: 7 } });
     expect([reply.code, reply.json]).toEqual(['0', value]);
+});
+
+describe('a URL that starts with a placeholder', () => {
+    const under = (baseUrl: string, url: string) => ({
+        apis: { a: { baseUrl } },
+        ...oneEffect('Http.Get', { url }, { api: 'a', parameters: ['link?'] }),
+    });
+
+    test.each([
+        ['$(env:OTHER)/files', '/other/files'],
+        ['$(env:VERSION)/files', '/base/v2/files'],
+        ['$(link)', '/base/http%3A%2F%2Fa.test'],
+    ])('%s leads to %s', async (url, path) => {
+        const api = await startApi();
+        const env = { OTHER: `${api.url}/other`, VERSION: 'v2' };
+        await (await startEffects(under(`${api.url}/base`, url), { env })).call('e', { link: 'http://a.test' });
+        expect(api.requests).toMatchObject([{ url: path }]);
+    });
+
+    test('a variable that is not set is one warning', () => {
+        expect(problemsOf(under('http://127.0.0.1', '$(env:OTHER)/files'))).toEqual([
+            expect.stringContaining('OTHER is not set'),
+        ]);
+    });
 });
