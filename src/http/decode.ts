@@ -4,7 +4,8 @@ import type { HttpResponse } from './types';
 type ContentType = string | readonly string[] | undefined;
 
 const CHARSET = /;\s*charset\s*=\s*["']?([^\s;,"']+)/i;
-const XML_DECLARATION = /^<\?xml\s[^>]*encoding\s*=\s*["']([\w.:-]+)/;
+/** An XML declaration up to its encoding, and that encoding. */
+export const XML_ENCODING = /^(<\?xml\s[^>]*encoding\s*=\s*["'])([\w.:-]+)/;
 const LONGEST_DECLARATION = 200;
 
 /** The type without its parameters, in lower case; empty when there is none. */
@@ -25,7 +26,7 @@ export function isXmlType(contentType: ContentType): boolean {
 /** Many writers declare another encoding and then send UTF-8, which text in no other one passes for. */
 function charsetOfXml(body: Buffer): string | undefined {
     if (body[0] !== 0x3c || isUtf8(body)) return undefined;
-    return XML_DECLARATION.exec(body.toString('latin1', 0, LONGEST_DECLARATION))?.[1];
+    return XML_ENCODING.exec(body.toString('latin1', 0, LONGEST_DECLARATION))?.[2];
 }
 
 /** The body in the given or the declared charset, or UTF-8. A byte-order mark outranks all (the Encoding Standard). */

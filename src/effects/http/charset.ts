@@ -1,10 +1,9 @@
 import { unescape } from 'node:querystring';
 import { FORM_TYPE } from '../../auth/request';
 import { EffectError } from '../../base/errors';
-import { isXmlType, mediaTypeOf } from '../../http/decode';
+import { isXmlType, mediaTypeOf, XML_ENCODING } from '../../http/decode';
 
 const OTHER_CHARSET = /charset\s*=\s*"?(?!utf-?8)([\w-]+)/i;
-const XML_ENCODING = /^(<\?xml\s[^>]*encoding\s*=\s*["'])([\w.:-]+)/;
 const ESCAPED_CHARACTER = /%[C-F][\dA-F](?:%[89AB][\dA-F])+/g;
 const NOT_ASCII = /[\x80-\uffff]/;
 
