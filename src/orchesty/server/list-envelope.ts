@@ -27,8 +27,8 @@ const SOURCE = new Uint8Array(WINDOW);
 const TARGET = Buffer.alloc(WINDOW + OPENING.length + BETWEEN.length + WINDOW * LONGEST_ESCAPE);
 const ENCODER = new TextEncoder();
 
-function append(piece: Buffer, at: number): number {
-    TARGET.set(piece, at);
+function append(piece: Buffer, target: Buffer, at: number): number {
+    target.set(piece, at);
     return at + piece.length;
 }
 
@@ -41,7 +41,7 @@ function appendEscapedTwice(source: Uint8Array, size: number, target: Buffer, st
             at += 3;
         }
         if (byte >= SPACE) target[at++] = byte;
-        else at = append(CONTROLS[byte] as Buffer, at);
+        else at = append(CONTROLS[byte] as Buffer, target, at);
     }
     return at;
 }
@@ -78,7 +78,7 @@ export class ListEnvelope implements Envelope {
         let at = 0;
         let frame = OPENING;
         for (const { body } of this.items) {
-            at = append(frame, at);
+            at = append(frame, TARGET, at);
             frame = BETWEEN;
             let rest = body;
             do {
