@@ -6,7 +6,7 @@ import { type HttpRequest, TransportError } from '../http/types';
 export const LONGEST_RESULT_MESSAGE = 2048;
 
 const READS_ONLY = new Set(['GET', 'HEAD', 'OPTIONS']);
-/** Wider than `isCredentialName`: masking too much of one error page does little harm. */
+/** Names beyond those of `isCredentialName`: masking too much of one error page does little harm. */
 const MAY_BE_CREDENTIAL = /auth|key|token|secret|cookie|passw|signature/i;
 
 /** A timeout repeats, as in the SDK. So does any other network failure after which that can do no harm. */
