@@ -4,7 +4,7 @@ import { type DirectCaller, type Message, nextMessage } from '../orchesty/direct
 import { CODE, HEADER, textHeader } from '../orchesty/headers';
 import type { Host } from '../runtime/host';
 import { Cursors } from '../runtime/lists/progress';
-import type { NodeSummary } from '../runtime/summary';
+import type { NodeSummary } from '../runtime/describing/summary';
 import type { RESULTS } from './schema';
 
 /** How one message ended at one node. */

@@ -4,10 +4,10 @@ import type { ValueRecord } from '../language/value';
 import { DirectCaller, newMessage } from '../orchesty/direct';
 import { LocalInstalls } from '../orchesty/twin';
 import { startWaiting } from '../orchesty/waiting';
-import { maskWrittenCredentials } from '../runtime/description';
+import { maskWrittenCredentials } from '../runtime/describing/description';
 import type { Observation } from '../runtime/host';
-import { type LoadOptions, loadRuntime, type Runtime } from '../runtime/load';
-import type { NodeSummary } from '../runtime/summary';
+import { type LoadOptions, loadRuntime, type Runtime } from '../runtime/loading/load';
+import type { NodeSummary } from '../runtime/describing/summary';
 import { defaultFollowers, drive, type Driver, type Ending, type Pause } from './drive';
 import type { Recorder } from './recorder';
 

@@ -5,7 +5,7 @@ import { type HttpResponse, TransportError } from '../http/types';
 import type { ValueRecord } from '../language/value';
 import type { EffectsSender } from '../orchesty/sender';
 import type { Observation } from '../runtime/host';
-import type { Runtime } from '../runtime/load';
+import type { Runtime } from '../runtime/loading/load';
 import { parseBody } from './drive';
 
 /** Those that describe the connection or one moment, and cookies, which are credentials. */

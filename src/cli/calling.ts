@@ -7,9 +7,9 @@ import { sealProcess } from '../cases/seal';
 import { takesText } from '../cases/stage';
 import { stringifyJson, toText } from '../language/json';
 import { HEADER } from '../orchesty/headers';
-import type { Runtime } from '../runtime/load';
-import { HIDDEN } from '../runtime/redact';
-import type { NodeSummary } from '../runtime/summary';
+import type { Runtime } from '../runtime/loading/load';
+import { HIDDEN } from '../runtime/describing/redact';
+import type { NodeSummary } from '../runtime/describing/summary';
 import { isWithin, print, readApplicationSettings, readData, tell, UsageError } from './common';
 import { nodeNamed } from './node-named';
 

@@ -1,7 +1,7 @@
 import { stringifyJson, toText } from '../language/json';
 import { isRecord } from '../language/value';
 import type { UncertainEffect } from '../runtime/ledger/types';
-import type { Runtime } from '../runtime/load';
+import type { Runtime } from '../runtime/loading/load';
 import type { WaitEntry } from '../runtime/waits';
 import { type ApiCall, notFound, onlyFields, readJson, Refusal, type Routes, textField } from './api';
 import { messageView } from './masking';

@@ -1,5 +1,5 @@
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
-import type { Interim, Report, Result } from '../runtime/result';
+import type { Interim, Report, Result } from '../runtime/running/result';
 import { type NodeServices, waitedIn } from './delivery';
 import { CODE, countHeader, HEADER, type MessageHeaders, raiseHeader, removeHeaders, textHeader } from './headers';
 import { setLimiterKey, setLimiterKeyAside, setReturnAddress } from './limiter';

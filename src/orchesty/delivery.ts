@@ -6,7 +6,7 @@ import type { Install } from '../auth/define';
 import type { Send } from '../http/types';
 import type { Delivery } from '../runtime/delivery';
 import type { Host } from '../runtime/host';
-import type { Result } from '../runtime/result';
+import type { Result } from '../runtime/running/result';
 import { countHeader, HEADER, type MessageHeaders, textHeader } from './headers';
 import { sendThrough } from './sender';
 

@@ -1,5 +1,5 @@
 import type { RateLimitDefinition } from '../config/effect';
-import { digest } from '../runtime/call';
+import { digest } from '../runtime/running/call';
 import { HEADER, type MessageHeaders, removeHeaders, textHeader } from './headers';
 
 const LIMITER_KEY = 'limiter-key';

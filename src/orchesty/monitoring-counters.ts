@@ -1,4 +1,4 @@
-import type { Result } from '../runtime/result';
+import type { Result } from '../runtime/running/result';
 
 /** Upper bounds in seconds. A node answers within 50 s, or tells Orchesty to come back. */
 const BOUNDS = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60];

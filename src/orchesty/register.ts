@@ -5,8 +5,8 @@ import DatabaseClient from '@orchesty/nodejs-sdk/dist/lib/Storage/Database/Clien
 import CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
 import { EffectError } from '../base/errors';
 import { errorsIn, ProblemsError } from '../config/problems';
-import type { Runtime } from '../runtime/load';
-import { type NodeSummary, PASS_THROUGH_NODES } from '../runtime/summary';
+import type { Runtime } from '../runtime/loading/load';
+import { type NodeSummary, PASS_THROUGH_NODES } from '../runtime/describing/summary';
 import { registerApplications, type RegisteredApplications } from './applications';
 import type { NodeServices } from './delivery';
 import { textHeader } from './headers';

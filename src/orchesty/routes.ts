@@ -1,6 +1,6 @@
 import { choices } from '../base/suggest';
 import { type Outcome, OUTCOMES, ROUTE_KEYS } from '../config/effect';
-import type { NodeSummary } from '../runtime/summary';
+import type { NodeSummary } from '../runtime/describing/summary';
 import { CODE } from './headers';
 
 interface Follower {

@@ -1,5 +1,5 @@
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
-import { type Interim, resultOfError } from '../runtime/result';
+import { type Interim, resultOfError } from '../runtime/running/result';
 import type { Waits } from '../runtime/waits';
 import { TOKEN_HEADER } from '../runtime/waits/tokens';
 import { Answer } from './answer';

@@ -3,7 +3,7 @@ import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
 import { startCallbackServer } from '../callbacks/server';
 import type { StartNode } from '../effects/receive/receiver';
 import type { Listener } from '../http/inbound';
-import type { Runtime } from '../runtime/load';
+import type { Runtime } from '../runtime/loading/load';
 import type { Platform } from '../runtime/waits/context';
 import { TOKEN_HEADER } from '../runtime/waits/tokens';
 import { BridgeDelivery, type NodeServices } from './delivery';

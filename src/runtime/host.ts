@@ -5,7 +5,7 @@ import type { HttpRequest, HttpResponse } from '../http/types';
 import type { ValueRecord } from '../language/value';
 import type { Store } from '../store';
 import type { Ledger } from './ledger';
-import type { Result } from './result';
+import type { Result } from './running/result';
 
 /** What traces, the console and counters see. Nothing in it is masked yet. */
 export type Observation = { readonly node: string; readonly caseId: string } & (

@@ -7,7 +7,7 @@ import { compiledFieldOf } from '../config/fields';
 import { transformKeys } from '../config/parameter';
 import { pipelineSchema, processSchema } from '../config/pipeline';
 import type { SectionName } from '../config/sections';
-import type { Registry } from './registry';
+import type { Registry } from './loading/registry';
 import { anyOfWords, bare, inAnyCase, type JsonSchema, SchemaWriter } from './schema-writer';
 
 const DCR_PREFIX = `(${inAnyCase('DCR\\.Workflow\\.Effect\\.')})?`;

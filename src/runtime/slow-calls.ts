@@ -1,5 +1,5 @@
 import type { Reply } from '../effects/reply';
-import type { EffectCall } from './call';
+import type { EffectCall } from './running/call';
 
 const KEPT_MS = 10 * 60_000;
 

@@ -3,7 +3,7 @@ import { errorsIn, type Problem, ProblemsError } from '../config/problems';
 import type { ValueRecord } from '../language/value';
 import { startWorker, type Worker } from '../orchesty/worker';
 import type { Observation } from '../runtime/host';
-import type { LoadOptions } from '../runtime/load';
+import type { LoadOptions } from '../runtime/loading/load';
 import { checkTopology } from './check';
 import { isEntry, type Topology } from './model';
 import { ParkedWaits } from './parked-waits';

@@ -3,8 +3,8 @@ import { Secrets } from '../../base/secrets';
 import type { Environment } from '../../base/settings';
 import type { ValueRecord } from '../../language/value';
 import { startWorker, type Worker } from '../../orchesty/worker';
-import { maskWrittenCredentials } from '../../runtime/description';
-import type { LoadOptions, Runtime } from '../../runtime/load';
+import { maskWrittenCredentials } from '../../runtime/describing/description';
+import type { LoadOptions, Runtime } from '../../runtime/loading/load';
 import type { Front } from './front';
 
 export interface WorkersOptions extends Pick<LoadOptions, 'observe' | 'writeLog'> {

@@ -1,6 +1,6 @@
 import type DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
 import { EffectError } from '../../base/errors';
-import type { Runtime } from '../../runtime/load';
+import type { Runtime } from '../../runtime/loading/load';
 import type { Installs } from '../delivery';
 import { textHeader } from '../headers';
 import type { EffectsSender } from '../sender';

@@ -6,7 +6,7 @@ import type { ProcessEventName } from '../../config/pipeline';
 import { stringifyJson } from '../../language/json';
 import { Payload } from '../../language/payload';
 import { kindOf, type Value } from '../../language/value';
-import { checkMessageSize, pageSizeCheck } from '../../runtime/message';
+import { checkMessageSize, pageSizeCheck } from '../../runtime/running/message';
 import type { Occasion } from '../../runtime/pipelines/event';
 import { setBody, takeParsed } from '../body';
 import { HEADER, type MessageHeaders, removeHeaders } from '../headers';

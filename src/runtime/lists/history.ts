@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { messageOf } from '../../base/errors';
-import { digest } from '../call';
+import { digest } from '../running/call';
 import type { Host } from '../host';
 import { RETRY_WINDOW_MS } from '../lifetimes';
 import type { Progress } from './progress';

@@ -1,7 +1,7 @@
 import { EffectError } from '../../base/errors';
 import { parseJson, stringifyJson } from '../../language/json';
 import { isRecord, type Value } from '../../language/value';
-import { digest } from '../call';
+import { digest } from '../running/call';
 import type { Host } from '../host';
 import { RETRY_WINDOW_MS } from '../lifetimes';
 

@@ -1,6 +1,6 @@
 import type { Site } from '../../config/site';
 import { Scalar, type Value } from '../../language/value';
-import type { Verdict } from '../verdict';
+import type { Verdict } from '../running/verdict';
 
 /** Reads one fact about a page. `whole` is the stanza's value, which stands in for a reply that is not JSON. */
 export type Selector = (verdict: Verdict, whole: Value) => Value | undefined;

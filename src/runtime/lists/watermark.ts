@@ -5,7 +5,7 @@ import { parseJson, stringifyJson, toText } from '../../language/json';
 import type { Reader } from '../../language/scope';
 import type { Template } from '../../language/template';
 import { isAbsent, type Value } from '../../language/value';
-import { digest, type EffectCall } from '../call';
+import { digest, type EffectCall } from '../running/call';
 import type { Host } from '../host';
 import type { Progress } from './progress';
 

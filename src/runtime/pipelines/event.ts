@@ -2,10 +2,10 @@ import type { ProcessEventName } from '../../config/pipeline';
 import { stringifyJson } from '../../language/json';
 import { Payload } from '../../language/payload';
 import type { Value, ValueRecord } from '../../language/value';
-import { claimKeyOf, digest } from '../call';
+import { claimKeyOf, digest } from '../running/call';
 import type { Delivery } from '../delivery';
 import { CASE_LIFE_MS } from '../lifetimes';
-import type { EffectNode } from '../node';
+import type { EffectNode } from '../running/node';
 import type { ProcessDefinition, ProcessEvent } from './define';
 import type { States } from './state';
 

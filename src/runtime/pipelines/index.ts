@@ -5,8 +5,8 @@ import { pipelineSchema, PROCESS_EVENTS, type ProcessEventName, processSchema } 
 import type { Named, Sections } from '../../config/sections';
 import type { Site } from '../../config/site';
 import type { Host } from '../host';
-import type { EffectNode } from '../node';
-import type { Registry } from '../registry';
+import type { EffectNode } from '../running/node';
+import type { Registry } from '../loading/registry';
 import { type AttachedProcess, configuredProcess } from './configured';
 import type { ProcessDefinition } from './define';
 import { Event, type EventTools, type Occasion, ProcessDeferred } from './event';

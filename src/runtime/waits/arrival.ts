@@ -1,8 +1,8 @@
 import { EffectError } from '../../base/errors';
 import type { Wait } from '../../store/waits';
-import { digest } from '../call';
+import { digest } from '../running/call';
 import type { Delivery } from '../delivery';
-import type { Result } from '../result';
+import type { Result } from '../running/result';
 import { resumeOf, type WaitContext } from './context';
 import { resultOf } from './ending';
 import { EXPECTED_WITHIN_MS, keptMessage, Opening } from './opening';

@@ -2,7 +2,7 @@ import { failedReply, type Reply } from '../../effects/reply';
 import { Payload } from '../../language/payload';
 import type { Ending, FullWait } from '../../store/waits';
 import type { Delivery } from '../delivery';
-import type { Result } from '../result';
+import type { Result } from '../running/result';
 import { messageIn } from './message';
 import type { Station } from './station';
 import { notesIn } from './transitions';

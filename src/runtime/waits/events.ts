@@ -2,7 +2,7 @@ import type { ProcessEventName } from '../../config/pipeline';
 import { stringifyJson, toText } from '../../language/json';
 import { Payload } from '../../language/payload';
 import type { Value } from '../../language/value';
-import { digest } from '../call';
+import { digest } from '../running/call';
 import type { Delivery } from '../delivery';
 import type { Host } from '../host';
 import { RETRY_WINDOW_MS } from '../lifetimes';

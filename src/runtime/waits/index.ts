@@ -7,11 +7,11 @@ import type { Callback, CallbackResponse } from '../../effects/receive/receiver'
 import { receiveWebhook } from '../../effects/receive/webhook';
 import { webApi } from '../../effects/web-api';
 import { WaitRows } from '../../store/waits';
-import type { Effect } from '../effect';
+import type { Effect } from '../loading/effect';
 import type { Host } from '../host';
-import type { EffectNode, Run } from '../node';
+import type { EffectNode, Run } from '../running/node';
 import type { Pipelines } from '../pipelines';
-import type { WaitSummary } from '../summary';
+import type { WaitSummary } from '../describing/summary';
 import { Arrival } from './arrival';
 import type { Platform, WaitContext } from './context';
 import { Intake } from './intake';

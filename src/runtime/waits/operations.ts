@@ -14,8 +14,8 @@ import {
     waitsOfCase,
     type WaitState,
 } from '../../store/waits-listing';
-import { checkMessageSize } from '../message';
-import { mapTexts } from '../redact';
+import { checkMessageSize } from '../running/message';
+import { mapTexts } from '../describing/redact';
 import type { WaitContext } from './context';
 import { hashOfKey } from './keys';
 import { messageIn, parseStored, withFields } from './message';

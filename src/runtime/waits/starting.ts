@@ -1,8 +1,8 @@
 import { EffectError } from '../../base/errors';
 import type { Wait, WaitChange } from '../../store/waits';
 import type { Delivery } from '../delivery';
-import type { EffectNode } from '../node';
-import type { Finished, Result } from '../result';
+import type { EffectNode } from '../running/node';
+import type { Finished, Result } from '../running/result';
 import type { WaitContext } from './context';
 import { configuredKey } from './keys';
 import { publicBase } from './opening';

@@ -2,13 +2,13 @@ import { EffectError } from '../../base/errors';
 import type { AddressRule } from '../../config/callbacks';
 import type { Receiver, ReceivingOperation } from '../../effects/receive/receiver';
 import type { Value } from '../../language/value';
-import { digest, EffectCall } from '../call';
+import { digest, EffectCall } from '../running/call';
 import type { Delivery } from '../delivery';
 import type { Host } from '../host';
-import { EffectNode } from '../node';
-import { readParameters } from '../parameters';
-import type { Routes } from '../placement';
-import type { WaitSummary } from '../summary';
+import { EffectNode } from '../running/node';
+import { readParameters } from '../running/parameters';
+import type { Routes } from '../loading/placement';
+import type { WaitSummary } from '../describing/summary';
 import { parseStored } from './message';
 
 export function receiverOf({ effect }: EffectNode): Receiver | undefined {

@@ -1,13 +1,13 @@
-import { suggest } from '../base/suggest';
-import { type ActivityDefinition, type Outcome, OUTCOMES, ROUTE_KEYS } from '../config/effect';
-import { findKey } from '../config/normalise';
-import type { Site } from '../config/site';
-import { toText } from '../language/json';
-import { ANY_NAME, namesOf } from '../language/scope';
-import type { Value } from '../language/value';
-import type { CallShape } from './call';
+import { suggest } from '../../base/suggest';
+import { type ActivityDefinition, type Outcome, OUTCOMES, ROUTE_KEYS } from '../../config/effect';
+import { findKey } from '../../config/normalise';
+import type { Site } from '../../config/site';
+import { toText } from '../../language/json';
+import { ANY_NAME, namesOf } from '../../language/scope';
+import type { Value } from '../../language/value';
+import type { CallShape } from '../running/call';
 import type { Effect } from './effect';
-import type { Binding } from './parameters';
+import type { Binding } from '../running/parameters';
 
 export type Routes = Readonly<Partial<Record<Outcome, string>>>;
 

@@ -1,14 +1,14 @@
-import { EffectError, messageOf } from '../base/errors';
-import { closest } from '../base/suggest';
-import type { ParameterDefinition } from '../config/parameter';
-import type { Site } from '../config/site';
-import { Payload } from '../language/payload';
-import { namesOf, type Reader, type Scope } from '../language/scope';
-import { getField, isAbsent, isRecord, kindOf, type Value } from '../language/value';
+import { EffectError, messageOf } from '../../base/errors';
+import { closest } from '../../base/suggest';
+import type { ParameterDefinition } from '../../config/parameter';
+import type { Site } from '../../config/site';
+import { Payload } from '../../language/payload';
+import { namesOf, type Reader, type Scope } from '../../language/scope';
+import { getField, isAbsent, isRecord, kindOf, type Value } from '../../language/value';
 import { type EffectCall, SPECIAL_NAMES, withValue } from './call';
-import { compileRules } from './parameter-rules';
-import type { Registry } from './registry';
-import { compileTransform } from './transforms';
+import { compileRules } from '../loading/parameter-rules';
+import type { Registry } from '../loading/registry';
+import { compileTransform } from '../loading/transforms';
 
 export interface Parameter {
     readonly definition: ParameterDefinition;

@@ -1,7 +1,7 @@
-import { EffectError, messageOf } from '../base/errors';
-import type { Limits } from '../base/settings';
-import { parseJson, stringifyJson } from '../language/json';
-import type { Value, ValueRecord } from '../language/value';
+import { EffectError, messageOf } from '../../base/errors';
+import type { Limits } from '../../base/settings';
+import { parseJson, stringifyJson } from '../../language/json';
+import type { Value, ValueRecord } from '../../language/value';
 
 /** An empty body is an empty object, as in the SDK. */
 export function parseMessage(body: string, { nesting }: Limits): Value {

@@ -1,18 +1,18 @@
-import { asSentence, EffectError, messageOf } from '../base/errors';
-import type { Reply } from '../effects/reply';
-import { stringifyJson } from '../language/json';
-import { Payload } from '../language/payload';
-import { isRecord, kindOf, type Value, type ValueRecord } from '../language/value';
+import { asSentence, EffectError, messageOf } from '../../base/errors';
+import type { Reply } from '../../effects/reply';
+import { stringifyJson } from '../../language/json';
+import { Payload } from '../../language/payload';
+import { isRecord, kindOf, type Value, type ValueRecord } from '../../language/value';
 import { EffectCall } from './call';
-import type { Delivery } from './delivery';
-import type { Effect } from './effect';
-import type { Host } from './host';
+import type { Delivery } from '../delivery';
+import type { Effect } from '../loading/effect';
+import type { Host } from '../host';
 import { checkMessageSize, pageSizeCheck, parseMessage, withField } from './message';
 import { readParameters } from './parameters';
-import type { Placement } from './placement';
+import type { Placement } from '../loading/placement';
 import { attemptsOf, MOST_REFUSALS, retryAfterOf, secondsBeforeRepeat } from './repeats';
 import { type Finished, type Report, type Result, stillRunning, unavailable } from './result';
-import { SlowCalls } from './slow-calls';
+import { SlowCalls } from '../slow-calls';
 import { structureOf, Verdict } from './verdict';
 
 /** Handles one arrival of a message. It may throw; `resultOfError` says what a throw means. */

@@ -1,8 +1,8 @@
-import { choices } from '../base/suggest';
-import type { ParameterDefinition } from '../config/parameter';
-import type { Site } from '../config/site';
-import { toText } from '../language/json';
-import { isNumeric, isRecord, kindOf, numberFrom, type Value } from '../language/value';
+import { choices } from '../../base/suggest';
+import type { ParameterDefinition } from '../../config/parameter';
+import type { Site } from '../../config/site';
+import { toText } from '../../language/json';
+import { isNumeric, isRecord, kindOf, numberFrom, type Value } from '../../language/value';
 
 /** Gives the value in its declared type, or calls `refuse` with what it must be. */
 export type Rule = (value: Value, refuse: (requirement: string) => never) => Value;

@@ -1,6 +1,6 @@
-import type { RetryDefinition, StanzaDefinition } from '../config/effect';
-import type { Reply } from '../effects/reply';
-import { retryAfterSeconds } from '../http/retry-after';
+import type { RetryDefinition, StanzaDefinition } from '../../config/effect';
+import type { Reply } from '../../effects/reply';
+import { retryAfterSeconds } from '../../http/retry-after';
 
 /** What decides whether an effect may be repeated. */
 export interface Repeatable {

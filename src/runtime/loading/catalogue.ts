@@ -1,17 +1,17 @@
-import { activitySchema, apiSchema } from '../config/effect';
-import { type Entry, Named, reportTwice, type Sections } from '../config/sections';
+import { activitySchema, apiSchema } from '../../config/effect';
+import { type Entry, Named, reportTwice, type Sections } from '../../config/sections';
 import type { Api } from './api-defaults';
 import { Applications } from './applications';
 import { Authenticators } from './authenticators';
 import { compileEffect, type Effect, type Surroundings } from './effect';
-import type { Host } from './host';
+import type { Host } from '../host';
 import type { HandWritten } from './modules';
-import { EffectNode } from './node';
-import { Pipelines } from './pipelines';
+import { EffectNode } from '../running/node';
+import { Pipelines } from '../pipelines';
 import { NODE_NAME, placeActivity, placeEffect } from './placement';
 import type { Registry } from './registry';
-import { type ConfiguredNode, type NodeSummary, PASS_THROUGH_NODES, summarise } from './summary';
-import { Waits } from './waits';
+import { type ConfiguredNode, type NodeSummary, PASS_THROUGH_NODES, summarise } from '../describing/summary';
+import { Waits } from '../waits';
 
 /** Everything that the configuration defines, compiled. */
 export interface Catalogue {

@@ -1,10 +1,10 @@
-import type { Outcome, StanzaDefinition } from '../config/effect';
-import type { Site } from '../config/site';
-import type { Reply } from '../effects/reply';
-import type { Reader, Scope } from '../language/scope';
-import type { Transform } from '../language/transformer';
-import type { Registry } from './registry';
-import { compileTransform } from './transforms';
+import type { Outcome, StanzaDefinition } from '../../config/effect';
+import type { Site } from '../../config/site';
+import type { Reply } from '../../effects/reply';
+import type { Reader, Scope } from '../../language/scope';
+import type { Transform } from '../../language/transformer';
+import type { Registry } from '../loading/registry';
+import { compileTransform } from '../loading/transforms';
 
 export interface Stanza {
     readonly definition: StanzaDefinition;

@@ -1,6 +1,6 @@
-import { hasCode, messageOf } from '../base/errors';
-import type { Outcome } from '../config/effect';
-import type { Value } from '../language/value';
+import { hasCode, messageOf } from '../../base/errors';
+import type { Outcome } from '../../config/effect';
+import type { Value } from '../../language/value';
 
 /** What an operator is told about a reply. */
 export interface Report {

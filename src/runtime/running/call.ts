@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
-import type { Install } from '../auth/define';
-import type { Call } from '../effects/define';
-import type { Reply } from '../effects/reply';
-import type { Send } from '../http/types';
-import type { Scope } from '../language/scope';
-import { getField, isRecord, type Value } from '../language/value';
-import type { Delivery } from './delivery';
+import type { Install } from '../../auth/define';
+import type { Call } from '../../effects/define';
+import type { Reply } from '../../effects/reply';
+import type { Send } from '../../http/types';
+import type { Scope } from '../../language/scope';
+import { getField, isRecord, type Value } from '../../language/value';
+import type { Delivery } from '../delivery';
 
 /** Names that describe the case rather than the message. No body can set them. */
 export const CASE_NAMES = ['CaseId', 'UserId', 'User', 'Role'];

@@ -1,18 +1,18 @@
-import type { Authenticate, AuthenticatorContext, Caller, InnerResult } from '../auth/define';
-import { EffectError, messageOf } from '../base/errors';
-import { findKey } from '../config/normalise';
-import type { Entry, Sections } from '../config/sections';
-import type { Site } from '../config/site';
-import { toText } from '../language/json';
-import { namesOf } from '../language/scope';
-import { isRecord, kindOf, type Value, type ValueRecord } from '../language/value';
-import { EffectCall } from './call';
-import type { Delivery } from './delivery';
+import type { Authenticate, AuthenticatorContext, Caller, InnerResult } from '../../auth/define';
+import { EffectError, messageOf } from '../../base/errors';
+import { findKey } from '../../config/normalise';
+import type { Entry, Sections } from '../../config/sections';
+import type { Site } from '../../config/site';
+import { toText } from '../../language/json';
+import { namesOf } from '../../language/scope';
+import { isRecord, kindOf, type Value, type ValueRecord } from '../../language/value';
+import { EffectCall } from '../running/call';
+import type { Delivery } from '../delivery';
 import { compileEffect, type Effect, type Surroundings } from './effect';
-import { readParameters } from './parameters';
+import { readParameters } from '../running/parameters';
 import { placeEffect } from './placement';
 import { DCR_PREFIX } from './registry';
-import { structureOf, Verdict } from './verdict';
+import { structureOf, Verdict } from '../running/verdict';
 
 const CALLER_NAMES = ['CaseId', 'UserId', 'User', 'settings'];
 

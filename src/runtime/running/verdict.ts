@@ -1,11 +1,11 @@
 import { STATUS_CODES } from 'node:http';
-import { asSentence, messageOf } from '../base/errors';
-import type { Outcome, StanzaDefinition } from '../config/effect';
-import type { Reply } from '../effects/reply';
-import { toText } from '../language/json';
-import { Payload } from '../language/payload';
-import type { Scope } from '../language/scope';
-import type { Value } from '../language/value';
+import { asSentence, messageOf } from '../../base/errors';
+import type { Outcome, StanzaDefinition } from '../../config/effect';
+import type { Reply } from '../../effects/reply';
+import { toText } from '../../language/json';
+import { Payload } from '../../language/payload';
+import type { Scope } from '../../language/scope';
+import type { Value } from '../../language/value';
 import { ReplyScope } from './call';
 import { defaultResult, isUncertain, type Repeatable } from './repeats';
 import { findStanza, outcomeOf, type Stanza } from './stanzas';

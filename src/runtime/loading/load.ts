@@ -1,22 +1,22 @@
-import { builtInAuthenticators } from '../auth';
-import { messageOf } from '../base/errors';
-import { createLog } from '../base/log';
-import { Secrets } from '../base/secrets';
-import { type Environment, readSettings } from '../base/settings';
-import { type ConnectorFiles, findConnectorFiles } from '../config/files';
-import { errorsIn, formatProblem, type Problem, ProblemsError } from '../config/problems';
-import { readSections } from '../config/sections';
-import type { Loading } from '../config/site';
-import { builtInEffects } from '../effects';
-import { builtInTransformers } from '../language/transformers';
-import { createStore } from '../store';
+import { builtInAuthenticators } from '../../auth';
+import { messageOf } from '../../base/errors';
+import { createLog } from '../../base/log';
+import { Secrets } from '../../base/secrets';
+import { type Environment, readSettings } from '../../base/settings';
+import { type ConnectorFiles, findConnectorFiles } from '../../config/files';
+import { errorsIn, formatProblem, type Problem, ProblemsError } from '../../config/problems';
+import { readSections } from '../../config/sections';
+import type { Loading } from '../../config/site';
+import { builtInEffects } from '../../effects';
+import { builtInTransformers } from '../../language/transformers';
+import { createStore } from '../../store';
 import { type Catalogue, compileCatalogue } from './catalogue';
-import type { Host, Observer, StandIn } from './host';
-import { Ledger } from './ledger';
+import type { Host, Observer, StandIn } from '../host';
+import { Ledger } from '../ledger';
 import { loadModules } from './modules';
 import { type Extension, Registry } from './registry';
 import { maskSettings } from './setting-secrets';
-import { waitingEffects } from './waits';
+import { waitingEffects } from '../waits';
 
 const BUILT_IN = [...builtInEffects, ...waitingEffects, ...builtInAuthenticators, ...builtInTransformers];
 

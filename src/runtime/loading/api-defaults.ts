@@ -1,10 +1,10 @@
-import { nameOfPair } from '../auth/request';
-import { type ApiDefinition, type EffectDefinition, type StanzaDefinition } from '../config/effect';
-import { findKey } from '../config/normalise';
-import type { Site } from '../config/site';
-import { toText } from '../language/json';
-import { isRecord, type Value, type ValueRecord } from '../language/value';
-import { DEFAULT_STANZA } from './stanzas';
+import { nameOfPair } from '../../auth/request';
+import { type ApiDefinition, type EffectDefinition, type StanzaDefinition } from '../../config/effect';
+import { findKey } from '../../config/normalise';
+import type { Site } from '../../config/site';
+import { toText } from '../../language/json';
+import { isRecord, type Value, type ValueRecord } from '../../language/value';
+import { DEFAULT_STANZA } from '../running/stanzas';
 
 export interface Api {
     readonly id: string;

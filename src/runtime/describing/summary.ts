@@ -1,5 +1,5 @@
-import type { EffectNode, Run } from './node';
-import type { Routes } from './placement';
+import type { EffectNode, Run } from '../running/node';
+import type { Routes } from '../loading/placement';
 
 /** What a waiting node adds to its summary. */
 export interface WaitSummary {

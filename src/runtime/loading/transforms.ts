@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { TransformDefinition } from '../config/parameter';
-import type { Site } from '../config/site';
-import type { Transform } from '../language/transformer';
+import type { TransformDefinition } from '../../config/parameter';
+import type { Site } from '../../config/site';
+import type { Transform } from '../../language/transformer';
 import type { Registry } from './registry';
 
 const NO_ARGUMENTS = z.strictObject({});

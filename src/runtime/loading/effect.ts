@@ -1,20 +1,20 @@
-import { type Authenticate, CredentialsError } from '../auth/define';
-import { type EffectDefinition, effectSchema, ROUTE_KEYS } from '../config/effect';
-import type { Entry, Named } from '../config/sections';
-import type { Site } from '../config/site';
-import type { Call, CoreEffectDefinition, Operation, Phase } from '../effects/define';
-import { failedReply, type Reply } from '../effects/reply';
-import { TransportError } from '../http/types';
-import { recording } from '../language/recording';
-import { type Names, namesOf } from '../language/scope';
-import type { Value } from '../language/value';
+import { type Authenticate, CredentialsError } from '../../auth/define';
+import { type EffectDefinition, effectSchema, ROUTE_KEYS } from '../../config/effect';
+import type { Entry, Named } from '../../config/sections';
+import type { Site } from '../../config/site';
+import type { Call, CoreEffectDefinition, Operation, Phase } from '../../effects/define';
+import { failedReply, type Reply } from '../../effects/reply';
+import { TransportError } from '../../http/types';
+import { recording } from '../../language/recording';
+import { type Names, namesOf } from '../../language/scope';
+import type { Value } from '../../language/value';
 import { type Api, argumentsOf, stanzasOf, withApiDefaults, withLiftedKeys } from './api-defaults';
-import { REPLY_NAMES, SPECIAL_NAMES } from './call';
-import type { Host } from './host';
-import { compileList, type List, listNames } from './lists';
-import { compileParameter, type Parameter } from './parameters';
+import { REPLY_NAMES, SPECIAL_NAMES } from '../running/call';
+import type { Host } from '../host';
+import { compileList, type List, listNames } from '../lists';
+import { compileParameter, type Parameter } from '../running/parameters';
 import { DCR_PREFIX, type Registry } from './registry';
-import { compileStanza, type Stanza } from './stanzas';
+import { compileStanza, type Stanza } from '../running/stanzas';
 
 /** What compiling one effect needs from the rest of the configuration. */
 export interface Surroundings {
