@@ -4,9 +4,9 @@ import type { AddressRule } from '../config/callbacks';
 import { type CallbackResponse, Refusal, refusal } from '../effects/receive/receiver';
 import { BodyTooLargeError, type Listener, listenOn, readBody, sendJson } from '../http/inbound';
 import type { Host } from '../runtime/host';
-import { ProcessDeferred } from '../runtime/pipelines/event';
+import { Suspension } from '../runtime/running/result';
 import type { Reception } from '../runtime/waits';
-import { unknownNode } from '../runtime/waits/intake';
+import { unknownNode } from '../runtime/waits/callback';
 import { callersOf, ruleOfSetting } from './caller';
 
 /** Longer than a load balancer's usual 60 s, or closing would race with its next request. */
@@ -45,7 +45,7 @@ class CallbackRoutes {
         const routes = [path.startsWith(this.prefix) ? path.slice(this.prefix.length) : '', path.slice(1)];
         const segments = routes.map((route) => route.replace(/\/$/, '').split('/'));
         const found =
-            segments.find(([kind, , node = '']) => this.reception.station(node)?.receiver.kind === kind) ?? [];
+            segments.find(([kind, , node = '']) => this.reception.nodeNamed(node)?.receiver.kind === kind) ?? [];
         response.setHeader('cache-control', 'no-store').setHeader('x-content-type-options', 'nosniff');
         try {
             const { contentType, body } = await this.take(request, found, query);
@@ -66,32 +66,32 @@ class CallbackRoutes {
         query: string,
     ): Promise<CallbackResponse> {
         const { reception, host } = this;
-        const station = reception.station(node);
+        const waiting = reception.nodeNamed(node);
         const callers = callersOf(request, this.isProxy);
-        const refused = callers.findIndex((address) => !(station?.allows ?? this.allows)(address));
+        const refused = callers.findIndex((address) => !(waiting?.allows ?? this.allows)(address));
         if (refused >= 0) {
             const caller = callers[refused]?.slice(0, LONGEST_ADDRESS);
             const hint = callers.length > 1 ? ' It was forwarded by a peer that is not in TRUSTED_PROXIES.' : '';
-            if (station !== undefined)
+            if (waiting !== undefined)
                 host.log.warn(`A callback came from an address that "allow" or CALLBACK_ALLOW does not list.${hint}`, {
                     node,
                     address: caller,
                 });
             throw refusal(403, 'address', `Callbacks from ${caller ?? 'this address'} are not allowed.`);
         }
-        if (station === undefined) throw unknownNode();
+        if (waiting === undefined) throw unknownNode();
         const { method = '', headers } = request;
         if ((headers['content-encoding'] ?? 'identity') !== 'identity')
             throw refusal(415, 'Content-Encoding', 'The body must not be compressed.');
         const body = (): Promise<Buffer> => readBody(request, host.settings.limits.callbackBytes);
-        const callback = await station.receiver.accept({
+        const callback = await waiting.receiver.accept({
             method,
             path: rest.map(decodeSegment),
             query,
             contentType: headers['content-type'],
             body,
         });
-        return reception.take(station, app, callback);
+        return reception.take(waiting, app, callback);
     }
 
     /** The cause of our own failure is for the operator's log, and not for a caller. */
@@ -104,7 +104,7 @@ class CallbackRoutes {
             return error;
         }
         log.error(`A callback was not stored: ${messageOf(error)}`, { node });
-        const seconds = error instanceof ProcessDeferred ? error.seconds : hasCode(error, 'store') ? 5 : undefined;
+        const seconds = error instanceof Suspension ? error.result.seconds : hasCode(error, 'store') ? 5 : undefined;
         if (seconds === undefined)
             return refusal(
                 500,

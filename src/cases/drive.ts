@@ -1,7 +1,9 @@
 import { Payload } from '../language/payload';
 import type { Value, ValueRecord } from '../language/value';
 import { type DirectCaller, type Message, nextMessage } from '../orchesty/direct';
-import { CODE, HEADER, textHeader } from '../orchesty/headers';
+import { CODE, isPageCode } from '../orchesty/codes';
+import { isPacing, parseProgress } from '../orchesty/progress';
+import { HEADER, textHeader } from '../runtime/running/headers';
 import type { Host } from '../runtime/host';
 import { Cursors } from '../runtime/lists/progress';
 import type { NodeSummary } from '../runtime/describing/summary';
@@ -48,19 +50,15 @@ async function pauseOf(
     cursors: Cursors,
 ): Promise<Pause | 'paced' | undefined> {
     const code = headers['result-code'];
-    if (node.kind === 'batch' && (code === CODE.page || code === CODE.emptyPage)) {
+    if (node.kind === 'batch' && isPageCode(code)) {
         return node.origin !== 'hand-written' && (await cursors.read(textHeader(headers, 'cursor'))).finished
             ? 'watermark'
             : 'page';
     }
-    if (code === CODE.limit) {
-        return headers[HEADER.paced] === node.id && headers[HEADER.refusals] === sent.headers[HEADER.refusals]
-            ? 'paced'
-            : 'limit';
-    }
+    if (code === CODE.limit) return isPacing(sent.headers, headers) ? 'paced' : 'limit';
     if (code !== CODE.repeat) return undefined;
     if (headers[HEADER.outcome] !== 'waiting') return 'repeat';
-    return headers[HEADER.collect] === node.id ? 'running' : 'waiting';
+    return parseProgress(headers).running !== undefined ? 'running' : 'waiting';
 }
 
 export const parseBody = (text: string): Value => Payload.ofText(text, true, Infinity).value();

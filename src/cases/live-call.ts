@@ -25,13 +25,13 @@ export interface CallOptions extends Pick<Driver, 'onItem'> {
 const POLL_MS = 200;
 const NEWEST_WAITS = 10_000;
 
-/** Calls one node for real. A repeat is reported and not followed, and a stored watermark stays where it is. */
+/** Calls one node for real. A repeat is reported and not followed, and the worker's watermarks and state stay as they are. */
 export class LiveCall {
     public readonly runtime: Runtime;
     private observer: ((seen: Observation) => void) | undefined;
 
     public constructor(options: Pick<LoadOptions, 'connectors' | 'environment'>) {
-        this.runtime = loadRuntime({ ...options, observe: (seen) => this.observer?.(seen) });
+        this.runtime = loadRuntime({ ...options, trial: 'call:', observe: (seen) => this.observer?.(seen) });
         maskWrittenCredentials(this.runtime);
     }
 

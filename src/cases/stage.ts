@@ -9,7 +9,7 @@ import { findNode, maskWrittenCredentials } from '../runtime/describing/descript
 import { type LoadOptions, loadRuntime, type Runtime } from '../runtime/loading/load';
 import type { HandWritten } from '../runtime/loading/modules';
 import type { NodeSummary } from '../runtime/describing/summary';
-import { VERSION_TABLE } from '../store/migrations';
+
 import { defaultFollowers, drive, type Observed, type Pause } from './drive';
 import type { Case } from './schema';
 import { sealProcess } from './seal';
@@ -106,15 +106,9 @@ export class Stage {
 
     /** Far quicker than loading the configuration again. The store is always SQLite's, in memory. */
     private async emptyStore(): Promise<void> {
-        const { database } = this.runtime.host.store;
         this.installs.forget();
         this.services?.forget();
-        if (!(await database.exists())) return;
-        const tables = await database.read<{ name: string }>(
-            "SELECT name FROM sqlite_master WHERE type = 'table' AND name <> $1",
-            [VERSION_TABLE],
-        );
-        for (const { name } of tables) await database.write(`DELETE FROM ${name}`);
+        await this.runtime.host.store.clear();
     }
 }
 

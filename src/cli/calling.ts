@@ -6,7 +6,7 @@ import { Recorder } from '../cases/recorder';
 import { sealProcess } from '../cases/seal';
 import { takesText } from '../cases/stage';
 import { stringifyJson, toText } from '../language/json';
-import { HEADER } from '../orchesty/headers';
+import { HEADER } from '../runtime/running/headers';
 import type { Runtime } from '../runtime/loading/load';
 import { HIDDEN } from '../runtime/describing/redact';
 import type { NodeSummary } from '../runtime/describing/summary';

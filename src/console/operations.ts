@@ -1,6 +1,6 @@
 import { stringifyJson, toText } from '../language/json';
 import { isRecord } from '../language/value';
-import type { UncertainEffect } from '../runtime/ledger/types';
+import type { UncertainEffect } from '../store/ledger';
 import type { Runtime } from '../runtime/loading/load';
 import type { WaitEntry } from '../runtime/waits';
 import { type ApiCall, notFound, onlyFields, readJson, Refusal, type Routes, textField } from './api';
@@ -34,9 +34,9 @@ async function list({ host, waits }: Runtime, query: URLSearchParams): Promise<O
     const filter = { search, limit: PAGE_SIZE, offset: (Number(page) - 1) * PAGE_SIZE };
     const [counts, uncertain, rows] = await Promise.all([
         waits.operations.counts(search),
-        host.ledger.countUncertain(search),
+        host.store.ledger.countUncertain(search),
         state === 'uncertain'
-            ? host.ledger.listUncertain(filter).then((found) => found.map(uncertainRow))
+            ? host.store.ledger.listUncertain(filter).then((found) => found.map(uncertainRow))
             : waits.operations.list({ ...filter, state }).then((found) => found.map(waitRow)),
     ]);
     return { counts: { ...counts, uncertain }, rows };
@@ -60,7 +60,7 @@ async function showWait({ host, waits }: Runtime, id: string): Promise<Operation
 }
 
 async function showUncertain({ host }: Runtime, id: string): Promise<OperationView> {
-    const found = await host.ledger.listUncertain({ search: id, limit: PAGE_SIZE });
+    const found = await host.store.ledger.listUncertain({ search: id, limit: PAGE_SIZE });
     const call = found.find(({ key }) => key === id) ?? notFound(NO_UNCERTAIN);
     return {
         ...uncertainRow(call),
@@ -95,8 +95,8 @@ export function operationsRoutes(runtime: () => Runtime): Routes {
         },
         'GET uncertain/:id': ({ id }) => showUncertain(runtime(), id),
         'POST uncertain/:id/dismiss': async ({ id, address }) => {
-            const { ledger, log } = runtime().host;
-            if (!(await ledger.dismiss(id))) notFound(NO_UNCERTAIN);
+            const { store, log } = runtime().host;
+            if (!(await store.ledger.dismiss(id))) notFound(NO_UNCERTAIN);
             log.info('An operator dismissed an uncertain call.', { call: id, address });
         },
     };

@@ -19,6 +19,8 @@ export interface Reply {
     readonly failure?: Failure;
     /** The request was handled, and the status is that of the page it pointed to, so even a 429 is no refusal. */
     readonly redirected?: true;
+    /** An earlier request of this call has had its effect, so even a 429 is no refusal. */
+    readonly partial?: true;
     /** Sentences that join the message's `effect-notes`. */
     readonly notes?: readonly string[];
     /** Replaces "The reply had status 400." in what the operator reads. */

@@ -1,162 +1,88 @@
-import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
-import type { Interim, Report, Result } from '../runtime/running/result';
-import { type NodeServices, waitedIn } from './delivery';
-import { CODE, countHeader, HEADER, type MessageHeaders, raiseHeader, removeHeaders, textHeader } from './headers';
-import { setLimiterKey, setLimiterKeyAside, setReturnAddress } from './limiter';
+import { digest } from '../base/digest';
+import type { RateLimitDefinition } from '../config/effect';
+import { countHeader, headerValues, type MessageHeaders, removeHeaders, textHeader } from '../runtime/running/headers';
+import type { Finished, Reported, Result } from '../runtime/running/result';
+import type { Progress } from '../runtime/steps/delivery';
+import { CODE } from './codes';
 import type { Route } from './routes';
 
-const LONGEST_REASON_BYTES = 2048;
-const MOST_NOTES = 100;
-
-/** What described the last reply. */
-const STALE = [HEADER.status, HEADER.reason, HEADER.uncertain, 'force-target-queue', 'result-detail'];
-/** What only this node's own repeats need. */
-const PROGRESS = [HEADER.collect, HEADER.waited, HEADER.refusals, HEADER.paced];
-const REPEATS = ['repeat-hops', 'repeat-interval', 'repeat-max-hops', 'repeat-queue'];
-
-/** Writes one result onto a message's headers, in the codes that Orchesty understands. */
-export class Answer {
-    private readonly headers: MessageHeaders;
-
-    public constructor(
-        private readonly node: string,
-        private readonly dto: AProcessDto,
-        private readonly services: NodeServices,
-    ) {
-        this.headers = dto.getHeaders();
-    }
-
-    /** The node is done, and the message takes `route`. */
-    public route(report: Report, route: Route): void {
-        const { headers } = this;
-        const reason = this.describe(report, route.code === CODE.trash);
-        this.leave();
-        if (report.outcome !== 'ok') {
-            this.services.reportFailure(this.node, report.reason ?? '', this.dto);
-            // Orchesty 3.0 lets a message with this header pass through user tasks.
-            if (route.code !== CODE.trash) removeHeaders(headers, ['source']);
-        }
-        if (route.targets !== undefined) headers['force-target-queue'] = route.targets;
-        this.code(route.code, reason ?? 'Processed successfully.');
-    }
-
-    /** One page is done. The next starts with all its attempts, and is paced again. */
-    public page(report: Report, cursor: string | undefined, items: number): void {
-        this.describe(report, false);
-        this.leave();
-        removeHeaders(this.headers, [...REPEATS, 'cursor']);
-        if (cursor !== undefined) this.headers.cursor = cursor;
-        this.code(
-            cursor === undefined ? CODE.success : items === 0 ? CODE.emptyPage : CODE.page,
-            `The page has ${items} items.`,
-        );
-    }
-
-    public repeat(
-        { report, seconds, attempts }: Extract<Result, { kind: 'repeat' }>,
-        limiterKey: string | undefined,
-    ): void {
-        const { headers } = this;
-        const reason = this.describe(report, true);
-        const waited = waitedIn(headers);
-        if (waited === 0) removeHeaders(headers, [HEADER.waited]);
-        setLimiterKey(headers, limiterKey);
-        this.comeBack(seconds, attempts + waited, reason ?? '');
-    }
-
-    /** Without a report this is pacing, before anything is sent. */
-    public limit(report: Report | undefined, limiterKey: string): void {
-        const { headers } = this;
-        const reason = report && this.describe(report, true);
-        if (report !== undefined) raiseHeader(headers, HEADER.refusals);
-        headers[HEADER.paced] = this.node;
-        setLimiterKey(headers, limiterKey);
-        setReturnAddress(headers);
-        this.code(CODE.limit, reason ?? 'Waiting for its turn under the rate limit.');
-    }
-
-    public interim(result: Interim): void {
-        const { headers } = this;
-        const reason = this.explain(result.kind === 'refused' ? 'fail' : 'waiting', result.reason, true);
-        if (result.kind === 'later') {
-            if (result.cause === 'running') headers[HEADER.collect] = this.node;
-            else if (result.cause === 'waiting') removeHeaders(headers, [HEADER.collect]);
-            else
-                this.services.host.log.warn(result.reason, {
-                    node: this.node,
-                    correlationId: textHeader(headers, 'correlation-id'),
-                });
-            headers[HEADER.waited] = String(waitedIn(headers) + 1);
-            setLimiterKeyAside(headers);
-            return this.comeBack(result.seconds, Math.max(1, countHeader(headers, 'repeat-hops')) + 2, reason ?? '');
-        }
-        this.leave();
-        if (result.kind === 'refused') {
-            if (result.status !== undefined) headers[HEADER.status] = String(result.status);
-            this.services.reportFailure(this.node, result.reason, this.dto);
-        }
-        this.code(result.kind === 'refused' ? CODE.trash : CODE.stop, reason ?? '');
-    }
-
-    private describe(report: Report, comesBack: boolean): string | undefined {
-        const { headers } = this;
-        const { outcome, reason, detail, notes } = report;
-        const shown = this.explain(outcome, reason !== undefined && detail ? `${reason} ${detail}` : reason, comesBack);
-        headers[HEADER.status] = String(report.status);
-        if (report.uncertain) headers[HEADER.uncertain] = 'true';
-        if (report.recorded) raiseHeader(headers, HEADER.counter);
-        if (notes !== undefined && notes.length > 0) {
-            const added = notes.map((note) => this.bounded(note));
-            headers[HEADER.notes] = JSON.stringify([...notesIn(headers), ...added].slice(-MOST_NOTES));
-        }
-        removeHeaders(headers, [HEADER.collect]);
-        return shown;
-    }
-
-    /** `comesBack`: the message may reach this node again, and `$(error)` must then read what it read now. */
-    private explain(outcome: string, reason: string | undefined, comesBack: boolean): string | undefined {
-        const { headers } = this;
-        if (comesBack) headers[HEADER.error] ??= textHeader(headers, HEADER.reason) ?? '';
-        else removeHeaders(headers, [HEADER.error]);
-        removeHeaders(headers, STALE);
-        headers[HEADER.effect] = this.node;
-        headers[HEADER.outcome] = outcome;
-        return reason === undefined ? undefined : (headers[HEADER.reason] = this.bounded(reason));
-    }
-
-    private bounded(text: string): string {
-        const masked = this.services.host.secrets.mask(text, LONGEST_REASON_BYTES).replace(/\s*[\r\n]\s*/g, ' ');
-        if (Buffer.byteLength(masked) <= LONGEST_REASON_BYTES) return masked;
-        const { read } = new TextEncoder().encodeInto(
-            masked,
-            new Uint8Array(LONGEST_REASON_BYTES - Buffer.byteLength('…')),
-        );
-        return `${masked.slice(0, read)}…`;
-    }
-
-    private leave(): void {
-        removeHeaders(this.headers, PROGRESS);
-        setLimiterKey(this.headers, undefined);
-    }
-
-    private comeBack(seconds: number, hops: number, reason: string): void {
-        this.headers['repeat-interval'] = String(Math.max(1, Math.ceil(seconds)));
-        this.headers['repeat-max-hops'] = String(hops);
-        this.code(CODE.repeat, reason);
-    }
-
-    private code(code: string, message: string): void {
-        this.headers['result-code'] = code;
-        this.headers['result-message'] = message;
-    }
+/** What a configured node adds to its results. */
+export interface Answering {
+    route(result: Finished, headers: MessageHeaders): Route;
+    /** The limiter key, when the node has a `rateLimit` or `isNeeded`. */
+    limiterKey(headers: MessageHeaders, isNeeded: boolean): string | undefined;
 }
 
-function notesIn(headers: MessageHeaders): unknown[] {
-    const text = textHeader(headers, HEADER.notes);
-    try {
-        return [JSON.parse(text ?? '[]') as unknown].flat();
-    } catch {
-        // An operator typed into the header; what they wrote is a note too.
-        return [text];
+const LIMITER_KEY = 'limiter-key';
+const OUR_PREFIX = 'effect:';
+const ONE_A_SECOND = { amount: 1, seconds: 1, key: undefined };
+const REPEATS = ['repeat-hops', 'repeat-interval', 'repeat-max-hops', 'repeat-queue'];
+
+/**
+ * One `name|;seconds;amount` triple. A malformed one crashes Orchesty's limiter for the whole installation,
+ * so the numbers come from the validated configuration and the name holds no separator.
+ */
+export function limiterTriple(
+    effect: string,
+    limit: RateLimitDefinition | undefined,
+    user: string | undefined,
+): string {
+    const { key = effect, seconds, amount } = limit ?? ONE_A_SECOND;
+    const bucket = `${key.replace(/[|;]/g, '_')}${user === undefined ? '' : `:${digest(user).slice(0, 16)}`}`;
+    return `${OUR_PREFIX}${bucket}|;${seconds};${amount}`;
+}
+
+/** Puts `ours` beside the keys that earlier nodes left; with none, only theirs remain. */
+function setLimiterKey(headers: MessageHeaders, ours: string | undefined): void {
+    const present = textHeader(headers, LIMITER_KEY);
+    if (present === undefined && ours === undefined) return;
+    const triples = (present?.match(/[^;]*;[^;]*;[^;]*;?/g) ?? []).map((triple) => triple.replace(/;$/, ''));
+    const kept = [...triples.filter((triple) => !triple.startsWith(OUR_PREFIX)), ...(ours === undefined ? [] : [ours])];
+    removeHeaders(headers, [LIMITER_KEY]);
+    if (kept.length > 0) headers[LIMITER_KEY] = kept.join(';');
+}
+
+/** Writes a result onto its headers, in the codes that Orchesty understands. A hand-written node has written its own. */
+export function writeCode(result: Result & Reported, progress: Progress, node: Answering | undefined): void {
+    const { headers, description } = result;
+    const code = (value: string, message: string): void => {
+        headers['result-code'] = value;
+        headers['result-message'] = description ?? message;
+    };
+    const repeat = (seconds: number, hops: number): void => {
+        headers['repeat-interval'] = String(Math.max(1, Math.ceil(seconds)));
+        headers['repeat-max-hops'] = String(hops);
+        code(CODE.repeat, '');
+    };
+    if (result.kind === 'again' || (result.kind === 'finished' && node === undefined)) return;
+    removeHeaders(headers, ['force-target-queue', 'result-detail']);
+    const goesToLimiter = result.kind === 'limit' || result.kind === 'repeat';
+    setLimiterKey(headers, goesToLimiter ? node?.limiterKey(headers, result.kind === 'limit') : undefined);
+
+    if (result.kind === 'repeat') repeat(result.seconds, result.attempts);
+    else if (result.kind === 'later') {
+        // It must use no attempt; and a 1001 with a key waits for its bucket too, although a poll calls no API.
+        progress.overwritten = { ...progress.overwritten, ...headerValues(headers, [...REPEATS, LIMITER_KEY]) };
+        removeHeaders(headers, [LIMITER_KEY]);
+        repeat(result.seconds, Math.max(1, countHeader(headers, 'repeat-hops')) + 2);
+    } else if (result.kind === 'limit') {
+        // Without these, a message that is trashed after its return from the limiter is lost when accepted.
+        headers['limit-return-exchange'] = `node.${textHeader(headers, 'node-id') ?? ''}.hx`;
+        headers['limit-return-routing-key'] = '1';
+        code(CODE.limit, 'Waiting for its turn under the rate limit.');
+    } else if (result.kind !== 'finished') code(result.kind === 'refused' ? CODE.trash : CODE.stop, '');
+    else if (result.items !== undefined) {
+        // The next page starts with all its attempts.
+        const { cursor, items } = result;
+        removeHeaders(headers, [...REPEATS, 'cursor']);
+        if (cursor !== undefined) headers.cursor = cursor;
+        const more = items.length === 0 ? CODE.emptyPage : CODE.page;
+        code(cursor === undefined ? CODE.success : more, `The page has ${items.length} items.`);
+    } else if (node !== undefined) {
+        const route = node.route(result, headers);
+        // Orchesty 3.0 lets a message with this header pass through user tasks.
+        if (result.report.outcome !== 'ok' && route.code !== CODE.trash) removeHeaders(headers, ['source']);
+        if (route.targets !== undefined) headers['force-target-queue'] = route.targets;
+        code(route.code, 'Processed successfully.');
     }
 }

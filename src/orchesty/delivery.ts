@@ -1,17 +1,20 @@
 import { randomUUID } from 'node:crypto';
+import type CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
 import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
-import type CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
 import type { Install } from '../auth/define';
 import type { Send } from '../http/types';
-import type { Delivery } from '../runtime/delivery';
 import type { Host } from '../runtime/host';
+import { copyHeaders, countHeader, HEADER, type MessageHeaders, textHeader } from '../runtime/running/headers';
 import type { Result } from '../runtime/running/result';
-import { countHeader, HEADER, type MessageHeaders, textHeader } from './headers';
+import type { Delivery } from '../runtime/steps/delivery';
+import { setHeaders } from './dto';
+import { FORMER_HEADERS, formerIdOf, upgradeProgress } from './format-1';
+import { type Carried, idOf, type NodeTraits, placeOf, takeProgress } from './progress';
 import { sendThrough } from './sender';
 
-/** Finds a user's installation of an application. */
-export type Installs = (application: string, delivery: Delivery, dto: AProcessDto) => Promise<Install>;
+/** Finds a user's installation of an application. `worker` is the name that Orchesty 3.0 knows this worker by. */
+export type Installs = (application: string, user: string | undefined, worker: string | undefined) => Promise<Install>;
 
 /** What all the nodes of one worker share. */
 export interface NodeServices {
@@ -23,72 +26,65 @@ export interface NodeServices {
     reportFailure(node: string, sentence: string, dto: AProcessDto): void;
 }
 
-/** How many of a message's repeats used no attempt. Accepting it from the trash resets both counts. */
-export function waitedIn(headers: Readonly<MessageHeaders>): number {
-    return headers['repeat-hops'] === undefined ? 0 : countHeader(headers, HEADER.waited);
+/** A message as it reached a node, with our bookkeeping taken off its headers. */
+export interface Arrival {
+    readonly body: string;
+    readonly headers: MessageHeaders;
+    readonly progress: Carried;
 }
 
-/** The ids that stay the same while one message is at one node. Without any, it is a message of its own. */
-export function placeOf(headers: Readonly<MessageHeaders>): string {
-    const run = textHeader(headers, 'correlation-id');
-    const branch = textHeader(headers, 'process-id');
-    return (run ?? branch) === undefined
-        ? randomUUID()
-        : `${run ?? ''}\n${branch ?? ''}\n${textHeader(headers, 'node-id') ?? ''}`;
+/** It throws when the bookkeeping cannot be read. */
+export function arrivalOf(node: string, body: string, given: Readonly<MessageHeaders>): Arrival {
+    const headers = copyHeaders(given);
+    const progress = takeProgress(node, headers);
+    if (FORMER_HEADERS.some((name) => headers[name] !== undefined)) upgradeProgress(node, headers, body, progress);
+    return { body, headers, progress };
+}
+
+export function arrivalId(node: NodeTraits, { headers, progress }: Arrival): string {
+    return idOf(placeOf(headers, progress) ?? randomUUID(), node, progress, textHeader(headers, 'cursor'));
 }
 
 /** A message from the bridge, as the runtime sees it. */
 export class BridgeDelivery implements Delivery {
-    public readonly body: string;
-    public readonly headers: MessageHeaders;
+    public readonly node: string;
     public readonly caseId: string;
-    public readonly user: string | undefined;
-    public readonly role: string | undefined;
-    public readonly error: string | undefined;
-    public readonly counter: number;
     public readonly attempt: number;
-    public readonly refusals: number;
-    public readonly paced: boolean;
-    public readonly collecting: boolean;
     public readonly cursor: string | undefined;
     public readonly answerBy: number;
     public readonly send: Send;
-    private readonly pass: number;
-    private place: string | undefined;
+    public progress: Carried;
+    private knownId: string | undefined;
 
     public constructor(
-        private readonly node: string,
-        private readonly dto: AProcessDto,
+        private readonly traits: NodeTraits,
+        private readonly arrival: Arrival,
+        application: string,
         sender: CurlSender,
         private readonly services: NodeServices,
-        arrivedAt = Date.now(),
     ) {
-        const headers: MessageHeaders = dto.getHeaders();
-        this.body = dto.getData();
-        this.headers = headers;
+        const { headers } = arrival;
+        this.node = traits.name;
         this.caseId = textHeader(headers, HEADER.caseId) ?? textHeader(headers, 'correlation-id') ?? randomUUID();
-        this.user = textHeader(headers, 'user');
-        this.role = textHeader(headers, HEADER.role);
-        this.error = textHeader(headers, headers[HEADER.error] === undefined ? HEADER.reason : HEADER.error);
-        this.counter = countHeader(headers, HEADER.counter);
-        this.pass = countHeader(headers, HEADER.pass);
-        this.attempt = Math.max(1, countHeader(headers, 'repeat-hops') - waitedIn(headers));
-        this.refusals = countHeader(headers, HEADER.refusals);
-        this.paced = headers[HEADER.paced] === node;
-        this.collecting = headers[HEADER.collect] === node;
+        this.attempt = Math.max(1, countHeader(headers, 'repeat-hops'));
         this.cursor = textHeader(headers, 'cursor');
-        this.answerBy = arrivedAt + services.host.settings.answerWithinMs;
+        this.answerBy = Date.now() + services.host.settings.answerWithinMs;
+        this.progress = arrival.progress;
         // The SDK's own server reuses its DTOs, and a call may outlast this reply.
-        const tags = new ProcessDto().setHeaders(dto.getHeaders()).setCurrentApp(dto.getCurrentApp());
-        this.send = observed((request) => sendThrough(sender, request, tags), node, this.caseId, services.host);
+        const tags = setHeaders(new ProcessDto(), headers).setCurrentApp(application);
+        this.send = observed((request) => sendThrough(sender, request, tags), this.node, this.caseId, services.host);
     }
 
-    public get identity(): string {
-        return `${(this.place ??= placeOf(this.headers))}\n${this.node}\n${this.pass}\n${this.cursor ?? ''}`;
+    public get id(): string {
+        return (this.knownId ??= arrivalId(this.traits, this.arrival));
     }
 
-    public install(application: string): Promise<Install> {
-        return this.services.installs(application, this, this.dto);
+    public get formerId(): string | undefined {
+        return this.arrival.progress.branch === undefined ? formerIdOf(this.node, this.arrival.headers) : undefined;
+    }
+
+    public install(application: string, user: string | undefined): Promise<Install> {
+        return this.services.installs(application, user, textHeader(this.arrival.headers, 'sdk'));
     }
 }
 

@@ -26,9 +26,8 @@ function patient<Answer>(ms: number, ask: () => Promise<Answer>, fallback: Answe
 }
 
 async function storeState({ host }: Runtime): Promise<string> {
-    const { database } = host.store;
-    if (!(await database.exists())) return 'unused';
-    await database.read('SELECT 1 AS one');
+    if (!(await host.store.exists())) return 'unused';
+    await host.store.ping();
     return 'ok';
 }
 
@@ -37,7 +36,7 @@ function storeUp(value: 0 | 1): string {
 }
 
 async function storeGauges({ host, waits }: Runtime): Promise<string> {
-    const [counts, uncertain] = await Promise.all([waits.operations.counts(), host.ledger.countUncertain()]);
+    const [counts, uncertain] = await Promise.all([waits.operations.counts(), host.store.ledger.countUncertain()]);
     return [
         storeUp(1),
         family('open_waits', 'gauge', 'Messages that wait for a callback.', [` ${counts.open}`]),

@@ -7,17 +7,16 @@ import { EffectError } from '../base/errors';
 import { errorsIn, ProblemsError } from '../config/problems';
 import type { Runtime } from '../runtime/loading/load';
 import { type NodeSummary, PASS_THROUGH_NODES } from '../runtime/describing/summary';
+import { textHeader } from '../runtime/running/headers';
 import { registerApplications, type RegisteredApplications } from './applications';
 import type { NodeServices } from './delivery';
-import { textHeader } from './headers';
+import { type HandWrittenNode, insidePipeline, passingIdentity, type ProcessAction } from './hand-written';
 import { Counters } from './monitoring-counters';
 import { createNode, PassThrough } from './nodes';
-import { Keepsakes } from './pipelines/keepsakes';
-import { Passage } from './pipelines/passage';
+
 import { prepareSdkEnvironment } from './sdk';
 import { EffectsSender } from './sender';
 import { AdminRepeaters } from './server/repeater';
-import { type ProcessAction, withResume } from './waiting';
 
 const NODE_PREFIXES = ['hbpf.connector', 'hbpf.batch', 'hbpf.custom-node'];
 
@@ -79,7 +78,7 @@ export class Registration {
         for (const configured of runtime.nodes.values()) {
             const { id, kind, application } = configured.summary;
             if (isTaken(id)) throw new EffectError('configuration', `The worker already has a node named "${id}".`);
-            const node = createNode(configured, this.services);
+            const node = createNode(configured, runtime, this.services);
             // Looked up on use, since a hand-written application may be registered after us.
             if (application !== undefined)
                 Object.assign(node, { getApplication: () => container.getApplication(application) });
@@ -95,43 +94,35 @@ export class Registration {
         this.container.setNamed(`hbpf.${kind === 'custom' ? 'custom-node' : kind}.${node.getName()}`, node);
     }
 
-    /** The nodes that the container has, and those that it is given later. */
+    /** The hand-written nodes that the container has, and those that it is given later. */
     private wrapAllNodes(): void {
         const { container } = this;
         for (const prefix of NODE_PREFIXES)
-            for (const { key, value } of container.getAllByPrefix(prefix)) this.wrap(key, value);
+            for (const { key, value } of container.getAllByPrefix(prefix)) this.wrap(prefix, key, value);
         const setNamed = container.setNamed.bind(container);
         container.setNamed = (key, service) => {
             const stored = setNamed(key, service);
             const prefix = NODE_PREFIXES.find((candidate) => key.startsWith(`${candidate}.`));
-            if (prefix !== undefined) this.wrap(key.slice(prefix.length + 1), service);
+            if (prefix !== undefined) this.wrap(prefix, key.slice(prefix.length + 1), service);
             return stored;
         };
     }
 
-    private wrap(name: string, instance: unknown): void {
+    private wrap(prefix: string, name: string, instance: unknown): void {
         const { runtime, services, sender } = this;
-        const node = instance as { processAction: ProcessAction };
-        const own = node.processAction.bind(node);
-        let processAction: ProcessAction = own;
+        if (runtime.nodes.has(name)) return;
+        const target = instance as { processAction: ProcessAction };
         const attachment = runtime.pipelines.around(name);
-        if (attachment !== undefined) {
-            const repeaters = (): AdminRepeaters => (this.repeaters ??= new AdminRepeaters(runtime.host.settings));
-            const [isConfigured, keepsakes] = [runtime.nodes.has(name), new Keepsakes(runtime.host.entries)];
-            const wrapped = {
-                name,
-                isConfigured,
-                waits: runtime.waits.waitsAt(name),
-                attachment,
-                services,
-                sender,
-                repeaters,
-                keepsakes,
-                processAction: own,
-            };
-            processAction = (dto) => new Passage(wrapped, dto).run();
-        }
-        processAction = withResume(name, processAction, runtime, services);
-        if (processAction !== own) node.processAction = processAction;
+        const node: HandWrittenNode = {
+            name,
+            isBatch: prefix === 'hbpf.batch',
+            records: false,
+            hasPipeline: attachment !== undefined,
+            services,
+            sender,
+            repeaters: () => (this.repeaters ??= new AdminRepeaters(runtime.host.settings)),
+            processAction: target.processAction.bind(target),
+        };
+        target.processAction = attachment ? insidePipeline(node, attachment) : passingIdentity(node);
     }
 }

@@ -1,7 +1,10 @@
 import { choices } from '../base/suggest';
 import { type Outcome, OUTCOMES, ROUTE_KEYS } from '../config/effect';
 import type { NodeSummary } from '../runtime/describing/summary';
-import { CODE } from './headers';
+import type { MessageHeaders } from '../runtime/running/headers';
+import type { Finished } from '../runtime/running/result';
+import type { Middleware } from '../runtime/steps/execution';
+import { CODE } from './codes';
 
 interface Follower {
     readonly id: string;
@@ -15,7 +18,7 @@ export interface Route {
 }
 
 /** Where each outcome goes from one place in a topology; or why the node cannot run there. */
-export type RoutePlan = Readonly<Record<Outcome, Route>> | string;
+type RoutePlan = Readonly<Record<Outcome, Route>> | string;
 
 const MOST_PLANS = 200;
 const TRASH: Route = { code: CODE.trash };
@@ -27,8 +30,19 @@ export class Router {
 
     public constructor(private readonly node: NodeSummary) {}
 
-    /** `header` is the message's `worker-followers`. */
-    public plan(header: unknown): RoutePlan {
+    /** Refuses a message before anything is sent for it, when an outcome would have nowhere to go. */
+    public readonly checking: Middleware = (next) => (execution, message) => {
+        const plan = this.plan(message.headers);
+        return typeof plan === 'string' ? Promise.resolve({ kind: 'refused', reason: plan }) : next(execution, message);
+    };
+
+    public route({ report, stop }: Finished, headers: MessageHeaders): Route {
+        if (stop) return report.outcome === 'ok' ? { code: CODE.stop } : TRASH;
+        const plan = this.plan(headers);
+        return typeof plan === 'string' ? TRASH : plan[report.outcome];
+    }
+
+    private plan({ 'worker-followers': header }: Readonly<MessageHeaders>): RoutePlan {
         this.plans ??= new Map();
         let plan = this.plans.get(header);
         if (plan === undefined) {

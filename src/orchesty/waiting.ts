@@ -1,36 +1,16 @@
-import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
 import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
 import { startCallbackServer } from '../callbacks/server';
 import type { StartNode } from '../effects/receive/receiver';
 import type { Listener } from '../http/inbound';
 import type { Runtime } from '../runtime/loading/load';
+import { textHeader } from '../runtime/running/headers';
 import type { Platform } from '../runtime/waits/context';
-import { TOKEN_HEADER } from '../runtime/waits/tokens';
-import { BridgeDelivery, type NodeServices } from './delivery';
-import { removeHeaders, textHeader } from './headers';
-import type { EffectsSender } from './sender';
-import { bodyWithToken, ResumedRun, tokenIn } from './waiting-resumed';
 
-export type ProcessAction = (dto: AProcessDto) => unknown;
+import { arrivalOf, BridgeDelivery, type NodeServices } from './delivery';
+import { bodyWithToken } from './resume';
+import type { EffectsSender } from './sender';
 
 const START_TIMEOUT_MS = 10_000;
-
-/** Wraps a node outside its pipelines, so that a resumed run has its message back before anything else sees it. */
-export function withResume(
-    name: string,
-    processAction: ProcessAction,
-    { waits }: Runtime,
-    services: NodeServices,
-): ProcessAction {
-    if (!waits.waitsAt(name)) return processAction;
-    return (dto) => {
-        const token = tokenIn(dto.getData());
-        if (token !== undefined) return new ResumedRun(name, dto, token, services).run(waits, processAction);
-        // An operator has put a message in place of the token, which makes it a new one.
-        removeHeaders(dto.getHeaders(), [TOKEN_HEADER]);
-        return processAction(dto);
-    };
-}
 
 export interface WaitingOptions {
     readonly runtime: Runtime;
@@ -79,9 +59,9 @@ export function platformOf(options: WaitingOptions): Platform {
     return {
         isLocal: local,
         url: undefined,
-        deliveryOf(node, headers, body) {
-            const dto = new ProcessDto().setData(body).setHeaders(headers as ReturnType<AProcessDto['getHeaders']>);
-            return new BridgeDelivery(node, dto, sender, services);
+        deliveryOf(name, headers) {
+            const node = { name, isBatch: false, records: true, hasPipeline: false };
+            return new BridgeDelivery(node, arrivalOf(name, '', headers), '', sender, services);
         },
         startRun: (start, token, headers) => postToken(options, start, token, textHeader(headers, 'user')),
     };

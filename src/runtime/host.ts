@@ -6,6 +6,9 @@ import type { ValueRecord } from '../language/value';
 import type { Store } from '../store';
 import type { Ledger } from './ledger';
 import type { Result } from './running/result';
+import type { Journals } from './steps/journals';
+import type { SlowReads } from './steps/slow-reads';
+import type { States } from './steps/states';
 
 /** What traces, the console and counters see. Nothing in it is masked yet. */
 export type Observation = { readonly node: string; readonly caseId: string } & (
@@ -26,8 +29,9 @@ export type StandIn = (effect: string, preview: ValueRecord) => Reply;
 export interface Host extends Services {
     readonly store: Store;
     readonly ledger: Ledger;
-    /** True for runs on a developer's machine, which must not move what a real worker relies on. */
-    readonly trial: boolean;
+    readonly journals: Journals;
+    readonly states: States;
+    readonly slowReads: SlowReads;
     readonly standIn: StandIn | undefined;
     /** Undefined when nobody listens, so that `host.observe?.({ … })` builds nothing. */
     readonly observe: Observer | undefined;

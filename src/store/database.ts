@@ -37,6 +37,10 @@ export class LazyDatabase implements Database {
         }
     }
 
+    public mayExist(): boolean {
+        return this.opening !== undefined || this.location.mayExist();
+    }
+
     public async close(): Promise<void> {
         if (this.isClosed) return;
         this.isClosed = true;

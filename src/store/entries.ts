@@ -24,7 +24,7 @@ function rowValues(key: string, value: string, keepMs: number | undefined): SqlV
     return [shorten(key), value, randomInt(2 ** 47), keepMs === undefined ? null : Math.ceil(keepMs)];
 }
 
-function toStatement({ key, value, version, keepMs }: EntryChange): Statement {
+export function entryStatement({ key, value, version, keepMs }: EntryChange): Statement {
     const values = rowValues(key, value, keepMs);
     return version === undefined ? { sql: CREATE, values } : { sql: REPLACE, values: [...values, version] };
 }
@@ -50,7 +50,7 @@ export class StoredEntries implements Entries {
 
     public commit(changes: readonly EntryChange[]): Promise<boolean> {
         // One order for everyone, or two replicas could each hold a row that the other waits for.
-        return this.database.writeAll(changes.toSorted((a, b) => (a.key < b.key ? -1 : 1)).map(toStatement));
+        return this.database.writeAll(changes.toSorted((a, b) => (a.key < b.key ? -1 : 1)).map(entryStatement));
     }
 
     public withLock<Result>(key: string, work: () => Promise<Result>): Promise<Result> {

@@ -1,13 +1,29 @@
 import type { Log } from '../base/log';
 import { LazyDatabase } from './database';
 import { StoredEntries } from './entries';
+import { LedgerRows } from './ledger';
 import { parseLocation } from './location';
+import { FORMAT_1_ENTRY, VERSION_TABLE } from './migrations';
 import { Pruner, type PruneTask } from './prune';
+import { StepRows } from './steps';
 import type { Database, Entries } from './types';
+import { WaitListing } from './waits-listing';
+import { WaitRows } from './waits';
 
+/** All that survives a restart, as operations. Each rejects with an `EffectError` of code `store` in an outage. */
 export interface Store {
-    readonly database: Database;
+    readonly steps: StepRows;
+    readonly ledger: LedgerRows;
+    readonly waits: WaitRows;
+    readonly waitListing: WaitListing;
     readonly entries: Entries;
+    /** False while nothing has created the store; asking does not create it. */
+    exists(): Promise<boolean>;
+    ping(): Promise<void>;
+    /** Whether messages may still come for what version 0.1.0 recorded in it. */
+    wasFormat1(): Promise<boolean>;
+    /** Empties a SQLite store. */
+    clear(): Promise<void>;
     /** Adds a task that runs once a minute while the store exists. `now` is the store's clock. */
     onPrune(task: PruneTask): void;
     /** Runs those tasks at once. A failure is logged, not thrown. */
@@ -15,15 +31,34 @@ export interface Store {
     close(): Promise<void>;
 }
 
+async function clear(database: Database): Promise<void> {
+    if (!(await database.exists())) return;
+    const sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name <> $1";
+    for (const { name } of await database.read<{ name: string }>(sql, [VERSION_TABLE]))
+        await database.write(`DELETE FROM ${name}`);
+}
+
 /** Touches nothing and loads no driver: the store opens on first use. */
-export function createStore(url: string, log: Log): Store {
+export function createStore(url: string, log: Log): Store & { readonly database: Database } {
     const database = new LazyDatabase(parseLocation(url));
     const entries = new StoredEntries(database);
+    const steps = new StepRows(database);
     const pruner = new Pruner(database, log);
     pruner.add((now) => entries.prune(now));
+    pruner.add((now) => steps.prune(now));
+    let wasFormat1: boolean | undefined;
+    pruner.add(() => Promise.resolve(void (wasFormat1 &&= undefined)));
     return {
         database,
+        steps,
+        ledger: new LedgerRows(database),
+        waits: new WaitRows(database),
+        waitListing: new WaitListing(database),
         entries,
+        exists: () => database.exists(),
+        ping: async () => void (await database.read('SELECT 1 AS one')),
+        wasFormat1: async () => (wasFormat1 ??= (await entries.get(FORMAT_1_ENTRY)) !== undefined),
+        clear: () => clear(database),
         onPrune: (task) => pruner.add(task),
         prune: () => pruner.run(),
         close: () => {

@@ -1,8 +1,12 @@
 import { EffectError } from '../base/errors';
-import type { Driver, Query } from './driver';
+import { type Driver, NOW, type Query } from './driver';
+import { RETRY_WINDOW_MS } from './retention';
 import { WAITS_SCHEMA } from './waits-schema';
 
 export const VERSION_TABLE = 'effects_schema';
+
+/** An entry that a store has for as long as a message may come back for a record of format 1. */
+export const FORMAT_1_ENTRY = 'format-1';
 
 /** Migration N is item N - 1. A released one never changes: add another. */
 const MIGRATIONS: readonly (readonly string[])[] = [
@@ -23,6 +27,20 @@ const MIGRATIONS: readonly (readonly string[])[] = [
         )`,
         'CREATE INDEX effects_ledger_state ON effects_ledger (state, changed_at)',
         ...WAITS_SCHEMA,
+    ],
+    // It rewrites no row, so it is quick on any store, and a worker of 0.1.0 that has the store open can finish.
+    [
+        `CREATE TABLE effects_steps (
+            journal TEXT NOT NULL,
+            name TEXT NOT NULL,
+            expires_at BIGINT NOT NULL,
+            value TEXT NOT NULL,
+            PRIMARY KEY (journal, name)
+        )`,
+        'CREATE INDEX effects_steps_expiry ON effects_steps (expires_at)',
+        `INSERT INTO effects_entries (key, version, expires_at, value)
+            SELECT '${FORMAT_1_ENTRY}', 0, ${NOW} + ${RETRY_WINDOW_MS}, ''
+            WHERE EXISTS (SELECT 1 FROM effects_ledger) OR EXISTS (SELECT 1 FROM effects_entries)`,
     ],
 ];
 

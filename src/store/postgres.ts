@@ -62,7 +62,9 @@ class PostgresDriver implements Driver {
         try {
             await this.transaction(async (client) => {
                 await client.query(`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
-                await work(async (sql, values) => (await client.query<Row>(sql, [...values])).rows);
+                await work(
+                    async (sql, values) => (await client.query<Row>(sql.replaceAll(NOW, CLOCK), [...values])).rows,
+                );
                 return true;
             });
         } catch (error) {

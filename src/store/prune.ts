@@ -8,11 +8,11 @@ const INTERVAL_MS = 60_000;
 
 export type PruneTask = (now: number) => Promise<void>;
 
-/** Deletes the rows that fit `where` from a table whose primary key is `key`, in batches that let other writes in. */
-export async function deleteInBatches(database: Database, table: string, where: Statement): Promise<void> {
+/** Deletes the rows that fit `where` from a table by its primary `key`, in batches that let other writes in. */
+export async function deleteInBatches(database: Database, table: string, where: Statement, key = 'key'): Promise<void> {
     // The condition is checked again, for a row that another replica changes meanwhile. IS TRUE keeps that second
     // check from being chosen as the way to find the rows.
-    const sql = `DELETE FROM ${table} WHERE key IN (SELECT key FROM ${table} WHERE ${where.sql} LIMIT ${BATCH})
+    const sql = `DELETE FROM ${table} WHERE (${key}) IN (SELECT ${key} FROM ${table} WHERE ${where.sql} LIMIT ${BATCH})
         AND (${where.sql}) IS TRUE RETURNING 1`;
     while ((await database.write(sql, where.values)).length === BATCH);
 }

@@ -19,6 +19,8 @@ export interface Database {
     writeAll(statements: readonly Statement[]): Promise<boolean>;
     /** False while nothing has created the store; asking does not create it. */
     exists(): Promise<boolean>;
+    /** False when it is certain, without connecting, that nothing is there. */
+    mayExist(): boolean;
     close(): Promise<void>;
 }
 

@@ -41,29 +41,32 @@ export type ListedWait = Wait & { readonly shown: WaitState };
 
 const SELECT_LISTED = SELECT_WAITS.replace('SELECT', `SELECT ${SHOWN} AS shown,`);
 
-/** Newest first. */
-export function listWaits(database: Database, { state, search, limit, offset = 0 }: WaitFilter): Promise<ListedWait[]> {
-    const order = 'ORDER BY opened_at DESC, key DESC';
-    const page = `SELECT key FROM effects_waits WHERE state IN (${STORED[state ?? 'unfinished']})
-        AND $3 IN ('all', ${SHOWN}) AND ${MATCHES} ${order} LIMIT $4 OFFSET $5`;
-    const values = [Date.now(), containing(search), state ?? 'all', limit, offset];
-    return database.read(`${SELECT_LISTED} WHERE key IN (${page}) ${order}`, values);
-}
+/** The waits as operators see them. */
+export class WaitListing {
+    public constructor(private readonly database: Database) {}
 
-export function countWaits(database: Database, search?: string): Promise<{ shown: WaitState; count: number }[]> {
-    const sql = `SELECT ${SHOWN} AS shown, COUNT(*) AS count FROM effects_waits WHERE ${MATCHES} GROUP BY 1`;
-    return database.read(sql, [Date.now(), containing(search)]);
-}
+    /** Newest first. */
+    public list({ state, search, limit, offset = 0 }: WaitFilter): Promise<ListedWait[]> {
+        const order = 'ORDER BY opened_at DESC, key DESC';
+        const page = `SELECT key FROM effects_waits WHERE state IN (${STORED[state ?? 'unfinished']})
+            AND $3 IN ('all', ${SHOWN}) AND ${MATCHES} ${order} LIMIT $4 OFFSET $5`;
+        const values = [Date.now(), containing(search), state ?? 'all', limit, offset];
+        return this.database.read(`${SELECT_LISTED} WHERE key IN (${page}) ${order}`, values);
+    }
 
-export async function findListed(database: Database, key: string): Promise<ListedWait | undefined> {
-    return (await database.read<ListedWait>(`${SELECT_LISTED} WHERE key = $2`, [Date.now(), key]))[0];
-}
+    public count(search?: string): Promise<{ shown: WaitState; count: number }[]> {
+        const sql = `SELECT ${SHOWN} AS shown, COUNT(*) AS count FROM effects_waits WHERE ${MATCHES} GROUP BY 1`;
+        return this.database.read(sql, [Date.now(), containing(search)]);
+    }
 
-/** A case's waits, the unfinished ones first. */
-export function waitsOfCase(database: Database, caseId: string): Promise<ListedWait[]> {
-    const page = `SELECT key FROM effects_waits WHERE case_id = $2 ORDER BY state = 'finished', opened_at DESC LIMIT 2`;
-    return database.read(`${SELECT_LISTED} WHERE key IN (${page}) ORDER BY state = 'finished', opened_at DESC`, [
-        Date.now(),
-        caseId,
-    ]);
+    public async find(key: string): Promise<ListedWait | undefined> {
+        return (await this.database.read<ListedWait>(`${SELECT_LISTED} WHERE key = $2`, [Date.now(), key]))[0];
+    }
+
+    /** Up to two of a case's waits, the unfinished ones first. */
+    public ofCase(caseId: string): Promise<ListedWait[]> {
+        const order = `ORDER BY state = 'finished', opened_at DESC`;
+        const page = `SELECT key FROM effects_waits WHERE case_id = $2 ${order} LIMIT 2`;
+        return this.database.read(`${SELECT_LISTED} WHERE key IN (${page}) ${order}`, [Date.now(), caseId]);
+    }
 }

@@ -89,11 +89,11 @@ export function insertion(wait: FullWait): Statement {
     return { sql: INSERT, values: FIELDS.map((field) => wait[field]) };
 }
 
-export function removal({ key, version }: Wait): Statement {
+function removal({ key, version }: Wait): Statement {
     return { sql: 'DELETE FROM effects_waits WHERE key = $1 AND version = $2', values: [key, version] };
 }
 
-export function alteration({ key, version }: Wait, change: WaitChange): Statement {
+function alteration({ key, version }: Wait, change: WaitChange): Statement {
     const columns = Object.keys(change).map((field, index) => `${columnOf(field)} = $${index + 3}`);
     const sql = `UPDATE effects_waits SET version = version + 1, ${columns.join(', ')} WHERE key = $1 AND version = $2`;
     return { sql, values: [key, version, ...Object.values<SqlValue>(change)] };
@@ -101,7 +101,7 @@ export function alteration({ key, version }: Wait, change: WaitChange): Statemen
 
 /** Every transition is one write that holds only if the row is as it was read. The loser of a race reads again. */
 export class WaitRows {
-    public constructor(public readonly database: Database) {}
+    public constructor(private readonly database: Database) {}
 
     public find(key: string): Promise<Wait | undefined> {
         return this.one(FIND, key);
@@ -135,10 +135,15 @@ export class WaitRows {
         return isChanged ? { ...wait, ...change, version: wait.version + 1 } : undefined;
     }
 
-    /** All or nothing; false when another writer came first. */
-    public async apply(first: Statement, ...more: Statement[]): Promise<boolean> {
-        if (more.length > 0) return this.database.writeAll([first, ...more]);
-        return (await this.database.write(`${first.sql} RETURNING 1`, first.values)).length > 0;
+    /** All or nothing: `wait` takes the place of `replaced`, and `changed` is changed. False when another writer came first. */
+    public insert(wait: FullWait, replaced: readonly Wait[] = [], changed?: [Wait, WaitChange]): Promise<boolean> {
+        const before = [...(changed ? [alteration(...changed)] : []), ...replaced.map(removal)];
+        return before.length === 0 ? this.apply(insertion(wait)) : this.database.writeAll([...before, insertion(wait)]);
+    }
+
+    /** False when another writer came first. */
+    public remove(wait: Wait): Promise<boolean> {
+        return this.apply(removal(wait));
     }
 
     /** Not a transition, so it makes no other writer lose. */
@@ -156,6 +161,10 @@ export class WaitRows {
 
     public expiredEarly(now: number): Promise<Wait[]> {
         return this.database.read(`${SELECT_WAITS} WHERE state = 'early' AND deadline <= $1 LIMIT 5000`, [now]);
+    }
+
+    private async apply({ sql, values }: Statement): Promise<boolean> {
+        return (await this.database.write(`${sql} RETURNING 1`, values)).length > 0;
     }
 
     private async one<Row>(sql: string, value: string): Promise<Row | undefined> {

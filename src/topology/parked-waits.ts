@@ -1,4 +1,4 @@
-import { HEADER } from '../orchesty/headers';
+import { HEADER } from '../runtime/running/headers';
 import type { Catalogue } from './routes';
 import { header } from './runner/headers';
 import type { RunnerEvent } from './runner/types';

@@ -91,7 +91,7 @@ export function faultsContract(freshUrl: () => string | Promise<string>) {
         finish(reply(201));
         expect(await first).toMatchObject(UNCERTAIN);
         expect(send).toHaveBeenCalledTimes(1);
-        expect(await b.ledger.listUncertain({ limit: 1 })).toMatchObject([
+        expect(await b.rows.listUncertain({ limit: 1 })).toMatchObject([
             { reason: expect.stringContaining('status 201') },
         ]);
     });

@@ -48,14 +48,14 @@ export function ledgerContract(freshUrl: () => string | Promise<string>) {
     });
 
     test('a collect that finds no claim is uncertain and never sends, unless it is resendable', async () => {
-        const { ledger } = startReplica(await freshUrl());
+        const { ledger, rows } = startReplica(await freshUrl());
         const send = sender();
         expect(await ledger.once(claim({ collecting: true }), send)).toMatchObject(UNCERTAIN);
         expect(await ledger.once(claim(), send)).toMatchObject(UNCERTAIN);
         expect(send).not.toHaveBeenCalled();
         const resendable = claim({ key: 'other', collecting: true, resendable: true });
         expect(await ledger.once(resendable, send)).toMatchObject(recorded(201));
-        expect(await ledger.countUncertain()).toBe(1);
+        expect(await rows.countUncertain()).toBe(1);
     });
 
     test('an EffectError releases the claim, so that even a collect may send', async () => {
@@ -66,7 +66,7 @@ export function ledgerContract(freshUrl: () => string | Promise<string>) {
     });
 
     test('any other throw is recorded as unanswered', async () => {
-        const { ledger } = startReplica(await freshUrl());
+        const { ledger, rows } = startReplica(await freshUrl());
         const send = jest.fn(() => Promise.reject(new TypeError('oops')));
         const failure = { stage: 'unanswered', reason: expect.stringContaining('oops') };
         expect(await ledger.once(claim(), send)).toMatchObject({ reply: { failure } });
@@ -75,8 +75,8 @@ export function ledgerContract(freshUrl: () => string | Promise<string>) {
     });
 
     test('operators list, search and dismiss uncertain effects, which stay recorded', async () => {
-        const { ledger, database } = startReplica(await freshUrl());
-        expect([await ledger.listUncertain({ limit: 9 }), await database.exists()]).toEqual([[], false]);
+        const { ledger, rows, database } = startReplica(await freshUrl());
+        expect([await rows.listUncertain({ limit: 9 }), await database.exists()]).toEqual([[], false]);
         const unanswered = () => failedReply('unanswered', 'No reply in time.', 408);
         await ledger.once(claim({ key: 'a' }), unanswered);
         await sleep(5);
@@ -84,11 +84,11 @@ export function ledgerContract(freshUrl: () => string | Promise<string>) {
         await ledger.once(claim({ key: 'c', resendable: true }), unanswered);
         await ledger.once(claim({ key: 'd' }), () => failedReply('unsent', 'Refused.'));
         const keys = async (filter: object) =>
-            (await ledger.listUncertain({ limit: 9, ...filter })).map(({ key }) => key);
+            (await rows.listUncertain({ limit: 9, ...filter })).map(({ key }) => key);
         expect(
             await Promise.all([{}, { limit: 1 }, { search: '%' }, { search: 'Ærø' }, { search: 'ORDER' }].map(keys)),
         ).toEqual([['b', 'a'], ['b'], ['b'], ['b'], ['a']]);
-        expect(await ledger.listUncertain({ limit: 9, offset: 1 })).toEqual([
+        expect(await rows.listUncertain({ limit: 9, offset: 1 })).toEqual([
             {
                 key: 'a',
                 node: 'pay',
@@ -98,7 +98,7 @@ export function ledgerContract(freshUrl: () => string | Promise<string>) {
                 at: expect.any(Number),
             },
         ]);
-        expect([await ledger.dismiss('a'), await ledger.dismiss('d'), await ledger.countUncertain()]).toEqual([
+        expect([await rows.dismiss('a'), await rows.dismiss('d'), await rows.countUncertain()]).toEqual([
             true,
             false,
             1,
@@ -107,10 +107,10 @@ export function ledgerContract(freshUrl: () => string | Promise<string>) {
     });
 
     test('records last 7 days, kept ones outlive the trash, and uncertain ones go only with a log line', async () => {
-        const { ledger, database, prune, lines } = startReplica(await freshUrl());
+        const { ledger, rows, database, prune, lines } = startReplica(await freshUrl());
         for (const key of ['done', 'kept']) await ledger.once(claim({ key }), sender());
         await ledger.once(claim({ key: 'uncertain', collecting: true }), sender());
-        for (const key of ['kept', 'uncertain']) await ledger.keep(key);
+        for (const key of ['kept', 'uncertain']) await rows.keep(key);
         const leftAfter = async (days: number) => {
             await database.write('UPDATE effects_ledger SET changed_at = $1', [Date.now() - days * DAY]);
             await prune();
@@ -149,9 +149,9 @@ export function ledgerContract(freshUrl: () => string | Promise<string>) {
         void a.ledger.once(claim({ answerBy: 0 }), send);
         await started;
         await b.prune();
-        expect(await b.ledger.countUncertain()).toBe(0);
+        expect(await b.rows.countUncertain()).toBe(0);
         await a.ledger.close();
         await b.prune();
-        expect(await b.ledger.listUncertain({ limit: 9 })).toMatchObject([{ key: 'k', body: '{"order":7}' }]);
+        expect(await b.rows.listUncertain({ limit: 9 })).toMatchObject([{ key: 'k', body: '{"order":7}' }]);
     });
 }

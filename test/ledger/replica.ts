@@ -1,7 +1,7 @@
 import { EffectError } from '../../src/base/errors';
 import { reply, type Reply } from '../../src/effects/reply';
 import { type Claim, Ledger, type LedgerOptions } from '../../src/runtime/ledger';
-import type { Database } from '../../src/store/types';
+
 import { afterTest } from '../support/cleanup';
 import { openStore } from '../support/stores';
 
@@ -33,17 +33,17 @@ export function slowSender() {
 export function startReplica(url: string, options: LedgerOptions = {}) {
     const store = openStore(url);
     const faults: { next?: Fault } = {};
-    const through =
-        (method: 'read' | 'write'): Database['read'] =>
-        async (sql, values) => {
+    const { read, write } = store.database;
+    const database = { read: read.bind(store.database), write: write.bind(store.database), exists: store.exists };
+    for (const method of ['read', 'write'] as const) {
+        store.database[method] = async (sql, values) => {
             const fault = faults.next?.(sql);
-            const rows = fault === 'before' ? [] : await store.database[method]<any>(sql, values);
+            const rows = fault === 'before' ? [] : await database[method]<any>(sql, values);
             if (fault) throw new EffectError('store', 'The store is down.');
             return rows;
         };
-    const database = Object.assign(Object.create(store.database), { read: through('read'), write: through('write') });
-    database.exists = () => store.database.exists();
-    const ledger = new Ledger({ ...store, database }, store.log, { closeWithinMs: 1, ...options });
+    }
+    const ledger = new Ledger(store, store.log, { closeWithinMs: 1, ...options });
     afterTest(() => ledger.close());
-    return { ...store, ledger, faults };
+    return { ...store, database, rows: store.ledger, ledger, faults };
 }

@@ -85,7 +85,7 @@ async function run(command: Command, work: Work): Promise<void> {
     const runtime = inspectRuntime({ connectors: isAbsent ? [] : connectors });
     try {
         // The default store is relative, so the wrong folder would look like a worker with nothing waiting.
-        if (!(await runtime.host.store.database.exists())) tell(NO_STORE);
+        if (!(await runtime.host.store.exists())) tell(NO_STORE);
         await work(runtime, command.opts<Options>(), command.args[0] ?? '');
     } finally {
         await runtime.close();
@@ -132,7 +132,7 @@ async function list({ waits, host }: Runtime, options: Options): Promise<void> {
     tell(
         counts.length === 0 ? 'No waits.' : `Waits: ${counts.map(([state, count]) => `${count} ${state}`).join(', ')}.`,
     );
-    const uncertain = await host.ledger.countUncertain();
+    const uncertain = await host.store.ledger.countUncertain();
     if (uncertain > 0) tell(`Uncertain after effects: ${uncertain}. "waits uncertain" lists them.`);
 }
 
@@ -169,7 +169,7 @@ async function resume({ waits }: Runtime, { topology, node }: Options, id: strin
 
 async function listUncertain({ host }: Runtime, options: Options): Promise<void> {
     const mask = (text: string): string => host.secrets.mask(text);
-    const found = await host.ledger.listUncertain(options);
+    const found = await host.store.ledger.listUncertain(options);
     const effects = found.map((effect) => ({
         ...effect,
         at: time(effect.at),
@@ -188,6 +188,6 @@ async function listUncertain({ host }: Runtime, options: Options): Promise<void>
 }
 
 async function dismiss({ host }: Runtime, _options: Options, key: string): Promise<void> {
-    if (!(await host.ledger.dismiss(key))) throw new Error(`No uncertain after effect has the key "${key}".`);
+    if (!(await host.store.ledger.dismiss(key))) throw new Error(`No uncertain after effect has the key "${key}".`);
     tell(`Dismissed ${key}. It is still never sent again by a redelivery.`);
 }

@@ -1,5 +1,5 @@
 import type { Secrets } from '../../base/secrets';
-import { HEADER } from '../../orchesty/headers';
+import { HEADER } from '../../runtime/running/headers';
 import { header } from '../../topology/runner/headers';
 import type { Runner } from '../../topology/runner/runner';
 import type { Held } from '../../topology/runner/types';

@@ -1,6 +1,6 @@
 import type { Secrets } from '../../base/secrets';
 import { count } from '../../config/problems';
-import { HEADER } from '../../orchesty/headers';
+import { HEADER } from '../../runtime/running/headers';
 import { header } from '../../topology/runner/headers';
 import type { Message, RunnerEvent, StepEvent } from '../../topology/runner/types';
 import { entryOfEvent, type Step } from '../../topology/trace/entries';

@@ -1,6 +1,6 @@
 import { BoundedMap } from '../../base/bounded-map';
 import type { Secrets } from '../../base/secrets';
-import { HEADER } from '../../orchesty/headers';
+import { HEADER } from '../../runtime/running/headers';
 import { header } from '../../topology/runner/headers';
 import type { Held, RunnerEvent } from '../../topology/runner/types';
 import { notFound } from '../api';

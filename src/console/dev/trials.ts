@@ -6,7 +6,7 @@ import { defaultFollowers, drive, type Ending, type Pause } from '../../cases/dr
 import { count } from '../../config/problems';
 import { stringifyJson } from '../../language/json';
 import { type Message, newMessage } from '../../orchesty/direct';
-import { textHeader } from '../../orchesty/headers';
+import { textHeader } from '../../runtime/running/headers';
 import { findNode } from '../../runtime/describing/description';
 import type { Observation } from '../../runtime/host';
 import type { NodeSummary } from '../../runtime/describing/summary';

@@ -8,11 +8,12 @@ import { DateTime, dayNumberOf } from './date-time';
 import { isWhole } from './decimal';
 import { DAY } from './duration';
 import { fail } from './failure';
+import { sampleTime } from '../samples';
 import type { Node, NodeOf } from './syntax';
 
 const CLOCKS = new Map<string, Evaluate>([
-    ['now', () => new DateTime(Date.now())],
-    ['today', () => new DateTime(dayNumberOf(Date.now()) * DAY)],
+    ['now', () => new DateTime(sampleTime())],
+    ['today', () => new DateTime(dayNumberOf(sampleTime()) * DAY)],
 ]);
 
 /** False for a name that resolves only because the place accepts any. */

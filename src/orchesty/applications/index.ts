@@ -19,7 +19,7 @@ export function registerApplications(
     if (runtime.applications.configured.length > 0 || runtime.handWritten.some(({ kind }) => kind === 'application'))
         loaded();
     return {
-        installs: (application, delivery, dto) => loaded().installs(application, delivery, dto),
+        installs: (application, user, worker) => loaded().installs(application, user, worker),
         route: (request, response) => APPLICATION_ROUTE.test(request.url ?? '') && loaded().route(request, response),
     };
 }

@@ -2,7 +2,7 @@ import type DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Containe
 import { EffectError } from '../../base/errors';
 import type { Runtime } from '../../runtime/loading/load';
 import type { Installs } from '../delivery';
-import { textHeader } from '../headers';
+
 import type { EffectsSender } from '../sender';
 import { Admin } from './admin';
 import { ConfiguredApplication } from './configured';
@@ -46,8 +46,7 @@ export function setUpApplications(
         );
     }
     return {
-        installs: (application, { user = '' }, dto) =>
-            cache.get({ application, user, worker: textHeader(dto.getHeaders(), 'sdk') }),
+        installs: (application, user = '', worker) => cache.get({ application, user, worker }),
         route: compileRoutes(container, admin, host),
     };
 }

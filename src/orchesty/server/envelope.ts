@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { joinChunks } from '../../http/inbound';
 import { isRecord } from '../../language/value';
-import type { MessageHeaders } from '../headers';
+import type { MessageHeaders } from '../../runtime/running/headers';
 
 /** What the bridge posts and expects back. */
 export interface Envelope {

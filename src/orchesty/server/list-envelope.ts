@@ -1,19 +1,24 @@
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
 import BatchProcessDto, { type IBatchMessage } from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
-import { isBatch } from '../body';
-import type { MessageHeaders } from '../headers';
+import { isBatch } from '../dto';
+import { ITEM_HEADER } from '../items';
+import type { MessageHeaders } from '../../runtime/running/headers';
 import type { Envelope } from './envelope';
 
 function escaped(text: string): string {
     return JSON.stringify(text).slice(1, -1);
 }
 
-const ITEM_START = '{"headers":{},"body":"';
+const ITEM_START = `{"headers":{"${ITEM_HEADER}":"`;
 const ITEM_END = '"}';
 const OPENING = Buffer.from(`{"body":"${escaped(`[${ITEM_START}`)}`);
+const AFTER_ID = Buffer.from(escaped('"},"body":"'));
 const BETWEEN = Buffer.from(escaped(`${ITEM_END},${ITEM_START}`));
+/** Room for an item's id and what stands around it. */
+const FRAME = 256;
 const CLOSING = `${escaped(`${ITEM_END}]`)}","headers":`;
 
+const PLAIN_ID = /^[\w.-]{1,32}$/;
 const SPACE = 0x20;
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
@@ -24,7 +29,7 @@ const LONGEST_ESCAPE = Math.max(...CONTROLS.map(({ length }) => length));
 // One pair of buffers serves all replies. New ones for each made V8 collect its whole heap every 200 pages.
 const WINDOW = 32 * 1024;
 const SOURCE = new Uint8Array(WINDOW);
-const TARGET = Buffer.alloc(WINDOW + OPENING.length + BETWEEN.length + WINDOW * LONGEST_ESCAPE);
+const TARGET = Buffer.alloc(WINDOW + FRAME + WINDOW * LONGEST_ESCAPE);
 const ENCODER = new TextEncoder();
 
 function append(piece: Buffer, target: Buffer, at: number): number {
@@ -46,8 +51,17 @@ function appendEscapedTwice(source: Uint8Array, size: number, target: Buffer, st
     return at;
 }
 
+function appendId(id: string, target: Buffer, at: number): number {
+    for (let index = 0; index < id.length; index++) target[at + index] = id.charCodeAt(index);
+    return append(AFTER_ID, target, at + id.length);
+}
+
 function isPlain({ headers, body }: Partial<IBatchMessage>): boolean {
-    return typeof body === 'string' && headers?.constructor === Object && Object.keys(headers).length === 0;
+    return (
+        typeof body === 'string' &&
+        PLAIN_ID.test(headers?.[ITEM_HEADER] ?? '') &&
+        Object.keys(headers ?? {}).length === 1
+    );
 }
 
 /**
@@ -60,7 +74,7 @@ export class ListEnvelope implements Envelope {
         public readonly headers: MessageHeaders,
     ) {}
 
-    /** Undefined unless the DTO is the SDK's batch, with items that are all text and have no headers of their own. */
+    /** Undefined unless the DTO is the SDK's batch, with items that are all text and have no header but their id. */
     public static of(dto: AProcessDto, headers: MessageHeaders): ListEnvelope | undefined {
         if (!isBatch(dto) || dto.getBridgeData !== BatchProcessDto.prototype.getBridgeData) return undefined;
         const items = dto.getMessages();
@@ -77,8 +91,8 @@ export class ListEnvelope implements Envelope {
         let done = '';
         let at = 0;
         let frame = OPENING;
-        for (const { body } of this.items) {
-            at = append(frame, TARGET, at);
+        for (const { body, headers } of this.items) {
+            at = appendId(headers?.[ITEM_HEADER] as string, TARGET, append(frame, TARGET, at));
             frame = BETWEEN;
             let rest = body;
             do {

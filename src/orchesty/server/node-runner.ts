@@ -5,7 +5,9 @@ import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
 import BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
 import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
 import { messageOf } from '../../base/errors';
-import { CODE, HEADER, type MessageHeaders, removeHeaders } from '../headers';
+import { copyHeaders, type MessageHeaders, removeHeaders } from '../../runtime/running/headers';
+import { CODE } from '../codes';
+import { setHeaders } from '../dto';
 import { loadSdkConfig } from '../sdk';
 import type { SenderServices } from '../sender';
 import { isA, LONGEST_RESULT_MESSAGE } from '../sender-failure';
@@ -29,6 +31,9 @@ interface Node {
 /** The SDK shows a node an empty body as this. */
 const EMPTY_BODY = '{}';
 
+/** The batch's message has no body, which makes the bridge bring back the last reply's instead. */
+const EMPTY_BODY_HEADER = 'effect-empty-body';
+
 const applicationNames = new WeakMap<Node, string>();
 
 /** For a node with no application the SDK throws and catches an error, which was 6% of a message's CPU. */
@@ -49,7 +54,7 @@ export class NodeRunner {
     /** Never rejects. */
     public run(kind: NodeKind, name: string, received: Received): Promise<Reply> {
         const wasEmpty =
-            kind === 'batch' && received.headers[HEADER.emptyBody] === name && received.body.startsWith('[');
+            kind === 'batch' && received.headers[EMPTY_BODY_HEADER] === name && received.body.startsWith('[');
         const isEmptyBatch = wasEmpty || (kind === 'batch' && received.body === '');
         return isEmptyBatch ? this.runEmptyBatch(name, received) : this.runNode(kind, name, received);
     }
@@ -58,8 +63,8 @@ export class NodeRunner {
     private async runEmptyBatch(name: string, received: Received): Promise<Reply> {
         const reply = await this.runNode('batch', name, { ...received, body: '' });
         const { headers } = reply.envelope;
-        if (headers['result-code'] === CODE.success) removeHeaders(headers, [HEADER.emptyBody]);
-        else headers[HEADER.emptyBody] = name;
+        if (headers['result-code'] === CODE.success) removeHeaders(headers, [EMPTY_BODY_HEADER]);
+        else headers[EMPTY_BODY_HEADER] = name;
         return reply;
     }
 
@@ -73,8 +78,7 @@ export class NodeRunner {
             const node = this.container.getNamed<Node>(`hbpf.${kind}.${name}`);
             const data = received.body || EMPTY_BODY;
             const dto = kind === 'batch' ? new BatchProcessDto().setBridgeData(data) : new ProcessDto().setData(data);
-            // Adding to a copy made by spreading takes microseconds longer.
-            dto.setFree(false).setHeaders(Object.assign({}, received.headers) as ReturnType<AProcessDto['getHeaders']>);
+            setHeaders(dto.setFree(false), copyHeaders(received.headers));
             if (kind !== 'custom-node') dto.setCurrentApp(applicationNameOf(node));
             const result = await node.processAction(dto);
             if (result?.getHeaders === undefined) throw new Error(`The node [${name}] did not return its DTO.`);

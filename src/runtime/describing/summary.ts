@@ -1,4 +1,5 @@
-import type { EffectNode, Run } from '../running/node';
+import type { EffectNode } from '../running/node';
+import type { Handler } from '../steps/execution';
 import type { Routes } from '../loading/placement';
 
 /** What a waiting node adds to its summary. */
@@ -31,7 +32,7 @@ export interface NodeSummary extends WaitSummary {
 export interface ConfiguredNode {
     readonly summary: NodeSummary;
     readonly node: EffectNode;
-    readonly run: Run;
+    readonly handler: Handler;
 }
 
 function passThrough(id: string, description: string): NodeSummary {

@@ -2,14 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { systemCodeOf } from '../../base/errors';
-import { NOW } from '../../store/driver';
-import type { Database } from '../../store/types';
+import type { LedgerRows } from '../../store/ledger';
 
 const BEATS_PER_LEASE = 5;
-
-const BEAT = `INSERT INTO effects_owners (id, machine, pid, seen_at) VALUES ($1, $2, $3, ${NOW})
-    ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`;
-const FIND = `SELECT machine, pid, ${NOW} - seen_at AS silence FROM effects_owners WHERE id = $1`;
 
 /** Equal for processes that can see each other's ids. Only Linux tells. */
 function identifyMachine(): string | undefined {
@@ -42,7 +37,7 @@ export class Lease {
     private steadySince = Infinity;
 
     public constructor(
-        private readonly database: Database,
+        private readonly rows: LedgerRows,
         private readonly leaseMs: number,
         private readonly afterBeat: () => Promise<void>,
     ) {
@@ -67,7 +62,7 @@ export class Lease {
     }
 
     public async isDead(owner: string): Promise<boolean> {
-        const [found] = await this.database.read<{ machine: string; pid: number; silence: number }>(FIND, [owner]);
+        const found = await this.rows.findLease(owner);
         if (found === undefined || (found.machine === this.machine && hasExited(found.pid))) return true;
         return found.silence > this.leaseMs && this.mayJudge();
     }
@@ -78,7 +73,7 @@ export class Lease {
         clearInterval(this.timer);
         if (this.lastBeat === -Infinity) return;
         await this.afterBeat();
-        await this.database.write('DELETE FROM effects_owners WHERE id = $1', [this.owner]);
+        await this.rows.endLease(this.owner);
     }
 
     private isFresh(): boolean {
@@ -86,7 +81,7 @@ export class Lease {
     }
 
     private async beat(): Promise<void> {
-        await this.database.write(BEAT, [this.owner, this.machine, process.pid]);
+        await this.rows.renewLease(this.owner, this.machine, process.pid);
         if (!this.isFresh()) this.steadySince = performance.now();
         this.lastBeat = performance.now();
     }

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { messageOf } from '../../base/errors';
-import { digest } from '../running/call';
+import { digest } from '../../base/digest';
 import type { Host } from '../host';
-import { RETRY_WINDOW_MS } from '../lifetimes';
-import type { Progress } from './progress';
+import { RETRY_WINDOW_MS } from '../../store/retention';
+import type { ListProgress } from './progress';
 
 const MARK_LENGTH = 11;
 /** A page leaves two marks. So a run of under 48 pages needs no store, and a longer one writes once in 32. */
@@ -30,13 +30,13 @@ export class History {
 
     public constructor(private readonly host: Pick<Host, 'entries' | 'log'>) {}
 
-    public async recall({ older }: Progress): Promise<ReadonlySet<string>> {
+    public async recall({ older }: ListProgress): Promise<ReadonlySet<string>> {
         if (older === undefined) return NONE;
         return this.atHand.get(older)?.marks ?? this.hold(older, await this.takeUpTo(older));
     }
 
     /** Moves the oldest marks out of `progress` when they fill a block. */
-    public async archive(progress: Progress, caseId: string): Promise<void> {
+    public async archive(progress: ListProgress, caseId: string): Promise<void> {
         const { older, recent } = progress;
         if (progress.finished) this.take(older);
         if (progress.finished || recent.length < KEPT_IN_CURSOR + BLOCK) return;

@@ -7,7 +7,7 @@ import { isAbsent, kindOf, type Value } from '../../language/value';
 import type { EffectCall } from '../running/call';
 import type { Verdict } from '../running/verdict';
 import { markOf } from './history';
-import type { Progress } from './progress';
+import type { ListProgress } from './progress';
 import { compileSelector, nextLink, type Selector } from './selector';
 
 const POSITION_NAMES: Record<PagingDefinition['type'], string[]> = {
@@ -68,19 +68,28 @@ export class Pager {
         }
     }
 
-    public place(call: EffectCall, progress: Progress): void {
+    public begin(call: EffectCall, progress: ListProgress): void {
+        if (POSITION_NAMES[this.definition.type].length > 0) progress.at ??= this.start(call);
+    }
+
+    public place(call: EffectCall, progress: ListProgress): void {
         const { type, size } = this.definition;
         if (size !== undefined) call.values.set('size', size);
         if (POSITION_NAMES[type].length === 0) {
             if (progress.at !== undefined) call.nextUrl = toText(progress.at);
             return;
         }
-        progress.at ??= this.start(call);
         for (const name of POSITION_NAMES[type]) call.values.set(name, progress.at);
     }
 
     /** Moves `progress` past this page. Throws rather than loop or send an item on twice. */
-    public turn(progress: Progress, older: ReadonlySet<string>, page: Value[], verdict: Verdict, whole: Value): Turn {
+    public turn(
+        progress: ListProgress,
+        older: ReadonlySet<string>,
+        page: Value[],
+        verdict: Verdict,
+        whole: Value,
+    ): Turn {
         const items = this.withoutOverlap(page, progress.at);
         const seen = (mark: string): boolean =>
             older.has(mark) || progress.recent.includes(mark) || progress.landmarks.includes(mark);
@@ -130,7 +139,7 @@ export class Pager {
     }
 
     private isLast(
-        progress: Progress,
+        progress: ListProgress,
         received: number,
         fresh: number,
         read: (key: keyof Pager['selectors']) => Value | undefined,

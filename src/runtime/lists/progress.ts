@@ -1,12 +1,12 @@
 import { EffectError } from '../../base/errors';
 import { parseJson, stringifyJson } from '../../language/json';
 import { isRecord, type Value } from '../../language/value';
-import { digest } from '../running/call';
+import { digest } from '../../base/digest';
 import type { Host } from '../host';
-import { RETRY_WINDOW_MS } from '../lifetimes';
+import { RETRY_WINDOW_MS } from '../../store/retention';
 
 /** How far a paged run has come. It travels in the message's cursor, so any replica can fetch the next page. */
-export interface Progress {
+export interface ListProgress {
     pages: number;
     items: number;
     /** The position of the page to fetch; absent for the first. */
@@ -31,7 +31,7 @@ const LONGEST_IN_HEADER = 16 * 1024;
 export class Cursors {
     public constructor(private readonly host: Pick<Host, 'entries' | 'secrets'>) {}
 
-    public async read(cursor: string | undefined): Promise<Progress> {
+    public async read(cursor: string | undefined): Promise<ListProgress> {
         if (cursor === undefined) return { pages: 0, items: 0, recent: '', landmarks: '' };
         const text = cursor.startsWith(STORED) ? (await this.host.entries.get(`cursor:${cursor}`))?.value : cursor;
         const progress = text?.startsWith('{') ? parseJson(text) : null;
@@ -40,7 +40,7 @@ export class Cursors {
             typeof progress.pages === 'number' &&
             [progress.recent, progress.landmarks].every((marks) => typeof marks === 'string')
         ) {
-            return progress as unknown as Progress;
+            return progress as unknown as ListProgress;
         }
         const cause =
             text === undefined
@@ -49,7 +49,7 @@ export class Cursors {
         throw new EffectError('input', `The "cursor" header ${cause}. Remove it to start from the first page.`);
     }
 
-    public async write(progress: Progress): Promise<string> {
+    public async write(progress: ListProgress): Promise<string> {
         const text = stringifyJson(progress);
         const data = stringifyJson([progress.at, progress.since, progress.until]);
         if (text.length <= LONGEST_IN_HEADER && this.host.secrets.mask(data) === data) return text;

@@ -1,3 +1,4 @@
+import { digest } from '../../base/digest';
 import { EffectError } from '../../base/errors';
 import type { WatermarkDefinition } from '../../config/paging';
 import type { Site } from '../../config/site';
@@ -5,12 +6,9 @@ import { parseJson, stringifyJson, toText } from '../../language/json';
 import type { Reader } from '../../language/scope';
 import type { Template } from '../../language/template';
 import { isAbsent, type Value } from '../../language/value';
-import { digest, type EffectCall } from '../running/call';
-import type { Host } from '../host';
-import type { Progress } from './progress';
+import type { EffectCall } from '../running/call';
+import type { ListProgress } from './progress';
 
-/** A trial starts from the worker's mark but moves its own, or the worker would never see the trial's items. */
-const TRIAL = 'trial:';
 const WHOLE_NUMBER = /^-?\d+$/;
 const ISO_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/;
 
@@ -33,7 +31,7 @@ export class Watermark {
     public constructor(
         private readonly definition: WatermarkDefinition,
         site: Site,
-        private readonly host: Pick<Host, 'entries' | 'trial'>,
+
         /** The names whose values tell streams apart, unless there is a `key`. */
         private readonly parameters: readonly string[],
     ) {
@@ -45,18 +43,13 @@ export class Watermark {
         this.stream = key === undefined ? undefined : site.at('key').template(key);
     }
 
-    public async place(call: EffectCall, progress: Progress): Promise<void> {
-        if (progress.pages === 0) {
-            const { entries, trial } = this.host;
-            const own = trial ? await entries.get(TRIAL + this.keyOf(call)) : undefined;
-            const stored = own ?? (await entries.get(this.keyOf(call)));
-            progress.since = stored === undefined ? this.initial?.(call) : this.overlapped(parseJson(stored.value));
-            progress.until = this.fieldOf === undefined ? new Date().toISOString() : undefined;
-        }
-        call.values.set('watermark', progress.since);
+    public async start(call: EffectCall, progress: ListProgress): Promise<void> {
+        const stored = await call.execution.host.states.read(this.keyOf(call));
+        progress.since = stored === undefined ? this.initial?.(call) : this.overlapped(parseJson(stored));
+        progress.until = this.fieldOf === undefined ? new Date().toISOString() : undefined;
     }
 
-    public follow(progress: Progress, items: readonly Value[]): void {
+    public follow(progress: ListProgress, items: readonly Value[]): void {
         const { fieldOf } = this;
         if (fieldOf === undefined) return;
         for (const item of items) {
@@ -69,15 +62,11 @@ export class Watermark {
     }
 
     /** It never moves back, whichever of two runs ends last. */
-    public async save(call: EffectCall, { until }: Progress): Promise<void> {
+    public async save(call: EffectCall, { until }: ListProgress): Promise<void> {
         if (until === undefined) return;
-        const { entries, trial } = this.host;
-        const key = (trial ? TRIAL : '') + this.keyOf(call);
-        for (;;) {
-            const stored = await entries.get(key);
-            if (stored !== undefined && !isLater(until, parseJson(stored.value))) return;
-            if (await entries.commit([{ key, value: stringifyJson(until), version: stored?.version }])) return;
-        }
+        const apply = (stored: string | undefined): string =>
+            stored !== undefined && !isLater(until, parseJson(stored)) ? stored : stringifyJson(until);
+        await call.execution.update('watermark', { key: this.keyOf(call), apply });
     }
 
     private overlapped(mark: Value): Value {
@@ -89,6 +78,6 @@ export class Watermark {
     private keyOf(call: EffectCall): string {
         const given = this.parameters.map((name) => [name, call.get(name)]).filter(([, value]) => value !== undefined);
         const stream = this.stream?.render(call) ?? stringifyJson(given.sort());
-        return `watermark:${call.node}:${digest(call.delivery.user ?? '', stream)}`;
+        return `watermark:${call.node}:${digest(call.user ?? '', stream)}`;
     }
 }

@@ -157,7 +157,7 @@ export class Applications {
                     ? undefined
                     : this.codeFlow(id, definition.oauth2, site.at('oauth2'), settings),
             webhooks: Object.entries(definition.webhooks).map(([name, webhook]) =>
-                compileWebhook(id, name, webhook, site.at('webhooks', name), authenticators, this.sections),
+                compileWebhook(id, name, webhook, site.at('webhooks', name), authenticators),
             ),
         };
     }

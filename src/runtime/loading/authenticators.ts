@@ -3,16 +3,23 @@ import { EffectError, messageOf } from '../../base/errors';
 import { findKey } from '../../config/normalise';
 import type { Entry, Sections } from '../../config/sections';
 import type { Site } from '../../config/site';
+import type { Reply } from '../../effects/reply';
 import { toText } from '../../language/json';
 import { namesOf } from '../../language/scope';
 import { isRecord, kindOf, type Value, type ValueRecord } from '../../language/value';
 import { EffectCall } from '../running/call';
-import type { Delivery } from '../delivery';
+import type { Host } from '../host';
+import type { Message } from '../running/result';
+import { Execution } from '../steps/execution';
 import { compileEffect, type Effect, type Surroundings } from './effect';
 import { readParameters } from '../running/parameters';
 import { placeEffect } from './placement';
 import { DCR_PREFIX } from './registry';
 import { structureOf, Verdict } from '../running/verdict';
+
+/** An effect that runs inside another, and the names that its arguments read. */
+export type InnerEffect = ((caller: Caller, input?: ValueRecord) => Promise<InnerResult>) &
+    Partial<Pick<Effect, 'uses'>>;
 
 const CALLER_NAMES = ['CaseId', 'UserId', 'User', 'settings'];
 
@@ -86,12 +93,7 @@ export class Authenticators {
      * An effect, inline or by id, that runs as a plain call for someone else. It gets the credentials of its
      * caller's install when it names an application, or with `asApplication`.
      */
-    public inner(
-        id: string,
-        raw: Value,
-        site: Site,
-        asApplication = false,
-    ): (caller: Caller, input?: ValueRecord) => Promise<InnerResult> {
+    public inner(id: string, raw: Value, site: Site, asApplication = false): InnerEffect {
         const entry = typeof raw === 'string' ? this.sections.effects.find(raw, site) : { id, raw, site };
         const effect = entry && compileEffect(entry, this.around, true);
         if (effect === undefined)
@@ -102,7 +104,7 @@ export class Authenticators {
         const hasCredentials = asApplication || effect.application !== undefined;
         // Asking for a token twice does no harm, whatever the method.
         const resendable: Effect = { ...effect, resendable: true };
-        return async (caller, input = {}) => {
+        const run: InnerEffect = async (caller, input = {}) => {
             const { application = effect.application } = caller.install ?? {};
             if (effect.application !== undefined && effect.application !== application) {
                 throw new EffectError(
@@ -110,38 +112,42 @@ export class Authenticators {
                     `"${effect.id}" names the application "${effect.application}", so it cannot run for "${application ?? ''}".`,
                 );
             }
-            const call = new EffectCall(placement, deliveryFor(id, caller), input);
+            const execution = executionFor(this.around.host, id, caller);
+            const call = new EffectCall(placement, execution, messageOfCaller(caller), input);
             call.install =
                 caller.install && (hasCredentials ? caller.install : { ...caller.install, authenticate: undefined });
             readParameters(effect.parameters, placement.bindings, call);
-            return innerResult(new Verdict(resendable, call, await effect.perform(call)));
+            const perform = (): Promise<Reply> => effect.perform(call);
+            const reply = await execution.perform({ node: id, body: '', writes: false, resendable: true, perform });
+            return innerResult(new Verdict(resendable, call, reply as Reply));
         };
+        return Object.assign(run, { uses: effect.uses });
     }
 }
 
-function deliveryFor(id: string, caller: Caller): Delivery {
-    const caseId = toText(caller.get('CaseId'));
-    return {
-        body: '',
-        headers: {},
-        caseId,
-        // Read only on use: a login that never asks for the user is shared by all.
-        get user() {
-            return caller.install?.user ?? (toText(caller.get('UserId')) || undefined);
-        },
-        role: undefined,
-        error: undefined,
-        identity: `${id}\n${crypto.randomUUID()}`,
-        counter: 0,
+/** It has no deadline of its own, so it always ends in a reply. */
+function executionFor(host: Host, id: string, caller: Caller): Execution {
+    const delivery = {
+        node: id,
+        id: `${id}\n${crypto.randomUUID()}`,
+        caseId: toText(caller.get('CaseId')),
         attempt: 1,
-        refusals: 0,
-        paced: true,
-        collecting: false,
-        cursor: undefined,
         answerBy: Infinity,
+        progress: {},
         send: caller.send,
         install: () => Promise.reject(new EffectError('configuration', `"${id}" uses its caller's installation.`)),
     };
+    return new Execution(host, delivery, { progress: {}, claims: [] });
+}
+
+function messageOfCaller(caller: Caller): Message {
+    const headers = {
+        // Read only on use: a login that never asks for the user is shared by all.
+        get user(): string {
+            return caller.install?.user ?? toText(caller.get('UserId'));
+        },
+    };
+    return { body: '', headers };
 }
 
 function innerResult(verdict: Verdict): InnerResult {

@@ -60,7 +60,7 @@ export function compileCatalogue({ sections, registry, host, handWritten, embedd
         if (node === undefined) continue;
         const waiting = waits.attach(node);
         const summary = summarise(node, waiting?.summary);
-        nodes.set(summary.id, { summary, node, run: waiting?.run ?? ((delivery) => node.run(delivery)) });
+        nodes.set(summary.id, { summary, node, handler: waiting?.handler ?? node.run });
         summaries.set(summary.id, summary);
     }
     const written = [...sections.effects.values(), ...sections.activities.values()].map(({ id }) => id);

@@ -1,15 +1,16 @@
-import { type Authenticate, CredentialsError } from '../../auth/define';
+import type { Authenticate } from '../../auth/define';
 import { type EffectDefinition, effectSchema, ROUTE_KEYS } from '../../config/effect';
 import type { Entry, Named } from '../../config/sections';
 import type { Site } from '../../config/site';
-import type { Call, CoreEffectDefinition, Operation, Phase } from '../../effects/define';
-import { failedReply, type Reply } from '../../effects/reply';
-import { TransportError } from '../../http/types';
+import { builtInEffects } from '../../effects';
+import type { CoreEffectDefinition, Operation, Phase } from '../../effects/define';
+import type { Reply } from '../../effects/reply';
 import { recording } from '../../language/recording';
 import { type Names, namesOf } from '../../language/scope';
 import type { Value } from '../../language/value';
 import { type Api, argumentsOf, stanzasOf, withApiDefaults, withLiftedKeys } from './api-defaults';
-import { REPLY_NAMES, SPECIAL_NAMES } from '../running/call';
+import { type EffectCall, REPLY_NAMES, SPECIAL_NAMES } from '../running/call';
+import { asOneRequest, performer } from '../running/perform';
 import type { Host } from '../host';
 import { compileList, type List, listNames } from '../lists';
 import { compileParameter, type Parameter } from '../running/parameters';
@@ -33,6 +34,8 @@ export interface Effect {
     readonly core: CoreEffectDefinition;
     /** As written, with its API's defaults filled in. */
     readonly arguments: Value | undefined;
+    /** The names that its arguments read. */
+    readonly uses: ReadonlySet<string | undefined>;
     readonly phase: Phase;
     /** Whether sending it again does no harm. */
     readonly resendable: boolean;
@@ -42,7 +45,7 @@ export interface Effect {
     readonly list: List | undefined;
     readonly operation: Operation;
     /** Runs the core effect. A failure of the network or of credentials is a reply, not an error. */
-    readonly perform: (call: Call) => Promise<Reply>;
+    readonly perform: (call: EffectCall) => Promise<Reply>;
 }
 
 /** Declaring one of these changes nothing: their values never come from a message. */
@@ -101,7 +104,7 @@ export function compileEffect(
             id,
             site: argumentSite,
             parameters: parameters.map((parameter) => parameter.definition),
-            authenticate,
+            authenticate: authenticate && asOneRequest(authenticate),
             allowedHosts: definition.allowedHosts ?? [],
             idempotencyHeader: definition.idempotencyHeader,
             // Last, since adding to a spread copy gives each one a hidden class of its own.
@@ -116,13 +119,14 @@ export function compileEffect(
     // Only an effect that speaks HTTP can carry the header that makes resending safe.
     const hasKey = definition.idempotencyHeader !== undefined && core.authenticates === true;
     const resendable = phase === 'before' || (definition.idempotent ?? hasKey);
-    const perform = performer(id, operation, host);
+    const perform = performerOf(id, core, operation, host);
     return {
         id,
         site,
         definition,
         core,
         arguments: merged,
+        uses: used,
         phase,
         resendable,
         application: application?.id,
@@ -152,20 +156,15 @@ function compileParameters(
     });
 }
 
-function performer(id: string, operation: Operation, { standIn }: Host): Effect['perform'] {
+function performerOf(
+    id: string,
+    core: CoreEffectDefinition,
+    operation: Operation,
+    { standIn }: Host,
+): Effect['perform'] {
     const perform: Operation['perform'] =
         standIn === undefined || operation.usesOnlySend === true
             ? operation.perform
             : (call) => standIn(id, operation.preview?.(call) ?? {});
-    return async (call) => {
-        try {
-            return await perform(call);
-        } catch (error) {
-            if (error instanceof TransportError)
-                return failedReply(error.stage, error.message, error.timedOut ? 408 : 502);
-            if (error instanceof CredentialsError)
-                return failedReply('credentials', error.message, error.transient ? 502 : 401);
-            throw error;
-        }
-    };
+    return performer(perform, operation.usesOnlySend === true || builtInEffects.includes(core));
 }

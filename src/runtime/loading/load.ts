@@ -13,6 +13,9 @@ import { createStore } from '../../store';
 import { type Catalogue, compileCatalogue } from './catalogue';
 import type { Host, Observer, StandIn } from '../host';
 import { Ledger } from '../ledger';
+import { Journals } from '../steps/journals';
+import { SlowReads } from '../steps/slow-reads';
+import { States } from '../steps/states';
 import { loadModules } from './modules';
 import { type Extension, Registry } from './registry';
 import { maskSettings } from './setting-secrets';
@@ -29,8 +32,10 @@ export interface LoadOptions {
     readonly extensions?: readonly Extension[];
     /** Receives each log line. Default: stderr. */
     readonly writeLog?: (line: string) => void;
-    /** A trial run, whose watermarks are kept apart from the worker's. */
+    /** A trial run, whose watermarks and state are kept apart from the worker's. */
     readonly local?: boolean;
+    /** Keeps them apart under this name, and so from other trial runs too. */
+    readonly trial?: string;
     readonly observe?: Observer;
     /** Those of an earlier load, so that a secret stays masked after it is replaced. */
     readonly secrets?: Secrets;
@@ -81,7 +86,9 @@ export function inspectRuntime(options: LoadOptions): Runtime {
         ledger,
         onClose,
         offline,
-        trial: options.local ?? false,
+        journals: new Journals(store.steps),
+        states: new States(store, options.trial ?? (options.local ? 'trial:' : '')),
+        slowReads: new SlowReads(),
         standIn,
         observe,
     };

@@ -1,12 +1,12 @@
-import type { Caller, InnerResult } from '../../auth/define';
+import type { Caller } from '../../auth/define';
 import { EffectError } from '../../base/errors';
 import type { WebhookDefinition } from '../../config/application';
 import { findKey } from '../../config/normalise';
-import type { Sections } from '../../config/sections';
+
 import type { Site } from '../../config/site';
 import { toText } from '../../language/json';
 import { getField, isRecord, type Value, type ValueRecord } from '../../language/value';
-import type { Authenticators } from './authenticators';
+import type { Authenticators, InnerEffect } from './authenticators';
 
 /** One event of an application. Both calls throw when the API does not do as asked. */
 export interface Webhook {
@@ -44,26 +44,22 @@ export function compileWebhook(
     definition: WebhookDefinition,
     site: Site,
     authenticators: Authenticators,
-    { effects }: Sections,
 ): Webhook {
-    const step = (
-        key: 'subscribe' | 'unsubscribe',
-        given: string[],
-    ): ((caller: Caller, values: ValueRecord) => Promise<InnerResult>) => {
+    const step = (key: 'subscribe' | 'unsubscribe', given: string[]): InnerEffect => {
         const effect = withParameters(definition[key], [...given, 'event', ...Object.keys(definition.parameters)]);
         const run = authenticators.inner(`${application}.${key}`, effect, site.at(key), true);
-        return async (caller, values) => {
+        const checked: InnerEffect = async (caller, values) => {
             const result = await run(caller, { ...definition.parameters, ...values, event: name });
             if (result.outcome === 'ok' || (key === 'unsubscribe' && GONE.has(result.status))) return result;
             throw new EffectError('value', `"${application}" could not ${key} "${name}": ${result.reason ?? ''}`);
         };
+        return Object.assign(checked, { uses: run.uses });
     };
     const [subscribe, unsubscribe] = [step('subscribe', ['url']), step('unsubscribe', ['id', 'url'])];
     const pickId = definition.id ?? usualId;
-    const removal =
-        typeof definition.unsubscribe === 'string' ? effects.get(definition.unsubscribe)?.raw : definition.unsubscribe;
+
     // Some APIs give no id, and remove a subscription by its URL.
-    const needsId = /\$\(id\)/i.test(toText(removal)) || definition.id !== undefined;
+    const needsId = unsubscribe.uses?.has('id') === true || definition.id !== undefined;
     return {
         name,
         definition,

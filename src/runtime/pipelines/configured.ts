@@ -50,21 +50,28 @@ function evaluate(assignments: Assignments, scope: Scope): ValueRecord {
 }
 
 export interface AttachedProcess extends ProcessDefinition {
+    /** Absent for a process in code, which may do anything. */
+    readonly configured?: { readonly usesState: boolean; readonly writes: boolean };
     /** `Ended` sees only a batch's last page, so this makes the same changes to the pages before it. */
     readonly pageMask?: ProcessDefinition;
 }
 
-export function configuredProcess(name: string, definition: ConfiguredProcess, site: Site): AttachedProcess {
+export function configuredProcess(
+    name: string,
+    definition: ConfiguredProcess,
+    site: Site,
+    writes: boolean,
+): AttachedProcess {
     const { on, scope, when, set, remove } = definition;
     const masksResult = (set ?? remove) !== undefined && on.includes('Ended');
     return {
-        ...compileProcess(name, definition, site),
-        pageMask: masksResult ? compileProcess(name, { on, scope, when, set, remove }, site) : undefined,
+        ...compileProcess(name, definition, site, writes),
+        pageMask: masksResult ? compileProcess(name, { on, scope, when, set, remove }, site, false) : undefined,
     };
 }
 
 /** It updates its state, applies its changes, and then runs its effect. */
-function compileProcess(name: string, definition: ConfiguredProcess, place: Site): ProcessDefinition {
+function compileProcess(name: string, definition: ConfiguredProcess, place: Site, writes: boolean): AttachedProcess {
     const used = new Set<string | undefined>();
     const site = place.withNames(recording(ANY_NAME, used));
     const compile = (key: 'state' | 'set' | 'setHeaders' | 'parameters'): Assignments =>
@@ -125,13 +132,11 @@ function compileProcess(name: string, definition: ConfiguredProcess, place: Site
     };
 
     const { description, on, scope } = definition;
-    return defineProcess({
-        name,
-        description,
-        on,
-        scope,
-        run: updates.length > 0 || used.has('state') ? runWithState : runStateless,
-    });
+    const usesState = updates.length > 0 || used.has('state');
+    return {
+        ...defineProcess({ name, description, on, scope, run: usesState ? runWithState : runStateless }),
+        configured: { usesState, writes },
+    };
 }
 
 /** All values are worked out before any is written, so two fields can swap. The key `this` replaces the whole. */

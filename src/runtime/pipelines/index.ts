@@ -1,101 +1,24 @@
-import { EffectError, hasCode, messageOf } from '../../base/errors';
 import { literalPattern } from '../../base/regexp';
 import { suggest } from '../../base/suggest';
-import { pipelineSchema, PROCESS_EVENTS, type ProcessEventName, processSchema } from '../../config/pipeline';
+import { pipelineSchema, processSchema } from '../../config/pipeline';
 import type { Named, Sections } from '../../config/sections';
 import type { Site } from '../../config/site';
 import type { Host } from '../host';
 import type { EffectNode } from '../running/node';
 import type { Registry } from '../loading/registry';
-import { type AttachedProcess, configuredProcess } from './configured';
-import type { ProcessDefinition } from './define';
-import { Event, type EventTools, type Occasion, ProcessDeferred } from './event';
-import { States } from './state';
+import { Attachment, type Pipeline } from './attachment';
+import { configuredProcess } from './configured';
 
-interface Pipeline {
-    readonly id: string;
-    readonly processes: readonly AttachedProcess[];
-    readonly patterns: readonly { readonly source: string; readonly matcher: RegExp; readonly site: Site }[];
+interface Pattern {
+    readonly source: string;
+    readonly matcher: RegExp;
+    readonly site: Site;
 }
 
-/** The processes around one node: those of all its pipelines in order, each once. */
-export class Attachment {
-    private readonly byEvent: ReadonlyMap<ProcessEventName, readonly ProcessDefinition[]>;
-    private readonly onPage: readonly ProcessDefinition[];
-
-    public constructor(
-        private readonly operation: string,
-        public readonly pipelines: readonly Pipeline[],
-        private readonly tools: EventTools,
-        private readonly host: Host,
-    ) {
-        const processes = [...new Set(pipelines.flatMap((pipeline) => pipeline.processes))];
-        this.byEvent = new Map(
-            PROCESS_EVENTS.map((event) => [event, processes.filter(({ on }) => on.includes(event))]),
-        );
-        this.onPage = processes.flatMap((process) =>
-            process.on.includes('EventProcessed') ? process : (process.pageMask ?? []),
-        );
-    }
-
-    public handles(event: ProcessEventName): boolean {
-        return this.byEvent.get(event)?.length !== 0;
-    }
-
-    /** Whether raising the event would do anything, for a process or for a trace. */
-    public attends(event: ProcessEventName): boolean {
-        return (
-            this.handles(event) ||
-            this.host.observe !== undefined ||
-            (event === 'EventProcessed' && this.onPage.length > 0)
-        );
-    }
-
-    /**
-     * Runs the event's processes one at a time; it gives a promise only when one of them does. It fails with a
-     * `ProcessDeferred` when the event must be raised again later, and else with an error that names the process.
-     */
-    public raise(occasion: Occasion): void | Promise<void> {
-        const isEarlyPage = occasion.isPage === true && occasion.event === 'EventProcessed';
-        const processes = isEarlyPage ? this.onPage : (this.byEvent.get(occasion.event) ?? []);
-        const { operation: node, host } = this;
-        host.observe?.({
-            type: 'event',
-            node,
-            caseId: occasion.delivery.caseId,
-            event: occasion.event,
-            processes: processes.map(({ name }) => name),
-        });
-        return this.runFrom(0, processes, occasion);
-    }
-
-    private runFrom(first: number, processes: readonly ProcessDefinition[], occasion: Occasion): void | Promise<void> {
-        for (let index = first, process = processes[index]; process !== undefined; process = processes[++index]) {
-            const { name } = process;
-            const fail = (error: unknown): never => {
-                if (hasCode(error, 'store')) throw error;
-                if (error instanceof ProcessDeferred)
-                    throw new ProcessDeferred(`The process "${name}" must wait. ${error.message}`, error.seconds);
-                throw new EffectError(
-                    'value',
-                    `The process "${name}" failed on ${occasion.event}: ${messageOf(error)}`,
-                );
-            };
-            try {
-                const running = process.run(new Event(this.operation, process, occasion, this.tools));
-                if (running)
-                    return Promise.resolve(running).then(() => this.runFrom(index + 1, processes, occasion), fail);
-            } catch (error) {
-                fail(error);
-            }
-        }
-    }
-}
-
+/** The configured pipelines, and the nodes that each wraps. */
 export class Pipelines {
-    private readonly pipelines: Pipeline[] = [];
+    private readonly pipelines: (Pipeline & { readonly patterns: readonly Pattern[] })[] = [];
     private readonly attachments = new Map<string, Attachment | undefined>();
-    private readonly tools: EventTools;
 
     public constructor(
         sections: Sections,
@@ -103,21 +26,17 @@ export class Pipelines {
         private readonly nodes: Named<EffectNode | undefined>,
         private readonly host: Host,
     ) {
-        this.tools = {
-            states: new States(host.entries),
-            nesting: host.settings.limits.nesting,
-            node: (id) => this.runnable(id),
-        };
         const broken = new Set<string>();
         for (const { id, raw, site } of sections.processes.values()) {
             const definition = site.read(processSchema, raw);
             if (processes.get(id) !== undefined)
                 site.error(`The process "${id}" is already defined in a module.`, 'key');
+            const effect = definition?.effect === undefined ? undefined : nodes.get(definition.effect);
             if (definition === undefined) broken.add(id);
-            else processes.set(id, configuredProcess(id, definition, site));
-            const effect = definition?.effect;
-            if (effect !== undefined && nodes.find(effect, site.at('effect')))
-                site.at('effect').attempt(() => this.runnable(effect));
+            else processes.set(id, configuredProcess(id, definition, site, effect?.writes === true));
+            const named = definition?.effect;
+            if (named !== undefined && nodes.find(named, site.at('effect')))
+                site.at('effect').attempt(() => this.runnable(named));
         }
         for (const { id, raw, site } of sections.pipelines.values()) {
             const definition = site.read(pipelineSchema, raw);
@@ -144,7 +63,9 @@ export class Pipelines {
             );
             this.attachments.set(
                 operation,
-                matching.length === 0 ? undefined : new Attachment(operation, matching, this.tools, this.host),
+                matching.length === 0
+                    ? undefined
+                    : new Attachment(operation, matching, (id) => this.runnable(id), this.host),
             );
         }
         return this.attachments.get(operation);

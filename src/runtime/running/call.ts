@@ -1,11 +1,14 @@
-import { hash } from 'node:crypto';
-import type { Install } from '../../auth/define';
+import { CredentialsError, type Install } from '../../auth/define';
+import { digest } from '../../base/digest';
+import { EffectError } from '../../base/errors';
 import type { Call } from '../../effects/define';
 import type { Reply } from '../../effects/reply';
-import type { Send } from '../../http/types';
+import { type HttpRequest, type HttpResponse, type Send, TransportError } from '../../http/types';
 import type { Scope } from '../../language/scope';
 import { getField, isRecord, type Value } from '../../language/value';
-import type { Delivery } from '../delivery';
+import type { Execution } from '../steps/execution';
+import { HEADER, textHeader } from './headers';
+import type { Message } from './result';
 
 /** Names that describe the case rather than the message. No body can set them. */
 export const CASE_NAMES = ['CaseId', 'UserId', 'User', 'Role'];
@@ -31,46 +34,63 @@ export interface CallShape {
     readonly routes: Readonly<Partial<Record<'ok' | 'fail' | 'timeout', string>>>;
 }
 
-/** 128 bits that stand for `parts`. */
-export function digest(...parts: (string | number)[]): string {
-    return hash('sha256', parts.join('\n')).slice(0, 32);
-}
-
-export function claimKeyOf({ identity, counter }: Pick<Delivery, 'identity' | 'counter'>): string {
-    return digest(identity, counter);
-}
-
 export class EffectCall implements Call {
     /** The parameters, and what paging and waits add: `page`, `callbackUrl`. */
     public readonly values = new Map<string, Value | undefined>();
     public nextUrl: string | undefined;
     public install: Install | undefined;
 
+    public readonly send: Send;
+    /** For a write, the requests that have left, or may have. `accepted`: one that changes something, and succeeded. */
+    public readonly requests: ('accepted' | 'sent')[] | undefined;
+
     public constructor(
         private readonly shape: CallShape,
-        public readonly delivery: Delivery,
+        public readonly execution: Execution,
+        public readonly message: Message,
         public readonly input: Value,
-    ) {}
+        writes = false,
+    ) {
+        const { send } = execution.delivery;
+        this.requests = writes ? [] : undefined;
+        this.send = writes ? (request): Promise<HttpResponse> => this.logged(request, send(request)) : send;
+    }
 
     public get node(): string {
         return this.shape.id;
     }
 
     public get caseId(): string {
-        return this.delivery.caseId;
+        return this.execution.delivery.caseId;
     }
 
-    public get send(): Send {
-        return this.delivery.send;
+    public get user(): string | undefined {
+        return textHeader(this.message.headers, 'user');
     }
 
     /** In the form of a UUID, which some APIs insist on. */
     public get idempotencyKey(): string {
-        return digest(this.delivery.identity).replace(/^(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-4$3-8$4-');
+        return digest(this.execution.id).replace(/^(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-4$3-8$4-');
     }
 
-    public get claimKey(): string {
-        return claimKeyOf(this.delivery);
+    /** A request counts from its start, since the effect may fail while it is still under way. */
+    public logged({ method }: HttpRequest, exchange: Promise<HttpResponse>): Promise<HttpResponse> {
+        const { requests = [] } = this;
+        requests.push('sent');
+        exchange.then(
+            ({ status }) => {
+                if (status < 400 && method !== 'GET' && method !== 'HEAD')
+                    requests[requests.indexOf('sent')] = 'accepted';
+            },
+            (error: unknown) => {
+                const isUnsent =
+                    error instanceof TransportError
+                        ? error.stage === 'unsent'
+                        : error instanceof CredentialsError || error instanceof EffectError;
+                if (isUnsent) requests.splice(requests.lastIndexOf('sent'), 1);
+            },
+        );
+        return exchange;
     }
 
     public get(name: string): Value | undefined {
@@ -79,7 +99,7 @@ export class EffectCall implements Call {
     }
 
     public special(name: string): Value | undefined {
-        const { shape, delivery } = this;
+        const { shape, message } = this;
         switch (name) {
             case 'this':
                 return shape.thisField === undefined ? this.input : getField(this.input, shape.thisField);
@@ -88,14 +108,14 @@ export class EffectCall implements Call {
             case 'effect':
                 return shape.effect;
             case 'CaseId':
-                return delivery.caseId;
+                return this.caseId;
             case 'UserId':
             case 'User':
-                return delivery.user;
+                return this.user;
             case 'Role':
-                return delivery.role;
+                return textHeader(message.headers, HEADER.role);
             case 'error':
-                return delivery.error;
+                return textHeader(message.headers, HEADER.reason);
             case 'settings':
                 return this.install?.settings;
             case 'rest':

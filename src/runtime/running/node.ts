@@ -2,34 +2,39 @@ import { asSentence, EffectError, messageOf } from '../../base/errors';
 import type { Reply } from '../../effects/reply';
 import { stringifyJson } from '../../language/json';
 import { Payload } from '../../language/payload';
+import { type Sample, withSamples } from '../../language/samples';
 import { isRecord, kindOf, type Value, type ValueRecord } from '../../language/value';
 import { EffectCall } from './call';
-import type { Delivery } from '../delivery';
+import type { Execution, Handler, Runnable } from '../steps/execution';
+import { HEADER } from './headers';
+import { forWrite } from './perform';
 import type { Effect } from '../loading/effect';
 import type { Host } from '../host';
 import { checkMessageSize, pageSizeCheck, parseMessage, withField } from './message';
 import { readParameters } from './parameters';
 import type { Placement } from '../loading/placement';
-import { attemptsOf, MOST_REFUSALS, retryAfterOf, secondsBeforeRepeat } from './repeats';
-import { type Finished, type Report, type Result, stillRunning, unavailable } from './result';
-import { SlowCalls } from '../slow-calls';
+import { attemptsOf, MAX_REFUSALS, retryAfterOf, secondsBeforeRepeat } from './repeats';
+import type { Finished, Interim, Item, Message, Report, Result } from './result';
 import { structureOf, Verdict } from './verdict';
 
-/** Handles one arrival of a message. It may throw; `resultOfError` says what a throw means. */
-export type Run = (delivery: Delivery) => Promise<Result>;
+const HAS_HAPPENED =
+    'The call has happened, and a retry does not send it again. To let the message go on without the reply, ' +
+    `set the header "${HEADER.outcome}" to "ok" and retry it.`;
 
 /** An effect or activity, ready for messages: parameters, then the core effect, then the stanzas. */
-export class EffectNode {
-    private slowCalls: SlowCalls | undefined;
-
+export class EffectNode implements Runnable {
     public constructor(
         public readonly effect: Effect,
         public readonly placement: Placement,
         private readonly host: Host,
     ) {}
 
-    public async run(delivery: Delivery): Promise<Result> {
-        const call = await this.open(delivery);
+    public get writes(): boolean {
+        return this.effect.phase === 'after';
+    }
+
+    public readonly run: Handler = async (execution, message) => {
+        const call = await this.open(execution, message);
         const { list } = this.effect;
         const early = (list && (await list.open(call))) ?? this.pace(call);
         if (early !== undefined) return early;
@@ -38,51 +43,45 @@ export class EffectNode {
         const result = this.conclude(call, reply);
         if (list === undefined || result.kind !== 'finished' || result.items === undefined) return result;
         return { kind: 'finished', report: result.report, items: result.items, cursor: await list.cursor(call) };
-    }
+    };
 
     /** Reads the message. It throws before anything is sent when the message will not do. */
-    public async open(delivery: Delivery): Promise<EffectCall> {
+    public async open(execution: Execution, message: Message): Promise<EffectCall> {
         const { effect, placement } = this;
         const isText = effect.definition.input === 'text';
-        const input = isText ? delivery.body : parseMessage(delivery.body, this.host.settings.limits);
+        const input = isText ? message.body : parseMessage(message.body, this.host.settings.limits);
         if (typeof placement.into === 'string' && effect.operation.yieldsMessage !== true && !isRecord(input)) {
             throw new EffectError(
                 'input',
                 `The message must be an object to receive "${placement.into}", but it is ${kindOf(input)}.`,
             );
         }
-        const call = new EffectCall(placement, delivery, input);
-        if (effect.application !== undefined) call.install = await delivery.install(effect.application);
-        readParameters(effect.parameters, placement.bindings, call);
+        const call = new EffectCall(placement, execution, message, input, this.writes);
+        if (effect.application !== undefined) {
+            const install = await execution.delivery.install(effect.application, call.user);
+            call.install = this.writes ? forWrite(install) : install;
+        }
+        if (this.writes) this.readRecordedParameters(call);
+        else readParameters(effect.parameters, placement.bindings, call);
         return call;
     }
 
     /** The answer that sends a message through the limiter before its first call, when it must go there. */
-    public pace({ delivery }: EffectCall): Result | undefined {
-        const mustWait = this.effect.definition.rateLimit !== undefined && !delivery.paced && !delivery.collecting;
-        return mustWait ? { kind: 'limit' } : undefined;
+    public pace({ execution }: EffectCall): Result | undefined {
+        return this.effect.definition.rateLimit !== undefined && execution.needsPacing ? { kind: 'limit' } : undefined;
     }
 
-    /** Runs the core effect, an after effect through the ledger. A result means that there is no reply yet. */
-    public async attempt(call: EffectCall): Promise<Reply | Result> {
-        const { effect } = this;
-        if (effect.phase !== 'after') {
-            this.slowCalls ??= new SlowCalls();
-            return (await this.slowCalls.run(call, effect.perform)) ?? stillRunning();
-        }
-        const { caseId, body, collecting, answerBy } = call.delivery;
-        const claim = {
-            key: call.claimKey,
-            node: this.placement.id,
-            caseId,
-            body,
-            collecting,
-            answerBy,
+    /** Runs the core effect. A result means that there is no reply yet. */
+    public attempt(call: EffectCall): Promise<Reply | Interim> {
+        const { effect, placement, writes } = this;
+        const perform = (): Promise<Reply> => effect.perform(call);
+        return call.execution.perform({
+            node: placement.id,
+            body: call.message.body,
+            writes,
             resendable: effect.resendable,
-        };
-        const claimed = await this.host.ledger.once(claim, () => effect.perform(call));
-        if (claimed.state === 'recorded') return claimed.reply;
-        return claimed.state === 'running' ? stillRunning() : unavailable(claimed.reason);
+            perform,
+        });
     }
 
     /** Applies the stanzas to a reply. */
@@ -98,7 +97,7 @@ export class EffectNode {
         });
         if (reply.failure?.stage === 'unreadable') return this.unusable(call, reply, reply.failure.reason);
 
-        const { attempt, refusals } = call.delivery;
+        const { attempt, refusals } = call.execution;
         const { retry } = effect.definition;
         let ending = '';
         if (verdict.result === 'repeat') {
@@ -108,20 +107,20 @@ export class EffectNode {
                     retryAfterOf(reply) === undefined ? '' : ' It is repeated when its Retry-After has passed.';
                 return {
                     kind: 'repeat',
-                    report: this.explain(verdict, asked),
+                    report: this.explain(call, verdict, asked),
                     attempts,
                     seconds: secondsBeforeRepeat(retry, attempt, reply),
                 };
             }
             if (attempts > 1) ending = ` That was the last of ${attempts} attempts.`;
         } else if (verdict.result === 'limit') {
-            if (refusals < MOST_REFUSALS) return { kind: 'limit', report: this.explain(verdict) };
-            ending = ` The limiter has already held it back ${MOST_REFUSALS} times.`;
+            if (refusals < MAX_REFUSALS) return { kind: 'limit', report: this.explain(call, verdict) };
+            ending = ` The limiter has already held it back ${MAX_REFUSALS} times.`;
         }
 
         const stop = verdict.result === 'stop';
         if (stop || (verdict.outcome !== 'ok' && verdict.result !== 'ignore')) {
-            return { kind: 'finished', report: this.explain(verdict, ending), stop };
+            return { kind: 'finished', report: this.explain(call, verdict, ending), stop };
         }
         try {
             return this.succeed(call, verdict);
@@ -130,10 +129,26 @@ export class EffectNode {
         }
     }
 
-    private explain(verdict: Verdict, ending = ''): Report {
+    /** A stanza may put a parameter into the value, which must then be the `uuid()` or `now` that the API saw. */
+    private readRecordedParameters(call: EffectCall): void {
+        const { execution } = call;
+        const read = (): void => readParameters(this.effect.parameters, this.placement.bindings, call);
+        const samples: Sample[] = [];
+        withSamples(samples, read);
+        if (samples.length === 0) return;
+        const own = JSON.stringify(samples);
+        const recorded = execution.memo(`samples ${execution.tries}`, () => own);
+        if (recorded !== own) withSamples(JSON.parse(recorded) as Sample[], read);
+    }
+
+    private triesAfter({ execution }: EffectCall): number | undefined {
+        return this.writes ? execution.tries + 1 : undefined;
+    }
+
+    private explain(call: EffectCall, verdict: Verdict, ending = ''): Report {
         const { outcome, uncertain, reply } = verdict;
         const reason = verdict.reason() + ending;
-        const recorded = this.effect.phase === 'after';
+
         return {
             outcome,
             status: reply.status,
@@ -141,7 +156,7 @@ export class EffectNode {
             detail: verdict.detail(),
             notes: reply.notes,
             uncertain,
-            recorded,
+            tries: this.triesAfter(call),
         };
     }
 
@@ -149,8 +164,8 @@ export class EffectNode {
         const { reply } = verdict;
         const report: Report =
             verdict.outcome === 'ok' && !verdict.uncertain
-                ? { outcome: 'ok', status: reply.status, notes: reply.notes, recorded: this.effect.phase === 'after' }
-                : { ...this.explain(verdict), outcome: 'ok', detail: undefined };
+                ? { outcome: 'ok', status: reply.status, notes: reply.notes, tries: this.triesAfter(call) }
+                : { ...this.explain(call, verdict), outcome: 'ok', detail: undefined };
         const { list } = this.effect;
         const { limits } = this.host.settings;
         if (list === undefined) {
@@ -165,16 +180,20 @@ export class EffectNode {
             return { kind: 'finished', report, body, parsed: isAtHand ? value : undefined };
         }
         const checked = pageSizeCheck(limits);
-        const items = list.close(call, verdict, (item) => checked(this.bodyWith(call, item)));
+        const items = list.close(call, verdict, (item, source): Item => {
+            // The rest of the input is the same in every item, and may differ between two copies of the message.
+            const own = source ?? (typeof this.placement.into === 'string' ? textOf(item) : undefined);
+            return { body: checked(this.bodyWith(call, item)), source: own };
+        });
         return { kind: 'finished', report, items };
     }
 
     private bodyWith(call: EffectCall, value: Value | Payload): string {
         const { into } = this.placement;
         if (typeof into === 'string' && this.effect.operation.yieldsMessage !== true) {
-            return withField(call.input as ValueRecord, call.delivery.body, into, structureOf(value));
+            return withField(call.input as ValueRecord, call.message.body, into, structureOf(value));
         }
-        return value instanceof Payload ? value.text() : stringifyJson(value);
+        return textOf(value);
     }
 
     /**
@@ -183,15 +202,21 @@ export class EffectNode {
      */
     private unusable(call: EffectCall, { status }: Reply, cause: string): Result {
         const reason = asSentence(cause);
-        if (this.effect.phase === 'before')
-            return { kind: 'finished', report: { outcome: 'fail', status, reason, recorded: false } };
-        this.host.ledger
-            .keep(call.claimKey)
-            .catch((error: unknown) => this.host.log.warn(messageOf(error), { node: this.placement.id }));
-        return {
-            kind: 'refused',
-            status,
-            reason: `${reason} The call has happened, and a retry does not send it again.`,
-        };
+        if (this.effect.phase === 'before') return { kind: 'finished', report: { outcome: 'fail', status, reason } };
+        const { progress } = call.execution;
+        if (progress.waiver === 'given') {
+            const notes = [`An operator let the message go on without the reply. ${reason}`];
+            return {
+                kind: 'finished',
+                report: { outcome: 'ok', status, notes, tries: this.triesAfter(call) },
+                stop: this.effect.list && true,
+            };
+        }
+        progress.waiver = 'asked';
+        return { kind: 'refused', status, reason: `${reason} ${HAS_HAPPENED}` };
     }
+}
+
+function textOf(value: Value | Payload): string {
+    return value instanceof Payload ? value.text() : stringifyJson(value);
 }

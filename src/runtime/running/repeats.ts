@@ -8,7 +8,7 @@ export interface Repeatable {
     readonly resendable: boolean;
 }
 
-export const MOST_REFUSALS = 20;
+export const MAX_REFUSALS = 20;
 const DEFAULT_RETRY = { attempts: 5, interval: 10, factor: 2, maxInterval: 3600 };
 const PASSING_STATUSES = new Set([408, 500, 502, 503, 504]);
 
@@ -25,7 +25,7 @@ export function isUncertain(effect: Repeatable, reply: Reply): boolean {
 export function defaultResult(effect: Repeatable, reply: Reply): StanzaDefinition['result'] {
     const stage = reply.failure?.stage;
     if (effect.core.repeats === false || stage === 'unreadable') return undefined;
-    if (reply.redirected && !effect.resendable) return undefined;
+    if ((reply.redirected ?? reply.partial) && !effect.resendable) return undefined;
     if (reply.status === 429) return retryAfterOf(reply) === undefined ? 'limit' : 'repeat';
     const isSafe = effect.resendable || stage === 'unsent' || stage === 'credentials';
     return isSafe && PASSING_STATUSES.has(reply.status) ? 'repeat' : undefined;

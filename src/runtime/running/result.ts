@@ -1,19 +1,34 @@
 import { hasCode, messageOf } from '../../base/errors';
 import type { Outcome } from '../../config/effect';
 import type { Value } from '../../language/value';
+import type { MessageHeaders } from './headers';
+
+export interface Message {
+    readonly body: string;
+    readonly headers: Readonly<MessageHeaders>;
+}
+
+/** One of the messages that a list is split into. */
+export interface Item {
+    readonly body: string;
+    /** Laid over those of its page. */
+    readonly headers?: Readonly<MessageHeaders>;
+    /** What tells it from the page's other items on every delivery, when its body may not. */
+    readonly source?: string;
+}
 
 /** What an operator is told about a reply. */
 export interface Report {
     readonly outcome: Outcome;
-    readonly status: number;
+    readonly status?: number;
     /** A sentence with no data in it, so it may be logged. */
     readonly reason?: string;
     /** The stanza's value. */
     readonly detail?: string;
     readonly notes?: readonly string[];
     readonly uncertain?: boolean;
-    /** Whether the ledger holds this attempt, so that the next one needs a new claim. */
-    readonly recorded: boolean;
+    /** When the store holds this attempt: the `tries` of the next one, which so needs a new claim. */
+    readonly tries?: number;
 }
 
 /** The node is done with the message, or with one page of it. */
@@ -26,19 +41,14 @@ export interface Finished {
     readonly parsed?: Value;
     /** End the branch here instead of routing the outcome. */
     readonly stop?: boolean;
-    /** The bodies of the messages that a list was split into. */
-    readonly items?: readonly string[];
+    readonly items?: readonly Item[];
     /** Set when the node must be called again with it. */
     readonly cursor?: string;
 }
 
-export type Result =
-    | Finished
-    /** Try again; this uses an attempt. */
-    | { readonly kind: 'repeat'; readonly report: Report; readonly seconds: number; readonly attempts: number }
-    /** Come back through the limiter. Without a report it is pacing, and nothing was sent. */
-    | { readonly kind: 'limit'; readonly report?: Report }
-    /** Ask again; this uses no attempt. `running` marks the next arrival as a collect. */
+/** A result that reports no reply. */
+export type Interim =
+    /** Ask again; this uses no attempt. */
     | {
           readonly kind: 'later';
           readonly cause: 'running' | 'waiting' | 'unavailable';
@@ -50,24 +60,48 @@ export type Result =
     /** The message cannot be handled as it is. It goes to the trash untouched, whatever the routes say. */
     | { readonly kind: 'refused'; readonly reason: string; readonly status?: number };
 
-/** A result that reports no reply. */
-export type Interim = Extract<Result, { kind: 'later' | 'parked' | 'refused' }>;
+/** What `reported` adds to a result. A hand-written node gives its own. */
+export interface Reported {
+    readonly headers: MessageHeaders;
+    /** The reason as an operator reads it: masked, and of a bounded length. */
+    readonly description?: string;
+}
+
+export type Result = Partial<Reported> &
+    (
+        | Finished
+        | Interim
+        /** Try again; this uses an attempt. */
+        | { readonly kind: 'repeat'; readonly report: Report; readonly seconds: number; readonly attempts: number }
+        /** Come back through the limiter. Without a report it is pacing, and nothing was sent. */
+        | { readonly kind: 'limit'; readonly report?: Report }
+        /** A hand-written node asks for a repeat or a limit, in its headers. */
+        | { readonly kind: 'again'; readonly body?: string }
+    );
+
+/** Ends a delivery from inside a step. The next delivery comes to that step again. */
+export class Suspension extends Error {
+    public override readonly name = 'Suspension';
+
+    public constructor(public readonly result: Extract<Interim, { kind: 'later' }>) {
+        super(result.reason);
+    }
+}
 
 const SECONDS_WHILE_UNAVAILABLE = 5;
 
-export function stillRunning(): Result {
-    return {
-        kind: 'later',
-        cause: 'running',
-        seconds: 1,
-        reason: 'The call is still running; its result is collected later.',
-    };
-}
+export const STILL_RUNNING: Interim = {
+    kind: 'later',
+    cause: 'running',
+    seconds: 1,
+    reason: 'The call is still running; its result is collected later.',
+};
 
-export function unavailable(reason: string, seconds = SECONDS_WHILE_UNAVAILABLE): Interim {
+export function unavailable(reason: string, seconds = SECONDS_WHILE_UNAVAILABLE): Suspension['result'] {
     return { kind: 'later', cause: 'unavailable', seconds, reason };
 }
 
 export function resultOfError(error: unknown): Interim {
+    if (error instanceof Suspension) return error.result;
     return hasCode(error, 'store') ? unavailable(error.message) : { kind: 'refused', reason: messageOf(error) };
 }

@@ -1,9 +1,9 @@
 import type { StartNode } from '../../effects/receive/receiver';
 import type { WaitRows } from '../../store/waits';
-import type { Delivery } from '../delivery';
+import type { Delivery } from '../steps/delivery';
 import type { Host } from '../host';
 import type { Pipelines } from '../pipelines';
-import type { Station } from './station';
+import type { WaitingNode } from './waiting-node';
 
 /** What a running worker adds to the configuration. */
 export interface Platform {
@@ -12,7 +12,7 @@ export interface Platform {
     /** Where the callback server listens, once it does. */
     url: string | undefined;
     /** A stored message, as if it had just reached `node`. */
-    deliveryOf(node: string, headers: Record<string, unknown>, body: string): Delivery;
+    deliveryOf(node: string, headers: Record<string, unknown>): Delivery;
     /** Starts a run that carries `token`. It rejects when the platform has not taken it. */
     startRun(start: StartNode, token: string, headers: Record<string, unknown>): Promise<void>;
 }
@@ -23,7 +23,7 @@ export interface WaitContext {
     readonly rows: WaitRows;
     readonly pipelines: Pipelines;
     /** The waiting nodes, by their id in lower case. */
-    readonly stations: ReadonlyMap<string, Station>;
+    readonly waitingNodes: ReadonlyMap<string, WaitingNode>;
     platform: Platform | undefined;
     /** True where no topology runs, so nothing could resume a message. */
     alwaysPolls: boolean;
@@ -31,7 +31,7 @@ export interface WaitContext {
     wake: () => void;
 }
 
-export function resumeOf({ alwaysPolls }: WaitContext, { receiver }: Station): StartNode | undefined {
+export function resumeOf({ alwaysPolls }: WaitContext, { receiver }: WaitingNode): StartNode | undefined {
     return alwaysPolls ? undefined : receiver.terms.resume;
 }
 

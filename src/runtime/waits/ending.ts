@@ -1,10 +1,10 @@
 import { failedReply, type Reply } from '../../effects/reply';
 import { Payload } from '../../language/payload';
 import type { Ending, FullWait } from '../../store/waits';
-import type { Delivery } from '../delivery';
-import type { Result } from '../running/result';
+import type { Execution } from '../steps/execution';
+import type { Message, Result } from '../running/result';
 import { messageIn } from './message';
-import type { Station } from './station';
+import type { WaitingNode } from './waiting-node';
 import { notesIn } from './transitions';
 
 const FAILURES: Partial<Record<Ending, (wait: FullWait) => Reply>> = {
@@ -15,13 +15,23 @@ const FAILURES: Partial<Record<Ending, (wait: FullWait) => Reply>> = {
 };
 
 /** The result of a finished wait, the same for each delivery that asks. */
-export async function resultOf(wait: FullWait, station: Station, delivery: Delivery): Promise<Result> {
-    if (wait.failure !== null) return JSON.parse(wait.failure) as Result;
+export async function resultOf(
+    wait: FullWait,
+    waiting: WaitingNode,
+    execution: Execution,
+    message: Message,
+): Promise<Result> {
+    if (wait.failure !== null) return counted(JSON.parse(wait.failure) as Result, wait);
     // The delivery's own body, since an operator may have corrected it in the trash.
-    const body = Payload.ofText(messageIn({ ...wait, body: delivery.body }, station.receiver), true, Infinity);
+    const body = Payload.ofText(messageIn({ ...wait, body: message.body }, waiting.receiver), true, Infinity);
     const failure = wait.ending === null ? undefined : FAILURES[wait.ending]?.(wait);
     const reply = { status: 200, ...failure, body, notes: notesIn(wait) };
-    const result = station.waiter.conclude(await station.callFor(delivery), reply);
-    // Raising the counter is what tells a retry, which waits afresh, from a redelivery.
-    return 'report' in result && result.report ? { ...result, report: { ...result.report, recorded: true } } : result;
+    return counted(waiting.waiter.conclude(await waiting.callFor(execution, message), reply), wait);
+}
+
+/** Raising the count is what tells a retry, which waits afresh, from a redelivery. */
+function counted(result: Result, { counter }: FullWait): Result {
+    return 'report' in result && result.report
+        ? { ...result, report: { ...result.report, tries: counter + 1 } }
+        : result;
 }

@@ -2,65 +2,70 @@ import type { ProcessEventName } from '../../config/pipeline';
 import { stringifyJson, toText } from '../../language/json';
 import { Payload } from '../../language/payload';
 import type { Value } from '../../language/value';
-import { digest } from '../running/call';
-import type { Delivery } from '../delivery';
+import { RETRY_WINDOW_MS } from '../../store/retention';
 import type { Host } from '../host';
-import { RETRY_WINDOW_MS } from '../lifetimes';
-import type { Attachment } from '../pipelines';
-import type { Occasion } from '../pipelines/event';
+import type { Attachment } from '../pipelines/attachment';
+import { EventMessage } from '../pipelines/message';
+import type { Message } from '../running/result';
+import type { Delivery, Progress } from '../steps/delivery';
+import { replaying } from '../steps/execute';
+import type { Execution } from '../steps/execution';
 
-type Failures = Occasion['failures'];
+/** Gives what the processes made of a callback's data, or of its reply. */
+export type Raise = (event: ProcessEventName, content: Value) => Promise<Value>;
 
-/** The pipeline events of one callback. A caller that sends it again meets the same claims and receipts. */
-export class CallbackEvents {
-    private failures: Failures | undefined;
-
-    public constructor(
-        private readonly attachment: Attachment,
-        private readonly delivery: Delivery,
-        private readonly key: string,
-        private readonly host: Host,
-    ) {}
-
-    /** What the processes made of `content`. They see JSON text as a structure, and it stays as it came unless they change it. */
-    public async raise(event: ProcessEventName, content: Value): Promise<Value> {
-        const { attachment, delivery, key, host } = this;
-        const isHandled = attachment.handles(event);
-        const isText = isHandled && typeof content === 'string';
-        const body = !isText
-            ? content
-            : content === ''
-              ? {}
-              : Payload.ofText(content, false, host.settings.limits.nesting).value();
-        const before = isText ? stringifyJson(body) : undefined;
-        const known = isHandled ? (this.failures ??= await this.readFailures()) : {};
-        const headers = { ...delivery.headers };
-        const setHeader = (name: string, value: string | undefined): void => void (headers[name] = value);
-        const occasion: Occasion = { event, key, body, headers, setHeader, delivery, failures: { ...known } };
+/**
+ * Runs `work` as the execution of one callback, which `key` names. A caller that sends it again comes to the same
+ * steps. A callback has no header to carry its progress, so that is in the store.
+ */
+export async function withEvents<Outcome>(
+    host: Host,
+    attachment: Attachment | undefined,
+    delivery: Delivery,
+    { headers }: Message,
+    key: string,
+    work: (execution: Execution, raise: Raise) => Promise<Outcome>,
+): Promise<Outcome> {
+    const isHandled = attachment?.handles('EventReceived') === true || attachment?.handles('EventProcessed') === true;
+    const steps = isHandled ? await readSteps(host, key) : undefined;
+    const own = Object.create(delivery, { id: { value: key }, progress: { value: { steps } } }) as Delivery;
+    return replaying(host, own, async (execution) => {
+        const raise: Raise = async (name, content) => {
+            // Processes see JSON text as a structure, and it stays as it came unless they change it.
+            const isText = attachment?.handles(name) === true && typeof content === 'string';
+            const { limits } = host.settings;
+            const body = !isText
+                ? content
+                : content === ''
+                  ? {}
+                  : Payload.ofText(content, false, limits.nesting).value();
+            const before = attachment?.handles(name) ? stringifyJson(body) : '';
+            const message = new EventMessage(before, headers, limits);
+            message.body = body;
+            await attachment?.raise({ name, execution, message, arrivedHeaders: headers, formerKey: () => key });
+            if (!isText) return message.body;
+            return stringifyJson(message.body) === before ? content : toText(message.body);
+        };
         try {
-            await attachment.raise(occasion);
+            if (isHandled && attachment.records) await execution.load();
+            return await work(execution, raise);
         } catch (error) {
-            await this.keepFailures(known, occasion.failures);
+            // A counted failure lets the caller's retry send the effect again, which an uncertain one must not be.
+            const { progress } = execution;
+            if (progress.steps !== steps && progress.uncertain !== true)
+                await host.entries.set(`callback:${key}`, JSON.stringify(progress.steps), RETRY_WINDOW_MS);
             throw error;
         }
-        if (!isText) return occasion.body;
-        return stringifyJson(occasion.body) === before ? content : toText(occasion.body);
-    }
+    });
+}
 
-    private async readFailures(): Promise<Failures> {
-        return JSON.parse((await this.host.entries.get(`callback:${this.key}`))?.value ?? '{}') as Failures;
-    }
-
-    /** A counted failure lets the caller's retry send the effect again, which an uncertain one must not be. */
-    private async keepFailures(known: Failures, now: Failures): Promise<void> {
-        const { ledger, entries } = this.host;
-        for (const [identity, count] of Object.entries(now)) {
-            if (count === known[identity] || (await ledger.countUncertain(digest(identity, count - 1))) > 0) continue;
-            await entries.set(
-                `callback:${this.key}`,
-                JSON.stringify(Object.assign(known, { [identity]: count })),
-                RETRY_WINDOW_MS,
-            );
-        }
-    }
+async function readSteps({ entries }: Host, key: string): Promise<Progress['steps']> {
+    // Version 0.1.0 stored one count for each step.
+    const stored = JSON.parse((await entries.get(`callback:${key}`))?.value ?? '{}') as Record<
+        string,
+        number | [number, number]
+    >;
+    return Object.fromEntries(
+        Object.entries(stored).map(([name, count]) => [name, typeof count === 'number' ? [count, count] : count]),
+    );
 }

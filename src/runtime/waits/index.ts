@@ -6,18 +6,19 @@ import { receiveHttp } from '../../effects/receive/http';
 import type { Callback, CallbackResponse } from '../../effects/receive/receiver';
 import { receiveWebhook } from '../../effects/receive/webhook';
 import { webApi } from '../../effects/web-api';
-import { WaitRows } from '../../store/waits';
+
 import type { Effect } from '../loading/effect';
 import type { Host } from '../host';
-import type { EffectNode, Run } from '../running/node';
+import type { EffectNode } from '../running/node';
+import type { Handler } from '../steps/execution';
 import type { Pipelines } from '../pipelines';
 import type { WaitSummary } from '../describing/summary';
-import { Arrival } from './arrival';
+import { WaitStep } from './step';
 import type { Platform, WaitContext } from './context';
-import { Intake } from './intake';
+import { CallbackHandler } from './callback';
 import { WaitOperations } from './operations';
 import { pruneWaits } from './retention';
-import { receiverOf, Station } from './station';
+import { receiverOf, WaitingNode } from './waiting-node';
 import { Sweeper } from './sweeper';
 import { redeem } from './tokens';
 
@@ -28,9 +29,9 @@ export const waitingEffects: CoreEffectDefinition[] = [receiveHttp, receiveWebho
 
 /** The callback server's way in. */
 export interface Reception {
-    station(node: string): Station | undefined;
+    nodeNamed(node: string): WaitingNode | undefined;
     /** Resolves once the callback is durable, and rejects when nothing of it is stored. */
-    take(station: Station, app: string, callback: Callback): Promise<CallbackResponse>;
+    take(waiting: WaitingNode, app: string, callback: Callback): Promise<CallbackResponse>;
     /** Stops resuming messages. */
     close(): Promise<void>;
 }
@@ -39,7 +40,7 @@ export interface Reception {
 export class Waits {
     public readonly operations: WaitOperations;
     private readonly context: WaitContext;
-    private readonly stations = new Map<string, Station>();
+    private readonly waitingNodes = new Map<string, WaitingNode>();
     private readonly appRules = new Map<string, AddressRule | undefined>();
     private readonly awaited = new Set<Effect | undefined>();
 
@@ -49,12 +50,11 @@ export class Waits {
         pipelines: Pipelines,
         host: Host,
     ) {
-        const rows = new WaitRows(host.store.database);
         this.context = {
             host,
-            rows,
+            rows: host.store.waits,
             pipelines,
-            stations: this.stations,
+            waitingNodes: this.waitingNodes,
             platform: undefined,
             alwaysPolls: false,
             wake: () => undefined,
@@ -77,28 +77,28 @@ export class Waits {
     }
 
     /** Undefined for a node that never waits. */
-    public attach(node: EffectNode): { run: Run; summary: WaitSummary } | undefined {
+    public attach(node: EffectNode): { handler: Handler; summary: WaitSummary } | undefined {
         const { context } = this;
-        const waiting = this.waitingPartOf(node);
-        const receiver = waiting && receiverOf(waiting);
-        if (waiting === undefined || receiver === undefined) return undefined;
+        const waiter = this.waitingPartOf(node);
+        const receiver = waiter && receiverOf(waiter);
+        if (waiter === undefined || receiver === undefined) return undefined;
         const { terms } = receiver;
         const allows = terms.allows ?? this.appRules.get(terms.app.toLowerCase());
-        const station = new Station(
+        const waiting = new WaitingNode(
             node.effect.phase === 'wait' ? undefined : node,
-            waiting,
+            waiter,
             receiver,
             allows,
             context.host,
         );
-        this.stations.set(station.id.toLowerCase(), station);
+        this.waitingNodes.set(waiting.id.toLowerCase(), waiting);
         const { callbackUrl, callbackPort } = context.host.settings;
-        const summary = station.summary(callbackUrl ?? `http://localhost:${callbackPort}`);
-        return { summary, run: (delivery) => new Arrival(context, station, delivery).run() };
+        const summary = waiting.summary(callbackUrl ?? `http://localhost:${callbackPort}`);
+        return { summary, handler: (execution, message) => new WaitStep(context, waiting, execution, message).run() };
     }
 
     public get hasNodes(): boolean {
-        return this.stations.size > 0;
+        return this.waitingNodes.size > 0;
     }
 
     /** Ignores `resume`, for calls outside a topology. */
@@ -107,7 +107,7 @@ export class Waits {
     }
 
     public waitsAt(node: string): boolean {
-        return this.stations.get(node.toLowerCase())?.id === node;
+        return this.waitingNodes.get(node.toLowerCase())?.id === node;
     }
 
     /** Undefined when the store has no wait for `token`. */
@@ -117,13 +117,13 @@ export class Waits {
 
     /** Starts to take callbacks and to resume messages. */
     public serve(platform: Platform): Reception {
-        const { context, stations } = this;
+        const { context, waitingNodes } = this;
         const sweeper = new Sweeper(context, platform);
         context.platform = platform;
         if (this.hasNodes && !context.host.offline) (context.wake = sweeper.wake)();
         return {
-            station: (node) => stations.get(node.toLowerCase()),
-            take: (station, app, callback) => new Intake(context, station, app, callback).run(),
+            nodeNamed: (node) => waitingNodes.get(node.toLowerCase()),
+            take: (waiting, app, callback) => new CallbackHandler(context, waiting, app, callback).run(),
             close: () => sweeper.stop(),
         };
     }

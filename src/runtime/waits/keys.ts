@@ -3,7 +3,7 @@ import { EffectError } from '../../base/errors';
 import { isFixedKey } from '../../effects/receive/terms';
 import { EMPTY_SCOPE, type Scope } from '../../language/scope';
 import type { Wait } from '../../store/waits';
-import type { Station } from './station';
+import type { WaitingNode } from './waiting-node';
 
 export function hashOfKey(key: string): string {
     return hash('sha256', key);
@@ -14,7 +14,7 @@ function isSameHash(left: string, right: string): boolean {
 }
 
 /** The configured key for this message; undefined when none is configured. */
-export function configuredKey({ receiver }: Station, scope: Scope): string | undefined {
+export function configuredKey({ receiver }: WaitingNode, scope: Scope): string | undefined {
     const { key } = receiver.terms;
     const text = key?.render(scope);
     if (text?.trim() === '')
@@ -23,13 +23,17 @@ export function configuredKey({ receiver }: Station, scope: Scope): string | und
 }
 
 /** What a wait remembers of its key. A node's own key is not remembered, so changing it revokes the old one. */
-export function keyHashFor({ receiver, hasOwnUrls }: Station, key: string | undefined): string | null {
+export function keyHashFor({ receiver, hasOwnUrls }: WaitingNode, key: string | undefined): string | null {
     const isNodeKey = receiver.terms.key !== undefined && isFixedKey(receiver.terms.key) && !hasOwnUrls;
     return key === undefined || isNodeKey ? null : hashOfKey(key);
 }
 
 /** Undefined when only a wait could tell, and there is none. */
-export function isRightKey({ receiver, hasOwnUrls }: Station, wait: Wait | undefined, given = ''): boolean | undefined {
+export function isRightKey(
+    { receiver, hasOwnUrls }: WaitingNode,
+    wait: Wait | undefined,
+    given = '',
+): boolean | undefined {
     const { key } = receiver.terms;
     const presented = hashOfKey(given);
     if (wait?.keyHash && isSameHash(wait.keyHash, presented)) return true;

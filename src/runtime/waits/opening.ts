@@ -1,16 +1,16 @@
 import { EffectError } from '../../base/errors';
 import { isRecord, kindOf } from '../../language/value';
-import type { Statement } from '../../store/types';
-import { alteration, type FullWait, insertion, removal, type WaitChange } from '../../store/waits';
+
+import type { FullWait, Wait, WaitChange } from '../../store/waits';
 import type { EffectCall } from '../running/call';
-import type { Delivery } from '../delivery';
-import type { Result } from '../running/result';
+import type { Execution } from '../steps/execution';
+import type { Message, Result } from '../running/result';
 import { localFlag, resumeOf, type WaitContext } from './context';
 import { configuredKey, keyHashFor } from './keys';
 import { withFields } from './message';
 import { dropExpired } from './retention';
-import type { Station } from './station';
-import { finishing, LONGEST_CASE_ID, newWait, parking, randomKey } from './transitions';
+import type { WaitingNode } from './waiting-node';
+import { finishing, MAX_CASE_ID, newWait, parking, randomKey } from './transitions';
 
 const OFFLINE_URL = 'http://callbacks.invalid';
 /** Covers the longest interval between polls twice, so that most polls need no write. */
@@ -30,7 +30,7 @@ export function publicBase({ host, platform }: WaitContext): string {
 }
 
 /** What a message needs so as to wait in the store alone. */
-export function keptMessage({ headers, body }: Delivery): Pick<FullWait, 'headers' | 'body'> {
+export function keptMessage({ headers, body }: Message): Pick<FullWait, 'headers' | 'body'> {
     return { headers: JSON.stringify(headers), body };
 }
 
@@ -38,49 +38,52 @@ export function keptMessage({ headers, body }: Delivery): Pick<FullWait, 'header
 export class Opening {
     public constructor(
         private readonly context: WaitContext,
-        private readonly station: Station,
-        private readonly delivery: Delivery,
+        private readonly waiting: WaitingNode,
+        private readonly execution: Execution,
+        private readonly message: Message,
     ) {}
 
     /** Undefined when another writer came first. It throws, with nothing stored, when the message cannot wait. */
     public async open(key: string, earlier: FullWait | undefined): Promise<FullWait | Result | undefined> {
-        const { context, station, delivery } = this;
-        const { starter, receiver } = station;
+        const { context, waiting, execution, message } = this;
+        const { starter, receiver } = waiting;
         // A stanza's repeat listens again; only a retry from the trash makes the starting call again.
-        const isRepeat = earlier?.started === 1 && (delivery.attempt > 1 || delivery.refusals > 0);
-        const pacing = isRepeat ? undefined : starter?.pace(await starter.open(delivery));
-        const call = await station.waiter.open(delivery);
+        const isRepeat = earlier?.started === 1 && (execution.attempt > 1 || execution.refusals > 0);
+        const pacing = isRepeat ? undefined : starter?.pace(await starter.open(execution, message));
+        const call = await waiting.waiter.open(execution, message);
         this.check(call);
         if (pacing !== undefined) return pacing;
 
         const now = Date.now();
-        const configured = configuredKey(station, call);
-        const secret = configured === undefined && station.hasOwnUrls ? (earlier?.secret ?? randomKey()) : null;
+        const configured = configuredKey(waiting, call);
+        const secret = configured === undefined && waiting.hasOwnUrls ? (earlier?.secret ?? randomKey()) : null;
         const callbackKey = configured ?? secret ?? undefined;
         const caseId = this.caseIdOf(call);
-        const named = station.hasOwnUrls ? key : caseId;
+        const named = waiting.hasOwnUrls ? key : caseId;
         const isLocal = localFlag(context);
         const deadline = receiver.terms.deadline(call, now);
         const started = Number(starter === undefined || isRepeat);
-        const resume = resumeOf(context, station);
+        const resume = resumeOf(context, waiting);
         const wait = newWait({
             key,
             state: 'open',
-            address: station.address(isLocal, named),
-            node: station.id,
+            address: waiting.address(isLocal, named),
+            node: waiting.id,
             app: receiver.terms.app,
             caseId,
             isLocal,
             deadline,
             started,
             secret,
-            identity: earlier?.identity ?? delivery.identity,
-            counter: delivery.counter,
-            keyHash: keyHashFor(station, callbackKey),
+            identity: earlier?.identity ?? execution.id,
+            counter: execution.tries,
+            keyHash: keyHashFor(waiting, callbackKey),
             expectedAt: now + EXPECTED_WITHIN_MS,
-            ...keptMessage(delivery),
+            ...keptMessage(message),
             ...(earlier && carriedOver(earlier, isRepeat)),
         });
+        // The wait holds what processes made of the message, so a redelivery must come to the same.
+        await execution.journal.commit();
         const parks = resume !== undefined && started === 1 && deadline > now;
         const stored = await this.store(wait, parks ? parking(resume, deadline) : {}, earlier);
         if (stored !== undefined) this.announce(named, callbackKey, wait);
@@ -88,8 +91,8 @@ export class Opening {
     }
 
     private check({ input }: EffectCall): void {
-        const { context, station } = this;
-        const { terms, needsKey, writesFields } = station.receiver;
+        const { context, waiting } = this;
+        const { terms, needsKey, writesFields } = waiting.receiver;
         const { settings, offline } = context.host;
         if (writesFields && !isRecord(input)) {
             throw new EffectError(
@@ -97,28 +100,28 @@ export class Opening {
                 `The message must be an object to take a callback's data, but it is ${kindOf(input)}.`,
             );
         }
-        if (needsKey && terms.key === undefined && !station.hasOwnUrls) {
+        if (needsKey && terms.key === undefined && !waiting.hasOwnUrls) {
             throw new EffectError(
                 'configuration',
-                `"${station.id}" has no "key", so it can only be used through "await".`,
+                `"${waiting.id}" has no "key", so it can only be used through "await".`,
             );
         }
-        if (resumeOf(context, station) !== undefined && settings.startingPointUrl === undefined && !offline) {
+        if (resumeOf(context, waiting) !== undefined && settings.startingPointUrl === undefined && !offline) {
             throw new EffectError(
                 'configuration',
                 '"resume" needs STARTING_POINT_URL, or the message could never go on.',
             );
         }
-        if (station.sendsUrl) publicBase(context);
+        if (waiting.sendsUrl) publicBase(context);
     }
 
     private caseIdOf(call: EffectCall): string {
-        const template = this.station.receiver.terms.caseId;
+        const template = this.waiting.receiver.terms.caseId;
         const caseId = template?.render(call).trim() ?? call.caseId;
-        if (caseId !== '' && caseId.length <= LONGEST_CASE_ID) return caseId;
+        if (caseId !== '' && caseId.length <= MAX_CASE_ID) return caseId;
         throw new EffectError(
             'input',
-            `"caseId" (${template?.source ?? '$(CaseId)'}) must give 1 to ${LONGEST_CASE_ID} characters for this message.`,
+            `"caseId" (${template?.source ?? '$(CaseId)'}) must give 1 to ${MAX_CASE_ID} characters for this message.`,
         );
     }
 
@@ -128,10 +131,18 @@ export class Opening {
         earlier: FullWait | undefined,
     ): Promise<FullWait | undefined> {
         const { rows } = this.context;
-        const write = async (wait: FullWait, ...before: Statement[]): Promise<FullWait | undefined> => {
-            const [first, ...more] = [...before, ...(earlier ? [removal(earlier)] : []), insertion(wait)];
-            return (await rows.apply(first, ...more)) ? wait : undefined;
-        };
+        const write = async (
+            wait: FullWait,
+            replaced?: Wait,
+            changed?: [Wait, WaitChange],
+        ): Promise<FullWait | undefined> =>
+            (await rows.insert(
+                wait,
+                [replaced, earlier].filter((other) => other !== undefined),
+                changed,
+            ))
+                ? wait
+                : undefined;
         const wait = { ...fresh, ...parked };
         const stored = await write(wait);
         if (stored !== undefined) return stored;
@@ -140,15 +151,15 @@ export class Opening {
         if (other === undefined || other.key === fresh.key) return undefined;
         if (other.state === 'early') {
             if (other.deadline <= Date.now()) return dropExpired(this.context, other).then(() => undefined);
-            const data = withFields(fresh.data, other.data, this.station.receiver);
+            const data = withFields(fresh.data, other.data, this.waiting.receiver);
             return write(
                 other.ending === null ? { ...wait, data } : { ...fresh, data, state: 'settled', ending: other.ending },
-                removal(other),
+                other,
             );
         }
         // The runner of an earlier trial is gone, and its wait must not block every later one.
         if (other.isLocal === 1 && other.openedAt < performance.timeOrigin)
-            return write(wait, alteration(other, finishing('cancelled', other.counter)));
+            return write(wait, undefined, [other, finishing('cancelled', other.counter)]);
         const fix = 'Give each message a case of its own with "caseId", such as "$(this.id)".';
         throw new EffectError(
             'input',
@@ -157,15 +168,15 @@ export class Opening {
     }
 
     private announce(named: string, key: string | undefined, { keyHash }: FullWait): void {
-        const { context, station, delivery } = this;
+        const { context, waiting, execution } = this;
         const { host, platform } = context;
         if (key !== undefined && keyHash !== null) host.secrets.addTemporary(key);
         const base = host.settings.callbackUrl ?? platform?.url ?? OFFLINE_URL;
         host.observe?.({
             type: 'wait',
-            node: station.id,
-            caseId: delivery.caseId,
-            callbackUrl: station.url(base, named, key),
+            node: waiting.id,
+            caseId: execution.delivery.caseId,
+            callbackUrl: waiting.url(base, named, key),
         });
     }
 }

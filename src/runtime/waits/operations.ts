@@ -3,24 +3,15 @@ import type { Receiver, StartNode } from '../../effects/receive/receiver';
 import { stringifyJson } from '../../language/json';
 import { Payload } from '../../language/payload';
 import { isRecord, kindOf, type Value } from '../../language/value';
-import { type Ending, type FullWait, removal, type WaitChange } from '../../store/waits';
-import {
-    countWaits,
-    findListed,
-    type ListedWait,
-    listWaits,
-    WAIT_STATES,
-    type WaitFilter,
-    waitsOfCase,
-    type WaitState,
-} from '../../store/waits-listing';
+import type { Ending, FullWait, WaitChange } from '../../store/waits';
+import { type ListedWait, WAIT_STATES, type WaitFilter, type WaitState } from '../../store/waits-listing';
 import { checkMessageSize } from '../running/message';
 import { mapTexts } from '../describing/redact';
 import type { WaitContext } from './context';
 import { hashOfKey } from './keys';
 import { messageIn, parseStored, withFields } from './message';
-import { Taking } from './taking';
-import { TOKEN_HEADER } from './tokens';
+import { CallbackChange } from './callback-change';
+
 import { finishing, notesIn, parking, type ResumeTarget, settling, withNotes } from './transitions';
 
 /** A wait as operators see it. Times are epoch milliseconds. */
@@ -87,13 +78,13 @@ export class WaitOperations {
 
     /** Newest first. */
     public async list(filter: WaitFilter): Promise<WaitEntry[]> {
-        const { database } = this.context.rows;
-        return (await database.exists()) ? (await listWaits(database, filter)).map(entryOf) : [];
+        const { store } = this.context.host;
+        return (await store.exists()) ? (await store.waitListing.list(filter)).map(entryOf) : [];
     }
 
     public async counts(search?: string): Promise<Record<WaitState, number>> {
-        const { database } = this.context.rows;
-        const found = (await database.exists()) ? await countWaits(database, search) : [];
+        const { store } = this.context.host;
+        const found = (await store.exists()) ? await store.waitListing.count(search) : [];
         const counts = WAIT_STATES.map((state) => [state, found.find(({ shown }) => shown === state)?.count ?? 0]);
         return Object.fromEntries(counts) as Record<WaitState, number>;
     }
@@ -110,7 +101,8 @@ export class WaitOperations {
         });
         const masked = (value: Value): Value =>
             mapTexts(value, (text) => (hashOfKey(text) === wait.keyHash ? '***' : secrets.mask(text)));
-        const headers = Object.entries(parseStored(wait.headers) ?? {}).filter(([name]) => name !== TOKEN_HEADER);
+        // Version 0.1.0 stored the token among them.
+        const headers = Object.entries(parseStored(wait.headers) ?? {}).filter(([name]) => name !== 'effect-wait');
         const resume = this.startNodeOf(wait);
         return {
             ...entryOf(wait),
@@ -148,9 +140,9 @@ export class WaitOperations {
     public async answer(id: string, content: Value): Promise<WaitEntry> {
         const { context } = this;
         const found = open(await this.load(id));
-        const station = context.stations.get(found.node.toLowerCase()) ?? refuse(`"${found.node}" does not wait.`);
-        const taking = await Taking.prepare(context, station, found, { content, isFinal: true });
-        return this.change(found.key, (wait) => taking.changeFor(open(wait)));
+        const waiting = context.waitingNodes.get(found.node.toLowerCase()) ?? refuse(`"${found.node}" does not wait.`);
+        const accepted = await CallbackChange.prepare(context, waiting, found, { content, isFinal: true });
+        return this.change(found.key, (wait) => accepted.changeFor(open(wait)));
     }
 
     /** Ends the wait with the outcome `timeout`, as if its deadline had passed. */
@@ -166,7 +158,7 @@ export class WaitOperations {
     /** Finishes the wait without resuming its message, which stays in the store as long as any finished one. */
     public async discard(id: string): Promise<WaitEntry> {
         const found = await this.load(id);
-        if (found.state === 'early' && (await this.context.rows.apply(removal(found))))
+        if (found.state === 'early' && (await this.context.rows.remove(found)))
             return { ...entryOf(found), state: 'finished' };
         return this.change(id, (wait) => finishing(unfinished(wait).ending ?? 'cancelled', wait.counter));
     }
@@ -188,7 +180,7 @@ export class WaitOperations {
     }
 
     private receiverOf({ node }: FullWait): Receiver | undefined {
-        return this.context.stations.get(node.toLowerCase())?.receiver;
+        return this.context.waitingNodes.get(node.toLowerCase())?.receiver;
     }
 
     private startNodeOf(wait: FullWait): ResumeTarget | undefined {
@@ -214,12 +206,12 @@ export class WaitOperations {
     }
 
     private async find(id: string): Promise<ListedWait> {
-        const { database } = this.context.rows;
+        const { store } = this.context.host;
         const unknown = `No wait has the id or the case "${id}".`;
-        if (!(await database.exists())) refuse(unknown);
-        const byId = await findListed(database, id.replace(/^(\w{32})\.\w{32}$/, '$1'));
+        if (!(await store.exists())) refuse(unknown);
+        const byId = await store.waitListing.find(id.replace(/^(\w{32})\.\w{32}$/, '$1'));
         if (byId !== undefined) return byId;
-        const [first, second] = await waitsOfCase(database, id);
+        const [first, second] = await store.waitListing.ofCase(id);
         if (second !== undefined && second.state !== 'finished')
             refuse(`The case "${id}" has several waits. Name one by its id.`);
         return first ?? refuse(unknown);

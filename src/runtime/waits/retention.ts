@@ -1,9 +1,9 @@
-import { removal, type Wait } from '../../store/waits';
-import { RETRY_WINDOW_MS } from '../lifetimes';
+import type { Wait } from '../../store/waits';
+import { RETRY_WINDOW_MS } from '../../store/retention';
 import type { WaitContext } from './context';
 
 export async function dropExpired({ rows, host }: WaitContext, early: Wait): Promise<void> {
-    if (!(await rows.apply(removal(early)))) return;
+    if (!(await rows.remove(early))) return;
     host.log.warn('An early callback expired before its case came.', { node: early.node, caseId: early.caseId });
 }
 

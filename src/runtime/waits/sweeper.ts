@@ -45,7 +45,7 @@ export class Sweeper {
         let next = TICK_WITHOUT_STORE_MS;
         clearTimeout(this.timer);
         try {
-            if (await rows.database.exists()) next = TICK_MS;
+            if (await host.store.exists()) next = TICK_MS;
             while (next === TICK_MS && this.isWanted && !this.isStopped) {
                 this.isWanted = false;
                 const due = await rows.due(localFlag(this.context), Date.now(), BATCH);
@@ -86,6 +86,6 @@ export class Sweeper {
         const stored = JSON.parse(resume ?? '') as ResumeTarget;
         return stored.chosen
             ? stored
-            : (this.context.stations.get(node.toLowerCase())?.receiver.terms.resume ?? stored);
+            : (this.context.waitingNodes.get(node.toLowerCase())?.receiver.terms.resume ?? stored);
     }
 }

@@ -1,8 +1,5 @@
 import type { FullWait, Wait, WaitRows } from '../../store/waits';
 
-/** Tells a waiting node which wait a resumed run belongs to, since that run has new ids. */
-export const TOKEN_HEADER = 'effect-wait';
-
 /** It leads with the wait's id, so an operator who finds one in the trash can look the message up. */
 export function tokenText({ key, token }: Wait): string {
     return `${key}.${token ?? ''}`;

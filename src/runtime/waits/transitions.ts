@@ -6,7 +6,7 @@ import { type Ending, type FullWait, newVersion, type Wait, type WaitChange } fr
 export type ResumeTarget = StartNode & { readonly chosen?: true };
 
 /** PostgreSQL cannot index much more. */
-export const LONGEST_CASE_ID = 500;
+export const MAX_CASE_ID = 500;
 
 type Identity = Pick<Wait, 'key' | 'state' | 'address' | 'node' | 'app' | 'caseId' | 'isLocal' | 'deadline'>;
 

@@ -1,4 +1,4 @@
-import { HEADER } from '../../orchesty/headers';
+import { HEADER } from '../../runtime/running/headers';
 import { header, wholeHeader } from './headers';
 import type { Headers } from './types';
 

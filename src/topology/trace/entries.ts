@@ -1,5 +1,6 @@
 import type { Secrets } from '../../base/secrets';
-import { HEADER } from '../../orchesty/headers';
+import { isPacing } from '../../orchesty/progress';
+import { HEADER } from '../../runtime/running/headers';
 import type { Observation } from '../../runtime/host';
 import { header, wholeHeader } from '../runner/headers';
 import type { Headers, Next, RunnerEvent, StepEvent } from '../runner/types';
@@ -70,7 +71,7 @@ function particulars({ next, reply, message }: StepEvent, secrets: Secrets): Par
 
 /** A node that is no effect hands on the headers of the one before it, and so does a reply that only paces. */
 function reportOf({ node, message, reply, next }: StepEvent): Headers {
-    const paces = next.kind === 'limit' && reply?.headers[HEADER.refusals] === message.headers[HEADER.refusals];
+    const paces = next.kind === 'limit' && isPacing(message.headers, reply?.headers ?? {});
     return reply?.headers[HEADER.effect] === node.name && !paces ? reply.headers : {};
 }
 

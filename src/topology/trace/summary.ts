@@ -1,5 +1,5 @@
 import type { Secrets } from '../../base/secrets';
-import { HEADER } from '../../orchesty/headers';
+import { HEADER } from '../../runtime/running/headers';
 import { header } from '../runner/headers';
 import type { Message, Platform, StepEvent } from '../runner/types';
 import type { Entry } from './entries';

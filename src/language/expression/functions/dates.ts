@@ -1,3 +1,4 @@
+import { sampleTime } from '../../samples';
 import { isNumeric, type Value } from '../../value';
 import { DateTime, dayNumberOf, midnightOf, parseDate, weekdayOf } from '../date-time';
 import { multiply, type Numeric, parseNumber, round } from '../decimal';
@@ -56,14 +57,14 @@ export const dateFunctions = [
         name: 'now',
         description: 'The current time. The parentheses may be left out.',
         takes: [],
-        run: () => new DateTime(Date.now()),
+        run: () => new DateTime(sampleTime()),
         examples: [['now() > date(2024, 1, 1)', 'true']],
     }),
     defineFunction({
         name: 'today',
         description: 'The midnight that began the current day. The parentheses may be left out.',
         takes: [zone],
-        run: (where) => new DateTime(fromWallClock(dayNumberOf(toWallClock(Date.now(), where)) * DAY, where)),
+        run: (where) => new DateTime(fromWallClock(dayNumberOf(toWallClock(sampleTime(), where)) * DAY, where)),
         examples: [['format date(today("Asia/Tokyo"), "HH:mm", "Asia/Tokyo")', '"00:00"']],
     }),
     defineFunction({

@@ -1,4 +1,5 @@
-import { createHash, createHmac, type Hash, randomUUID } from 'node:crypto';
+import { createHash, createHmac, type Hash } from 'node:crypto';
+import { sampleId } from '../../samples';
 import { spend } from '../../budget';
 import { Binary, type Value } from '../../value';
 import { defineFunction, type FunctionDefinition } from './define';
@@ -46,7 +47,7 @@ export const hashFunctions = [
         name: 'uuid',
         description: 'A new random UUID on each call, and so on each repeat: not an idempotency key.',
         takes: [],
-        run: () => randomUUID(),
+        run: sampleId,
         examples: [['string length(uuid())', '36']],
     }),
 ];

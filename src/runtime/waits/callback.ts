@@ -6,13 +6,13 @@ import {
     refusal,
 } from '../../effects/receive/receiver';
 import { addDuration } from '../../language/expression/date-time';
-import { type FullWait, insertion, type Wait } from '../../store/waits';
+import type { FullWait, Wait } from '../../store/waits';
 import { localFlag, type WaitContext } from './context';
 import { isRightKey } from './keys';
 import { dropExpired } from './retention';
-import type { Station } from './station';
-import { EMPTY_RESPONSE, Taking } from './taking';
-import { isParked, LONGEST_CASE_ID, newWait, randomKey } from './transitions';
+import type { WaitingNode } from './waiting-node';
+import { EMPTY_RESPONSE, CallbackChange } from './callback-change';
+import { isParked, MAX_CASE_ID, newWait, randomKey } from './transitions';
 
 function notYet(): Refusal {
     return refusal(409, 'case', 'The case is not waiting here. It may not have reached this node yet.', {
@@ -21,18 +21,18 @@ function notYet(): Refusal {
 }
 
 /** One callback, from its key to the write that makes it durable. It throws a `Refusal` when nothing is stored. */
-export class Intake {
+export class CallbackHandler {
     private readonly address: string;
     private brought: Brought | undefined;
-    private taking: Taking | undefined;
+    private accepted: CallbackChange | undefined;
 
     public constructor(
         private readonly context: WaitContext,
-        private readonly station: Station,
+        private readonly waiting: WaitingNode,
         private readonly app: string,
         private readonly callback: Callback,
     ) {
-        this.address = station.address(localFlag(context), callback.caseId);
+        this.address = waiting.address(localFlag(context), callback.caseId);
     }
 
     public async run(): Promise<CallbackResponse> {
@@ -40,7 +40,7 @@ export class Intake {
         const { read } = this.callback;
         for (;;) {
             // A stranger's request must not be what creates the store.
-            const hasStore = await rows.database.exists();
+            const hasStore = await this.context.host.store.exists();
             const live = hasStore ? await rows.live(this.address) : undefined;
             const known = live ?? (hasStore ? await rows.latest(this.address) : undefined);
             if (live === undefined && (known?.state === 'open' || known?.state === 'early')) continue;
@@ -53,22 +53,26 @@ export class Intake {
 
             const brought = (this.brought ??= read());
             const wait = live ?? this.earlyWait();
-            const taking = (this.taking ??= await Taking.prepare(this.context, this.station, wait, brought));
-            const change = taking.changeFor(wait);
-            if (!(live ? await rows.change(live, change) : await rows.apply(insertion({ ...wait, ...change }))))
-                continue;
+            const accepted = (this.accepted ??= await CallbackChange.prepare(
+                this.context,
+                this.waiting,
+                wait,
+                brought,
+            ));
+            const change = accepted.changeFor(wait);
+            if (!(live ? await rows.change(live, change) : await rows.insert({ ...wait, ...change }))) continue;
             if (brought.isFinal && isParked(wait)) this.context.wake();
-            return taking.response;
+            return accepted.response;
         }
     }
 
     private admit(wait: Wait | undefined): void {
-        const { station, callback } = this;
+        const { waiting, callback } = this;
         // The URL that was handed out stays good when the node moves to another app.
-        if (![station.receiver.terms.app, wait?.app].some((app) => app?.toLowerCase() === this.app.toLowerCase()))
+        if (![waiting.receiver.terms.app, wait?.app].some((app) => app?.toLowerCase() === this.app.toLowerCase()))
             throw unknownNode();
         const isKeylessCheck = callback.read === undefined && callback.key === undefined;
-        const isRight = isKeylessCheck || isRightKey(station, wait, callback.key);
+        const isRight = isKeylessCheck || isRightKey(waiting, wait, callback.key);
         if (isRight === false) throw refusal(403, 'key', callback.key ? 'The key is wrong.' : 'The key is missing.');
         if (wait === undefined) {
             if (isRight === undefined) throw notYet();
@@ -86,17 +90,17 @@ export class Intake {
     }
 
     private earlyWait(): FullWait {
-        const { station, address, context } = this;
-        const { acceptEarly, app } = station.receiver.terms;
+        const { waiting, address, context } = this;
+        const { acceptEarly, app } = waiting.receiver.terms;
         const { caseId } = this.callback;
-        if (acceptEarly === undefined || station.hasOwnUrls || caseId.length > LONGEST_CASE_ID) throw notYet();
+        if (acceptEarly === undefined || waiting.hasOwnUrls || caseId.length > MAX_CASE_ID) throw notYet();
         const deadline = addDuration(Date.now(), acceptEarly);
         const headers = JSON.stringify({ 'correlation-id': caseId });
         return newWait({
             key: randomKey(),
             state: 'early',
             address,
-            node: station.id,
+            node: waiting.id,
             app,
             caseId,
             isLocal: localFlag(context),

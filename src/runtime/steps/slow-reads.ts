@@ -1,22 +1,22 @@
-import type { Reply } from '../effects/reply';
-import type { EffectCall } from './running/call';
+import type { Reply } from '../../effects/reply';
 
 const KEPT_MS = 10 * 60_000;
 
-/** Before effects that outlast the host's patience. They need no store: another replica may simply ask again. */
-export class SlowCalls {
+/** Reads that outlast the host's patience. They need no store: another replica may simply ask again. */
+export class SlowReads {
     private readonly running = new Map<string, Promise<Reply>>();
 
-    /** Undefined when the call is still running at the delivery's deadline; a later collect picks it up. */
-    public run(call: EffectCall, perform: (call: EffectCall) => Promise<Reply>): Promise<Reply | undefined> {
-        const work = (call.delivery.collecting ? this.take(call.claimKey) : undefined) ?? perform(call);
+    /** Undefined when the read is still running at `answerBy`; a later delivery of that key picks it up. */
+    public run(keyOf: () => string, answerBy: number, read: () => Promise<Reply>): Promise<Reply | undefined> {
+        const work = (this.running.size > 0 ? this.take(keyOf()) : undefined) ?? read();
+        if (answerBy === Infinity) return work;
         return new Promise((resolve, reject) => {
             const timer = setTimeout(
                 () => {
-                    this.keep(call.claimKey, work);
+                    this.keep(keyOf(), work);
                     resolve(undefined);
                 },
-                Math.max(1, call.delivery.answerBy - Date.now()),
+                Math.max(1, answerBy - Date.now()),
             );
             work.then(
                 (reply) => {

@@ -1,44 +1,42 @@
 import { EffectError } from '../../base/errors';
 import type { Wait, WaitChange } from '../../store/waits';
-import type { Delivery } from '../delivery';
+import type { Execution } from '../steps/execution';
 import type { EffectNode } from '../running/node';
-import type { Finished, Result } from '../running/result';
+import type { Finished, Message, Result } from '../running/result';
 import type { WaitContext } from './context';
 import { configuredKey } from './keys';
 import { publicBase } from './opening';
-import type { Station } from './station';
+import type { WaitingNode } from './waiting-node';
 import { finishing, withNotes } from './transitions';
 
 /** More than `effect-reason` shows. */
-const LONGEST_DETAIL = 16_384;
+const MAX_DETAIL = 16_384;
 
 /** The call of an `await` or an async `WebApi`, made while its wait is open. */
-export class Starting {
+export class StartingCall {
     public constructor(
         private readonly context: WaitContext,
-        private readonly station: Station,
+        private readonly waiting: WaitingNode,
         private readonly starter: EffectNode,
-        private readonly delivery: Delivery,
+        private readonly execution: Execution,
+        private readonly message: Message,
     ) {}
 
     /** Whether this delivery has a call to make, or to collect although its callback has come. */
     public isDue({ started, state, ending, repeats }: Wait): boolean {
         if (started === 1) return false;
         const isCalledBack = ending === 'callback' || ending === 'error';
-        return state === 'open' || (isCalledBack && (repeats === 0 || this.delivery.collecting));
+        return state === 'open' || (isCalledBack && (repeats === 0 || this.execution.isCollecting));
     }
 
     /** Undefined when the wait goes on from here. */
     public async run(wait: Wait): Promise<Result | undefined> {
-        const { context, starter, delivery } = this;
-        let claimKey: string | undefined;
+        const { context, starter } = this;
+        const execution = this.execution.withId(wait.identity);
         let result: Result;
         try {
-            const call = await starter.open(
-                Object.create(delivery, { identity: { value: wait.identity } }) as Delivery,
-            );
-            claimKey = call.claimKey;
-            if (this.station.sendsUrl) call.values.set('callbackUrl', await this.urlOf(wait));
+            const call = await starter.open(execution, this.message);
+            if (this.waiting.sendsUrl) call.values.set('callbackUrl', await this.urlOf(wait));
             const reply = starter.pace(call) ?? (await starter.attempt(call));
             result = 'kind' in reply ? reply : starter.conclude(call, reply);
         } catch (error) {
@@ -50,15 +48,15 @@ export class Starting {
         // Its callback proves that the call arrived.
         const isProven = answer === undefined && result.kind === 'finished' && result.report.uncertain === true;
         if (isProven && (await context.rows.find(wait.key))?.ending === 'callback')
-            await context.host.ledger.dismiss(claimKey);
+            await context.host.store.ledger.dismiss(execution.claimKey);
         return answer;
     }
 
     private async urlOf({ key, secret }: Wait): Promise<string> {
-        const { context, station } = this;
-        const callbackKey = secret ?? configuredKey(station, await station.callFor(this.delivery));
+        const { context, waiting } = this;
+        const callbackKey = secret ?? configuredKey(waiting, await waiting.callFor(this.execution, this.message));
         if (callbackKey !== undefined) context.host.secrets.addTemporary(callbackKey);
-        return station.url(publicBase(context), key, callbackKey);
+        return waiting.url(publicBase(context), key, callbackKey);
     }
 
     /** A callback that has been acknowledged outranks whatever the call itself came to. */
@@ -85,21 +83,21 @@ export class Starting {
                 };
             } else if (result.kind === 'finished') {
                 change = {
-                    ...finishing('unstarted', this.delivery.counter),
+                    ...finishing('unstarted', this.execution.tries),
                     failure: JSON.stringify(forReplay(result)),
                 };
             } else if (isUnsent) {
                 // A refusal leaves the counter as it is, and its retry must still open the wait again.
-                change = { ...finishing('unstarted', this.delivery.counter - 1), failure: JSON.stringify(result) };
+                change = { ...finishing('unstarted', this.execution.tries - 1), failure: JSON.stringify(result) };
             } else {
                 if (result.kind !== 'repeat' && (result.kind !== 'limit' || result.report === undefined)) return result;
-                const counter = Math.max(wait.counter, this.delivery.counter + Number(result.report?.recorded));
+                const counter = Math.max(wait.counter, result.report?.tries ?? this.execution.tries);
                 const expectedAt = Date.now() + ('seconds' in result ? result.seconds * 1000 : 0);
                 change = { counter, expectedAt, repeats: wait.repeats + 1 };
             }
             if (!(await rows.change(wait, change))) continue;
-            // Only a failure that finished the wait, or a repeat, is this delivery's answer.
-            return change.started === 1 ? undefined : change.failure ? (JSON.parse(change.failure) as Result) : result;
+            // A wait that has finished gives its failure to every delivery, so only a repeat or a refusal is answered from here.
+            return change.repeats !== undefined || (isUnsent && change.failure !== undefined) ? result : undefined;
         }
     }
 
@@ -107,7 +105,7 @@ export class Starting {
     private messageAfter({ body }: Finished): string | null {
         const { placement, effect } = this.starter;
         const isKept = typeof placement.into === 'string' || effect.operation.yieldsMessage === true;
-        return isKept && body !== undefined && body !== this.delivery.body ? body : null;
+        return isKept && body !== undefined && body !== this.message.body ? body : null;
     }
 }
 
@@ -115,6 +113,6 @@ function forReplay({ report, stop }: Finished): Finished {
     return {
         kind: 'finished',
         stop,
-        report: { ...report, detail: report.detail?.slice(0, LONGEST_DETAIL), recorded: true },
+        report: { ...report, detail: report.detail?.slice(0, MAX_DETAIL) },
     };
 }

@@ -2,36 +2,69 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { asSentence, EffectError, hasCode, messageOf } from '../../base/errors';
 import type { Log } from '../../base/log';
 import { failedReply, type Reply } from '../../effects/reply';
+import type { Holder, LedgerRow, LedgerRows, Write, WriteId } from '../../store/ledger';
+import type { StepRow } from '../../store/steps';
 import type { Lease } from './lease';
-import type { Found, Holder, Records } from './records';
 import { replyFromText, replyToText } from './reply-text';
-import type { Claim, Claimed, Send } from './types';
+
+export interface Claim extends Write {
+    /** The reads and memos that led to this write. They are recorded with the claim. */
+    readonly steps?: readonly StepRow[];
+    /** An earlier reply said "collect later". */
+    readonly collecting: boolean;
+    /** Epoch milliseconds. */
+    readonly answerBy: number;
+}
+
+export type Claimed =
+    | { readonly state: 'recorded'; readonly reply: Reply }
+    | { readonly state: 'running' }
+    | { readonly state: 'unavailable'; readonly reason: string }
+    /** Another delivery has been here, so the claim's steps are not recorded and nothing was sent. */
+    | { readonly state: 'conflict' };
+
+/** Throwing an `EffectError` means that nothing was sent. */
+export type Send = () => Promise<Reply> | Reply;
 
 const FIRST_PAUSE_MS = 10;
-const LONGEST_PAUSE_MS = 500;
+const MAX_PAUSE_MS = 500;
 /** A delivery that comes with no time left still gives the store this long to say where its call stands. */
 const STORE_GRACE_MS = 1000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
+const LOST = 'This call was started earlier, but the store has no record of it, so it may or may not have happened.';
+const ORPHANED = 'The worker stopped during this call, so it may or may not have happened.';
+
+export const CONFLICT: Claimed = { state: 'conflict' };
 const RUNNING: Claimed = { state: 'running' };
 const SLOW: Claimed = { state: 'unavailable', reason: 'The store is slow to answer.' };
 export const STOPPING: Claimed = { state: 'unavailable', reason: 'The worker is stopping.' };
 
 /** What the calls of one ledger share. `closing` lets running calls finish; `closed` has stopped waiting for them. */
 export interface Context {
-    readonly records: Records;
+    readonly rows: LedgerRows;
     readonly lease: Lease;
     readonly log: Log;
     readonly nesting: number | undefined;
     phase: 'open' | 'closing' | 'closed';
 }
 
-export function logUncertain(log: Log, { key, node, caseId }: Pick<Claim, 'key' | 'node' | 'caseId'>): void {
+function logUncertain(log: Log, { key, node, caseId }: WriteId): void {
     log.warn('An after effect may or may not have happened, and is not sent again.', { node, caseId, key });
 }
 
+function uncertainty(cause: string): [reply: string, reason: string] {
+    const reason = `${cause} It was not sent again.`;
+    return [replyToText(failedReply('unanswered', reason, 408)), reason];
+}
+
+/** Makes the claim of a dead owner uncertain. */
+export async function giveUp({ rows, log }: Context, write: WriteId, holder: Holder): Promise<void> {
+    if (await rows.recordOrphaned(write.key, holder, ...uncertainty(ORPHANED))) logUncertain(log, write);
+}
+
 /** One key's way from claim to record in this process. Every delivery of that key shares it. */
-export class Call {
+export class RunningWrite {
     public readonly outcome: Promise<Claimed>;
     /** "Running" makes the next delivery a collect, so it may be said only once the store is known to hold a claim. */
     private readonly claimed: Promise<void>;
@@ -57,7 +90,7 @@ export class Call {
                 void this.claimed.then(() => resolve(RUNNING));
                 timer = setTimeout(resolve, STORE_GRACE_MS, SLOW);
             };
-            let timer = setTimeout(atDeadline, Math.min(Math.max(answerBy - Date.now(), 0), LONGEST_TIMER_MS));
+            let timer = setTimeout(atDeadline, Math.min(Math.max(answerBy - Date.now(), 0), MAX_TIMER_MS));
             this.outcome.finally(() => clearTimeout(timer)).then(resolve, reject);
         });
     }
@@ -79,33 +112,34 @@ export class Call {
     /** Undefined once the claim is ours to send. */
     private async acquire(): Promise<Claimed | undefined> {
         const { claim, holder } = this;
-        const { records, lease, log } = this.context;
+        const { rows, lease, log } = this.context;
         const mayStart = !claim.collecting || claim.resendable;
         await lease.hold();
-        if (!claim.collecting && (await records.claim(claim, holder))) return undefined;
+        if (!claim.collecting && (await rows.claim(claim, holder, claim.steps))) return undefined;
+        if (claim.steps !== undefined) return CONFLICT;
         for (let pause = FIRST_PAUSE_MS; ;) {
-            const found = await records.find(claim.key);
+            const found = await rows.find(claim.key);
             if (found === undefined) {
-                if (mayStart && (await records.claim(claim, holder))) return undefined;
-                if (!mayStart && (await records.recordLost(claim))) logUncertain(log, claim);
+                if (mayStart && (await rows.claim(claim, holder))) return undefined;
+                if (!mayStart && (await rows.recordLost(claim, ...uncertainty(LOST)))) logUncertain(log, claim);
                 continue;
             }
             if (found.reply !== null) return this.recorded(found.reply);
             const step = await this.nextStep(found);
             if (step === 'send') {
-                if (await records.takeOver(claim, holder, found)) return undefined;
+                if (await rows.takeOver(claim, holder, found)) return undefined;
             } else if (step === 'give up') {
-                if (await records.recordOrphaned(claim.key, found as Holder)) logUncertain(log, claim);
+                await giveUp(this.context, claim, found as Holder);
             } else {
                 if (Date.now() >= this.wantedUntil || this.context.phase !== 'open') return RUNNING;
                 this.confirmClaim();
                 await sleep(pause);
-                pause = Math.min(pause * 2, LONGEST_PAUSE_MS);
+                pause = Math.min(pause * 2, MAX_PAUSE_MS);
             }
         }
     }
 
-    private async nextStep({ owner, resendable }: Found): Promise<'send' | 'give up' | 'wait'> {
+    private async nextStep({ owner, resendable }: LedgerRow): Promise<'send' | 'give up' | 'wait'> {
         // A call that has sent stays in memory until it is recorded, so an earlier claim of our own was never sent.
         if (owner === null || owner === this.holder.owner) return 'send';
         if (!(await this.context.lease.isDead(owner))) return 'wait';
@@ -127,7 +161,7 @@ export class Call {
 
     /** If this fails, the ledger releases the claim when the store is back. */
     private release(): Promise<void> {
-        return this.context.records.release(this.claim.key, this.holder).catch(() => undefined);
+        return this.context.rows.release(this.claim.key, this.holder).catch(() => undefined);
     }
 
     /** Never throws: a call that left memory unrecorded would be taken for one that was never sent. */
@@ -140,7 +174,7 @@ export class Call {
         } catch (error) {
             return this.record(failedReply('unreadable', `The call's reply cannot be recorded: ${messageOf(error)}`));
         }
-        for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
+        for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, MAX_PAUSE_MS)) {
             try {
                 const settled = await this.write(reply, text);
                 if (settled !== undefined) return settled;
@@ -158,15 +192,17 @@ export class Call {
 
     private async write(reply: Reply, text: string): Promise<Claimed | undefined> {
         const { claim } = this;
-        const { records, log } = this.context;
-        const first = (await records.record(claim, reply, text)) ? text : (await records.find(claim.key))?.reply;
+        const { rows, log } = this.context;
+        const doubt = reply.failure?.stage === 'unanswered' && !claim.resendable ? reply.failure.reason : undefined;
+        const first = (await rows.record(claim, text, doubt)) ? text : (await rows.find(claim.key))?.reply;
         if (typeof first !== 'string') return undefined;
         if (first === text) {
-            if (reply.failure?.stage === 'unanswered' && !claim.resendable) logUncertain(log, claim);
+            if (doubt !== undefined) logUncertain(log, claim);
             return { state: 'recorded', reply };
         }
         // Another replica took this one for dead, and the message may have gone on with what that one recorded.
-        if (reply.failure === undefined) await records.noteLateReply(claim.key, reply.status);
+        const late = `The worker stalled during this call, so the message went on as uncertain. The call then ended with status ${reply.status}.`;
+        if (reply.failure === undefined) await rows.explain(claim.key, late);
         const { node, caseId, key } = claim;
         log.warn('An after effect ended after its worker was taken for dead.', {
             node,

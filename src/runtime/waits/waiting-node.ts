@@ -1,9 +1,11 @@
+import { digest } from '../../base/digest';
 import { EffectError } from '../../base/errors';
 import type { AddressRule } from '../../config/callbacks';
 import type { Receiver, ReceivingOperation } from '../../effects/receive/receiver';
 import type { Value } from '../../language/value';
-import { digest, EffectCall } from '../running/call';
-import type { Delivery } from '../delivery';
+import { EffectCall } from '../running/call';
+import type { Execution } from '../steps/execution';
+import type { Message } from '../running/result';
 import type { Host } from '../host';
 import { EffectNode } from '../running/node';
 import { readParameters } from '../running/parameters';
@@ -16,7 +18,7 @@ export function receiverOf({ effect }: EffectNode): Receiver | undefined {
 }
 
 /** A node at which messages wait. */
-export class Station {
+export class WaitingNode {
     public readonly id: string;
     /** Reads the message for the wait, and applies its stanzas to the ending. It bears this node's name. */
     public readonly waiter: EffectNode;
@@ -39,8 +41,7 @@ export class Station {
         // An async WebApi's deadline must not count as a failed call that is safe to repeat.
         const asWait = { ...effect, phase: 'wait' as const, core: { ...effect.core, repeats: false } };
         this.waiter = new EffectNode(asWait, { ...placement, id: this.id }, host);
-        const request = JSON.stringify(starter?.effect.definition.implementation.arguments ?? null);
-        this.sendsUrl = starter === waiting || /\$\([^"]*?callbackUrl|\$\(=.*callbackUrl/i.test(request);
+        this.sendsUrl = starter === waiting || starter?.effect.uses.has('callbackUrl') === true;
         this.hasOwnUrls = this.sendsUrl || (starter !== undefined && receiver.terms.key === undefined);
     }
 
@@ -59,11 +60,12 @@ export class Station {
     }
 
     /** For a message that waits already, and so must not be stopped by parameters that were declared since. */
-    public async callFor(delivery: Delivery): Promise<EffectCall> {
+    public async callFor(execution: Execution, message: Message): Promise<EffectCall> {
         const { effect, placement } = this.waiter;
-        const input: Value = effect.definition.input === 'text' ? delivery.body : readLeniently(delivery.body);
-        const call = new EffectCall(placement, delivery, input);
-        if (effect.application !== undefined) call.install = await delivery.install(effect.application);
+        const input: Value = effect.definition.input === 'text' ? message.body : readLeniently(message.body);
+        const call = new EffectCall(placement, execution, message, input);
+        if (effect.application !== undefined)
+            call.install = await execution.delivery.install(effect.application, call.user);
         try {
             readParameters(effect.parameters, placement.bindings, call);
         } catch (error) {

@@ -2,23 +2,23 @@ import { hasCode } from '../../base/errors';
 import { type Brought, type CallbackResponse, type Meaning, refusal } from '../../effects/receive/receiver';
 import { stringifyJson, toText } from '../../language/json';
 import type { FullWait, WaitChange } from '../../store/waits';
-import { digest } from '../running/call';
+import { digest } from '../../base/digest';
 import { checkMessageSize } from '../running/message';
 import type { WaitContext } from './context';
-import { CallbackEvents } from './events';
+import { withEvents } from './events';
 import { messageIn, withFields } from './message';
-import type { Station } from './station';
+import type { WaitingNode } from './waiting-node';
 import { settling, withNotes } from './transitions';
 
 export const EMPTY_RESPONSE: CallbackResponse = { contentType: 'text/plain; charset=utf-8', body: '' };
 
 /** What one callback does to its wait. Processes run once, however often the write then loses a race. */
-export class Taking {
+export class CallbackChange {
     public response = EMPTY_RESPONSE;
 
     private constructor(
         private readonly context: WaitContext,
-        private readonly station: Station,
+        private readonly waiting: WaitingNode,
         private readonly meaning: Meaning,
         private readonly isFinal: boolean,
     ) {}
@@ -26,36 +26,45 @@ export class Taking {
     /** Both events come before the write, so that a process which fails leaves nothing stored. */
     public static async prepare(
         context: WaitContext,
-        station: Station,
+        waiting: WaitingNode,
         wait: FullWait,
         { content, isFinal }: Brought,
-    ): Promise<Taking> {
+    ): Promise<CallbackChange> {
         const { platform, pipelines, host } = context;
-        const { id, receiver } = station;
+        const { id, receiver } = waiting;
         const attachment = pipelines.around(id);
         if (platform === undefined || (attachment ?? receiver.respond) === undefined) {
-            return new Taking(context, station, receiver.interpret(content), isFinal);
+            return new CallbackChange(context, waiting, receiver.interpret(content), isFinal);
         }
         const headers = JSON.parse(wait.headers) as Record<string, unknown>;
         const round = wait.state === 'early' ? '' : `${wait.key} ${wait.openedAt}`;
         const key = digest(wait.address, round, Number(isFinal), stringifyJson(content));
-        const events =
-            attachment && new CallbackEvents(attachment, platform.deliveryOf(id, headers, wait.body), key, host);
-
-        const received = events ? await events.raise('EventReceived', content) : content;
-        const taking = new Taking(context, station, receiver.interpret(received), isFinal);
-        const changed = { ...wait, ...taking.changeFor(wait) };
-        const own = receiver.respond?.(
-            await station.callFor(platform.deliveryOf(id, headers, messageIn(changed, receiver))),
+        const message = { body: wait.body, headers };
+        return withEvents(
+            host,
+            attachment,
+            platform.deliveryOf(id, headers),
+            message,
+            key,
+            async (execution, raise) => {
+                const change = new CallbackChange(
+                    context,
+                    waiting,
+                    receiver.interpret(await raise('EventReceived', content)),
+                    isFinal,
+                );
+                const changed = { headers, body: messageIn({ ...wait, ...change.changeFor(wait) }, receiver) };
+                const own = receiver.respond?.(await waiting.callFor(execution, changed));
+                const body = toText(await raise('EventProcessed', own?.body ?? ''));
+                if (own !== undefined || body !== '')
+                    change.response = { contentType: own?.contentType ?? 'application/json; charset=utf-8', body };
+                return change;
+            },
         );
-        const body = toText(events ? await events.raise('EventProcessed', own?.body ?? '') : own?.body);
-        if (own !== undefined || body !== '')
-            taking.response = { contentType: own?.contentType ?? 'application/json; charset=utf-8', body };
-        return taking;
     }
 
     public changeFor(wait: FullWait): WaitChange {
-        const { receiver } = this.station;
+        const { receiver } = this.waiting;
         const { fields, note, failed } = this.meaning;
         const data = withFields(wait.data, stringifyJson(fields), receiver);
         const notes = withNotes(wait, note);

@@ -1,0 +1,125 @@
+import OnRepeatException from '@orchesty/nodejs-sdk/dist/lib/Exception/OnRepeatException';
+import type CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
+import AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
+import { EffectError, messageOf } from '../base/errors';
+import type { Attachment } from '../runtime/pipelines/attachment';
+import { pipelineMiddleware } from '../runtime/pipelines/middleware';
+import { copyHeaders, countHeader, type MessageHeaders, removeHeaders, textHeader } from '../runtime/running/headers';
+import type { Item, Message, Result } from '../runtime/running/result';
+import type { Execution } from '../runtime/steps/execution';
+import { CODE, isPageCode } from './codes';
+import { arrivalId, arrivalOf, type NodeServices } from './delivery';
+import { isBatch, setBody, setHeaders } from './dto';
+import { FORMER_HEADERS } from './format-1';
+import { handle, itemsFor } from './handle';
+import { sourceOf } from './items';
+import { type NodeTraits, putProgress } from './progress';
+import { isA, LONGEST_RESULT_MESSAGE } from './sender-failure';
+import { type AdminRepeaters, repeatHeaders } from './server/repeater';
+
+export type ProcessAction = (dto: AProcessDto) => unknown;
+
+/** What a node left in its DTO. */
+interface Response extends Message {
+    readonly headers: MessageHeaders;
+    readonly items?: readonly Item[];
+}
+
+export interface HandWrittenNode extends NodeTraits {
+    readonly services: NodeServices;
+    readonly sender: CurlSender;
+    readonly repeaters: () => AdminRepeaters;
+    readonly processAction: ProcessAction;
+}
+
+/** Hands a message's identity on through a node that no pipeline wraps. All else is the node's own, throws included. */
+export function passingIdentity(node: HandWrittenNode): ProcessAction {
+    return (dto) => {
+        const arrival = arrivalOf(node.name, dto.getData(), dto.getHeaders());
+        const finish = (returned: unknown): unknown => {
+            if (typeof (returned as Partial<AProcessDto> | undefined)?.getHeaders !== 'function') return returned;
+            const answer = returned as AProcessDto;
+            const headers = answer.getHeaders() as MessageHeaders;
+            // A node that gives new headers in place of the run's would lose the message's identity with them.
+            if (headers['correlation-id'] === undefined && arrival.headers['correlation-id'] !== undefined)
+                Object.assign(headers, { ...arrival.headers, ...headers });
+            putProgress(headers, arrival.progress, node, arrival.headers, () => arrivalId(node, arrival));
+            if (isBatch(answer) && headers['process-id'] !== undefined)
+                answer.setMessages(itemsFor(headers, answer.getMessages() as Item[]));
+            return answer;
+        };
+        const returned = node.processAction(setHeaders(dto, copyHeaders(arrival.headers)));
+        return typeof (returned as Partial<Promise<unknown>> | undefined)?.then === 'function'
+            ? Promise.resolve(returned).then(finish)
+            : finish(returned);
+    };
+}
+
+export function insidePipeline(node: HandWrittenNode, attachment: Attachment): ProcessAction {
+    const middleware = pipelineMiddleware(attachment, { isBatch: node.isBatch, waits: false, isHandWritten: true });
+    return (dto) => {
+        const handler = middleware(async (execution, message) =>
+            resultOf(node, (await formerResponse(execution)) ?? (await call(node, dto, message))),
+        );
+        return handle(node, handler, dto, node.sender);
+    };
+}
+
+/** A throw becomes the response that the server would give. */
+async function call(node: HandWrittenNode, dto: AProcessDto, input: Message): Promise<Response> {
+    setBody(setHeaders(dto, copyHeaders(input.headers)), input.body);
+    if (isBatch(dto)) dto.setMessages([]);
+    try {
+        const returned = await node.processAction(dto);
+        if (returned !== dto && !(returned instanceof AProcessDto))
+            throw new Error(`The node [${node.name}] did not return its DTO.`);
+        const answer = returned as AProcessDto;
+        const headers = Object.assign(copyHeaders(dto.getHeaders()), answer.getHeaders());
+        return {
+            headers,
+            body: answer.getData(),
+            items: isBatch(answer) ? (answer.getMessages() as Item[]) : undefined,
+        };
+    } catch (error) {
+        const message = node.services.host.secrets.mask(messageOf(error), LONGEST_RESULT_MESSAGE);
+        const result = isA(OnRepeatException, error)
+            ? repeatHeaders(error, await node.repeaters().of(input.headers['node-id']))
+            : { 'result-code': CODE.trash };
+        return { body: input.body, headers: { ...input.headers, ...result, 'result-message': message } };
+    }
+}
+
+/** The response that version 0.1.0 kept while a process held it up. */
+async function formerResponse({ progress, host }: Execution): Promise<Response | undefined> {
+    if (progress.formerAnswer === undefined) return undefined;
+    const kept = await host.entries.get(progress.formerAnswer);
+    if (kept === undefined) {
+        progress.uncertain = true;
+        const sentence =
+            'The node has already run, but the store does not have its answer. A retry from the trash calls it again.';
+        throw new EffectError('value', sentence);
+    }
+    const response = JSON.parse(kept.value) as Response;
+    removeHeaders(response.headers, FORMER_HEADERS);
+    return response;
+}
+
+function resultOf({ isBatch: splits }: HandWrittenNode, { headers, body, items }: Response): Result {
+    const hops = Math.max(1, countHeader(headers, 'repeat-hops'));
+    if (textHeader(headers, 'result-code') === CODE.repeat && hops >= countHeader(headers, 'repeat-max-hops')) {
+        // The bridge would trash it now, with no word to the pipeline.
+        headers['result-message'] = `max repeat limit reached, ${textHeader(headers, 'result-message') ?? ''}`;
+        headers['result-code'] = CODE.trash;
+    }
+    const code = textHeader(headers, 'result-code');
+    if (code === CODE.repeat || code === CODE.limit) return { kind: 'again', headers, body };
+    return {
+        kind: 'finished',
+        report: { outcome: code === CODE.trash ? 'fail' : 'ok' },
+        description: textHeader(headers, 'result-message'),
+        headers,
+        body,
+        items: items?.map((item) => ({ ...item, source: sourceOf(item) })),
+        cursor: splits && isPageCode(code) ? (textHeader(headers, 'cursor') ?? '') : undefined,
+    };
+}

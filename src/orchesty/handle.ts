@@ -1,0 +1,91 @@
+import type CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
+import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
+import { copyHeaders, type MessageHeaders, textHeader } from '../runtime/running/headers';
+import { type Interim, type Item, resultOfError } from '../runtime/running/result';
+import { execute } from '../runtime/steps/execute';
+import type { Handler } from '../runtime/steps/execution';
+import type { Waits } from '../runtime/waits';
+import { type Answering, writeCode } from './answer';
+import { CODE, comesBack } from './codes';
+import { type Arrival, arrivalOf, BridgeDelivery, type NodeServices } from './delivery';
+import { isBatch, setBody, setHeaders } from './dto';
+import { identified } from './items';
+import { type NodeTraits, putProgress } from './progress';
+import { resumed } from './resume';
+
+/** A node whose messages go through the runtime: a configured one, or a hand-written one inside a pipeline. */
+export interface HandledNode extends NodeTraits {
+    readonly services: NodeServices;
+    /** Set when messages wait at it. */
+    readonly waits?: Waits;
+    /** Undefined for a hand-written node. */
+    readonly answering?: Answering;
+}
+
+/** Translates one call of the bridge into a delivery for `handler`, and its result back. It never throws. */
+export async function handle<Dto extends AProcessDto>(
+    node: HandledNode,
+    handler: Handler,
+    dto: Dto,
+    sender: CurlSender,
+): Promise<Dto> {
+    const { name, services, waits, answering } = node;
+    const startedAt = performance.now();
+    const body = dto.getData();
+    let arrival: Arrival | undefined;
+    let obstacle: Interim | undefined;
+    try {
+        arrival = arrivalOf(name, body, dto.getHeaders());
+        if (waits !== undefined) [arrival, obstacle] = await resumed(name, arrival, waits);
+    } catch (error) {
+        obstacle = resultOfError(error);
+    }
+    const message = arrival ?? { body, headers: copyHeaders(dto.getHeaders()), progress: {} };
+    const delivery = new BridgeDelivery(node, message, dto.getCurrentApp(), sender, services);
+    const answer = obstacle;
+    const result = await execute(
+        services.host,
+        answer ? (): Promise<Interim> => Promise.resolve(answer) : handler,
+        delivery,
+        message,
+    );
+
+    const { headers } = result;
+    writeCode(result, delivery.progress, answering);
+    if (arrival !== undefined) putProgress(headers, delivery.progress, node, message.headers, () => delivery.id);
+    const code = headers['result-code'];
+    const isOwnBody = result.kind === 'again' || (result.kind === 'finished' && !comesBack(code));
+    setBody(
+        setHeaders(dto, headers),
+        isOwnBody ? (result.body ?? (result.kind === 'again' ? body : message.body)) : body,
+    );
+    if (isBatch(dto)) dto.setMessages(result.kind === 'finished' ? itemsFor(headers, result.items ?? []) : []);
+    if (code === CODE.limit && isBatch(dto) && answering !== undefined) keepBodyForLimiter(dto);
+
+    const isOurs = answering !== undefined || (result.kind !== 'finished' && result.kind !== 'again');
+    if (!isOurs) return dto;
+    const failure = result.kind === 'finished' && result.report.outcome !== 'ok' ? result.report : undefined;
+    if (failure !== undefined || result.kind === 'refused')
+        services.reportFailure(name, (failure ?? (result as Interim)).reason ?? '', dto);
+    else if (result.kind === 'later' && result.cause === 'unavailable')
+        services.host.log.warn(result.reason, { node: name, correlationId: textHeader(headers, 'correlation-id') });
+    const milliseconds = performance.now() - startedAt;
+    services.count(name, result, milliseconds);
+    services.host.observe?.({ type: 'result', node: name, caseId: delivery.caseId, result, milliseconds });
+    return dto;
+}
+
+/** A message from no topology, as in the SDK's `NodeTester`, has no identity to hand down. */
+export function itemsFor(headers: MessageHeaders, items: readonly Item[]): ReturnType<typeof identified> {
+    if (headers['process-id'] !== undefined) return identified(items);
+    return items.map(({ body, headers: own = {} }) => ({ headers: own as Record<string, string>, body }));
+}
+
+/** The limiter brings back the reply's body, which the SDK's server would make a batch's list of items. */
+function keepBodyForLimiter(dto: AProcessDto): void {
+    // Only until it is read, since the SDK reuses its DTOs.
+    dto.getBridgeData = (): string => {
+        Reflect.deleteProperty(dto, 'getBridgeData');
+        return dto.getData();
+    };
+}

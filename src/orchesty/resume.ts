@@ -1,0 +1,42 @@
+import { HEADER, type MessageHeaders, removeHeaders, textHeader } from '../runtime/running/headers';
+import type { Interim } from '../runtime/running/result';
+import type { Waits } from '../runtime/waits';
+import { type Arrival, arrivalOf } from './delivery';
+
+const TOKEN_FIELD = 'effect-resume';
+const TOKEN_BODY = new RegExp(String.raw`^\s*\{\s*"${TOKEN_FIELD}"\s*:\s*"([\w.]{65})"\s*\}\s*$`);
+
+/** These describe a run or one of its calls, so the new run keeps its own. `repeat-hops` counts attempts, and stays. */
+const OF_THE_RUN =
+    /^(?:(?:correlation|process|parent|topology|node|previous-node)-id|worker-followers|process-started|node-name|sdk|applications|content-type|published-timestamp|force-target-queue|user-task-state|(?:result|limit)-.*|repeat-(?!hops).*)$/;
+
+export function bodyWithToken(token: string): string {
+    return JSON.stringify({ [TOKEN_FIELD]: token });
+}
+
+/**
+ * The stored message, for a run whose body is a token; and why it cannot go on, when it cannot. Orchesty brings that
+ * same body back for each repeat and retry.
+ */
+export async function resumed(node: string, arrival: Arrival, waits: Waits): Promise<[Arrival, Interim?]> {
+    const { headers, progress } = arrival;
+    const token = TOKEN_BODY.exec(arrival.body)?.[1];
+    // An operator may have put a message in place of the token, which makes it a new one.
+    if (token === undefined) return [{ ...arrival, progress: Object.assign(progress, { token }) }];
+    const redeemed = await waits.redeem(token, textHeader(headers, 'correlation-id') ?? '');
+    if (redeemed === undefined)
+        return [arrival, { kind: 'refused', reason: "This run resumes a wait that the worker's store does not have." }];
+
+    const { body, caseId, counter } = redeemed.wait;
+    const stored = arrivalOf(node, body, JSON.parse(redeemed.wait.headers) as MessageHeaders);
+    headers[HEADER.caseId] =
+        textHeader(stored.headers, HEADER.caseId) ?? textHeader(stored.headers, 'correlation-id') ?? caseId;
+    if (!redeemed.isOwner) return [arrival, { kind: 'parked', reason: 'The message has gone on in another run.' }];
+    // After its first reply the run carries the headers itself, with the progress that it has made since.
+    if (progress.token === token) return [{ body, headers, progress }];
+
+    removeHeaders(headers, ['source', 'repeat-hops']);
+    for (const [name, value] of Object.entries(stored.headers)) if (!OF_THE_RUN.test(name)) headers[name] = value;
+    const { pass, operation } = stored.progress;
+    return [{ body, headers, progress: { token, tries: counter, pass, operation, started: true } }];
+}

@@ -1,0 +1,57 @@
+import type { Secrets } from '../../base/secrets';
+import type { Execution } from '../steps/execution';
+import { copyHeaders, HEADER, headerValues, type MessageHeaders, removeHeaders, textHeader } from './headers';
+import type { Message, Reported, Result } from './result';
+
+const MAX_REASON_BYTES = 2048;
+const MAX_NOTES = 100;
+
+/** What describes the last reply. */
+const OF_THE_REPLY = [HEADER.status, HEADER.reason, HEADER.uncertain];
+const OVERWRITTEN = [HEADER.effect, HEADER.outcome, ...OF_THE_REPLY];
+
+/** The result with the headers that tell an operator about it, unless it has its headers already. */
+export function reported(execution: Execution, message: Message, result: Result): Result & Reported {
+    if (result.headers !== undefined) return result as Result & Reported;
+    const headers = copyHeaders(message.headers);
+    const report = 'report' in result ? result.report : undefined;
+    const interim = 'reason' in result ? result : undefined;
+    if (report === undefined && interim === undefined) return { ...result, headers };
+
+    // The message may come back, and the node must then see it as it first came: `$(error)` reads these.
+    if (result.kind !== 'finished' || report?.outcome !== 'ok')
+        execution.progress.overwritten = headerValues(headers, OVERWRITTEN);
+    removeHeaders(headers, OF_THE_REPLY);
+    headers[HEADER.effect] = execution.delivery.node;
+    headers[HEADER.outcome] = report?.outcome ?? (result.kind === 'refused' ? 'fail' : 'waiting');
+
+    const { secrets } = execution.host;
+    const { reason, status, detail, notes, uncertain } =
+        report ?? (interim as NonNullable<typeof report> & typeof interim);
+    const description = reason && bounded(detail ? `${reason} ${detail}` : reason, secrets);
+    if (description !== undefined) headers[HEADER.reason] = description;
+    if (status !== undefined) headers[HEADER.status] = String(status);
+    if (uncertain) headers[HEADER.uncertain] = 'true';
+    if (notes !== undefined && notes.length > 0) {
+        const added = notes.map((note) => bounded(note, secrets));
+        headers[HEADER.notes] = JSON.stringify([...notesIn(headers), ...added].slice(-MAX_NOTES));
+    }
+    return Object.assign({ headers, description }, result);
+}
+
+function bounded(text: string, secrets: Secrets): string {
+    const masked = secrets.mask(text, MAX_REASON_BYTES).replace(/\s*[\r\n]\s*/g, ' ');
+    if (Buffer.byteLength(masked) <= MAX_REASON_BYTES) return masked;
+    const { read } = new TextEncoder().encodeInto(masked, new Uint8Array(MAX_REASON_BYTES - Buffer.byteLength('…')));
+    return `${masked.slice(0, read)}…`;
+}
+
+function notesIn(headers: MessageHeaders): unknown[] {
+    const text = textHeader(headers, HEADER.notes);
+    try {
+        return [JSON.parse(text ?? '[]') as unknown].flat();
+    } catch {
+        // An operator typed into the header; what they wrote is a note too.
+        return [text];
+    }
+}

@@ -1,0 +1,66 @@
+import type { Install } from '../../auth/define';
+import type { Send } from '../../http/types';
+import type { HeaderChanges } from '../running/headers';
+
+/**
+ * What one delivery leaves for the next. The host carries it with the message as JSON. A redelivery brings the same
+ * progress again, and so comes to the same steps, while a repeat or a retry brings what the last answer left.
+ */
+export interface Progress {
+    /** How many attempts of the nodes' own calls the store holds, and the host has been told of. */
+    tries?: number;
+    /** How often the API has answered with a limit. */
+    refusals?: number;
+    /** The message has passed through the limiter. */
+    paced?: boolean;
+    /** The name of the step whose call was still running. */
+    running?: string;
+    /** For each inner step that has failed: how often in all, and how often since the last retry from the trash. */
+    steps?: Readonly<Record<string, readonly [tries: number, repeats: number]>>;
+    /** An inner step's write got no answer. */
+    uncertain?: boolean;
+    /** What the last answer wrote over, for the host to put back. */
+    overwritten?: HeaderChanges;
+    /** `asked`: a write has happened, and its reply is of no use. `given`: an operator lets the message go on. */
+    waiver?: 'asked' | 'given';
+    /** The token that resumed this run. */
+    token?: string;
+
+    /** How many pages of this batch have been sent on. */
+    page?: number;
+
+    /** How many pipelines the message has left, which tells a loop's passes apart. */
+    operation?: number;
+    /** How often this node's pipeline has started afresh. */
+    restarts?: number;
+    /** `Started` has run. A text names the journal that holds the body it left. */
+    started?: true | string;
+    /** The journal has steps that the next delivery must see. `answer`: the node's own result is one of them. */
+    journal?: 'steps' | 'answer';
+    /** A process has failed, and only `Exception` remains to be raised. */
+    failure?: string;
+    /** The digest of the body with which a process sent the message to the trash. */
+    trashed?: string;
+    /** The entry in which version 0.1.0 kept a hand-written node's answer. */
+    formerAnswer?: string;
+}
+
+/** One arrival of a message at a node, as the host describes it. */
+export interface Delivery {
+    readonly node: string;
+    /** The same for every arrival of this message at this node, and different for a loop's next pass or a new page. */
+    readonly id: string;
+    /** What version 0.1.0 knew the message by, unless it cannot have seen it. */
+    readonly formerId?: string;
+    readonly caseId: string;
+    /** Counts from 1. */
+    readonly attempt: number;
+    readonly cursor?: string;
+    /** Epoch milliseconds by which the host wants an answer. */
+    readonly answerBy: number;
+    /** `execute` replaces it with what the answer must carry. */
+    progress: Progress;
+    readonly send: Send;
+    /** Rejects with an `EffectError`: `configuration` when it is not installed, `store` when that cannot be told now. */
+    install(application: string, user: string | undefined): Promise<Install>;
+}

@@ -1,0 +1,68 @@
+import { NOW } from './driver';
+import { entryStatement } from './entries';
+import { deleteInBatches } from './prune';
+import type { Database, EntryChange, Statement } from './types';
+
+/** What one step of an execution gave. It is written once, so the first delivery to record a step decides it. */
+export interface StepRow {
+    readonly journal: string;
+    readonly name: string;
+    readonly value: string;
+    readonly keepMs: number;
+}
+
+const INSERT = `INSERT INTO effects_steps (journal, name, value, expires_at) VALUES ($1, $2, $3, ${NOW} + $4)
+    ON CONFLICT DO NOTHING`;
+
+const EXPIRE = `UPDATE effects_steps SET expires_at = ${NOW} + $2 WHERE journal = $1`;
+
+export function stepStatement({ journal, name, value, keepMs }: StepRow): Statement {
+    return { sql: INSERT, values: [journal, name, value, keepMs] };
+}
+
+/** The journals of executions. */
+export class StepRows {
+    public constructor(private readonly database: Database) {}
+
+    /** It does not create a SQLite store. */
+    public async load(journal: string): Promise<Pick<StepRow, 'name' | 'value'>[]> {
+        if (!this.database.mayExist()) return [];
+        return this.database.read('SELECT name, value FROM effects_steps WHERE journal = $1', [journal]);
+    }
+
+    public async find(journal: string, name: string): Promise<string | undefined> {
+        const sql = 'SELECT value FROM effects_steps WHERE journal = $1 AND name = $2';
+        return (await this.database.read<{ value: string }>(sql, [journal, name]))[0]?.value;
+    }
+
+    /** Writes the steps and the change at once, or nothing (false) when another writer came first with any. */
+    public commit(steps: readonly StepRow[], change?: EntryChange): Promise<boolean> {
+        return this.database.writeAll([...(change ? [entryStatement(change)] : []), ...steps.map(stepStatement)]);
+    }
+
+    /** Writes those of the steps that are not there yet. */
+    public async add(steps: readonly StepRow[]): Promise<void> {
+        await Promise.all(steps.map(stepStatement).map(({ sql, values }) => this.database.write(sql, values)));
+    }
+
+    /** Frees the values of the steps whose names start with `prefix`. The names stay, so none is recorded again. */
+    public async clearValues(journal: string, prefix: string): Promise<void> {
+        const sql = `UPDATE effects_steps SET value = '' WHERE journal = $1 AND SUBSTR(name, 1, LENGTH($2)) = $2`;
+        await this.database.write(sql, [journal, prefix]);
+    }
+
+    /** The steps stay for at least `keepMs` more. */
+    public async keep(journal: string, keepMs: number): Promise<void> {
+        await this.database.write(`${EXPIRE} AND expires_at < ${NOW} + $2`, [journal, keepMs]);
+    }
+
+    /** The steps stay for at most `keepMs` more. */
+    public async release(journal: string, keepMs: number): Promise<void> {
+        await this.database.write(`${EXPIRE} AND expires_at > ${NOW} + $2`, [journal, keepMs]);
+    }
+
+    public prune(now: number): Promise<void> {
+        const where = { sql: 'expires_at <= $1', values: [now] };
+        return deleteInBatches(this.database, 'effects_steps', where, 'journal, name');
+    }
+}
