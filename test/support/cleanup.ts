@@ -10,14 +10,23 @@ export function afterTest(work: () => unknown) {
     pending.push(work);
 }
 
-afterEach(async () => {
+async function cleanUp(works: typeof pending) {
     const errors: unknown[] = [];
-    for (const work of pending.splice(0).reverse())
+    for (const work of works.splice(0).reverse())
         await Promise.resolve()
             .then(work)
             .catch((error) => errors.push(error));
     if (errors.length > 0) throw errors[0];
-});
+}
+
+afterEach(() => cleanUp(pending));
+
+/** As `beforeAll`, and what `setUp` starts stays until the last test has ended. */
+export function beforeAllTests(setUp: () => Promise<unknown>) {
+    const kept: typeof pending = [];
+    beforeAll(() => setUp().finally(() => kept.push(...pending.splice(0))));
+    afterAll(() => cleanUp(kept));
+}
 
 /** A folder with these files, removed when the test ends. Anything but text and bytes is written as JSON. */
 export function tempFolder(files: Record<string, unknown> = {}) {
