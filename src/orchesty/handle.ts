@@ -6,7 +6,7 @@ import { execute } from '../runtime/steps/execute';
 import type { Handler } from '../runtime/steps/execution';
 import type { Waits } from '../runtime/waits';
 import { type Answering, writeCode } from './answer';
-import { CODE, comesBack } from './codes';
+
 import { type Arrival, arrivalOf, BridgeDelivery, type NodeServices } from './delivery';
 import { isBatch, setBody, setHeaders } from './dto';
 import { identified } from './items';
@@ -53,14 +53,12 @@ export async function handle<Dto extends AProcessDto>(
     const { headers } = result;
     writeCode(result, delivery.progress, answering);
     if (arrival !== undefined) putProgress(headers, delivery.progress, node, message.headers, () => delivery.id);
-    const code = headers['result-code'];
-    const isOwnBody = result.kind === 'again' || (result.kind === 'finished' && !comesBack(code));
-    setBody(
-        setHeaders(dto, headers),
-        isOwnBody ? (result.body ?? (result.kind === 'again' ? body : message.body)) : body,
-    );
+    // The limiter brings back the reply's body, which must be the one that came unless a hand-written node gave another.
+    const given =
+        result.kind === 'finished' ? (result.body ?? message.body) : result.kind === 'again' ? result.body : body;
+    setBody(setHeaders(dto, headers), given ?? body);
     if (isBatch(dto)) dto.setMessages(result.kind === 'finished' ? itemsFor(headers, result.items ?? []) : []);
-    if (code === CODE.limit && isBatch(dto) && answering !== undefined) keepBodyForLimiter(dto);
+    if (result.kind === 'limit' && isBatch(dto)) keepBodyForLimiter(dto);
 
     const isOurs = answering !== undefined || (result.kind !== 'finished' && result.kind !== 'again');
     if (!isOurs) return dto;

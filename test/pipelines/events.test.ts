@@ -51,7 +51,7 @@ test.each([
             const worker = await watched(answers);
             const last = (await worker.follow(node)).at(-1)!;
             expect([node, worker.events]).toEqual([node, expected]);
-            expect(last.headers['effect-started']).toBeUndefined();
+            expect(last.headers['effect-progress']).not.toContain('started');
         }
     },
 );

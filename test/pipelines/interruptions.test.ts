@@ -48,7 +48,7 @@ test.each([
         expect(done.json).toEqual({ paid: true });
         expect(done.headers).toEqual({
             ...interrupted.sent.headers,
-            'effect-round': '1',
+            'effect-progress': '{"operation":1}',
             'result-code': '0',
             'result-message': expect.any(String),
         });

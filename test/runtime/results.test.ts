@@ -213,7 +213,7 @@ describe('limits', () => {
         const replies = await worker.follow('e');
         expect(codes(replies)).toEqual(['1004', '1001', '0']);
         expect(header(replies, 'limiter-key')).toEqual(['effect:e|;3;10', 'effect:e|;3;10', undefined]);
-        expect([replies[2]!.headers['effect-paced'], worker.api.requests.length]).toEqual([undefined, 2]);
+        expect([replies[2]!.headers['effect-progress'], worker.api.requests.length]).toEqual([undefined, 2]);
     });
 });
 
@@ -293,7 +293,7 @@ describe('after effects', () => {
             const replies = await worker.follow('e');
             expect(replies.length).toBeGreaterThan(4);
             expect([replies.at(-1)!.body, worker.api.requests.length]).toEqual(['"done"', 2]);
-            expect(replies[0]!.headers['effect-counter']).toBeUndefined();
+            expect(replies[0]!.headers['effect-progress']).not.toContain('tries');
         },
     );
 

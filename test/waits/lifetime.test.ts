@@ -16,7 +16,7 @@ test('polls slow down with age, stop at the deadline, and use no attempts', asyn
     }
     expect(intervals.slice(0, 3)).toEqual([1, 6, 60]);
     expect(intervals[3]).toBeLessThan(8);
-    expect(reply.headers['effect-counter']).toBeUndefined();
+    expect(reply.headers['effect-progress']).not.toContain('tries');
 });
 
 test('a passed deadline is the outcome timeout with the input unchanged, and a late callback gets 409', async () => {

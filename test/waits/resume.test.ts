@@ -32,7 +32,10 @@ test('the run stops, and a new one gets the message, its headers and its case by
         'correlation-id': caseOf(last),
         'node-id': 'c'.repeat(24),
     });
-    expect([last.headers.source, last.headers['effect-wait']]).toEqual([undefined, undefined]);
+    expect([last.headers.source, last.headers['effect-progress']]).toEqual([
+        undefined,
+        expect.not.stringContaining('token'),
+    ]);
     expect(await worker.deliver(last.sent)).toMatchObject({ body: last.body, headers: last.headers });
     expect((await worker.call('wait', token)).code).toBe('1003');
     expect((await worker.deliver(first.sent)).code).toBe('1003');

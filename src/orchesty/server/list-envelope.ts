@@ -59,7 +59,7 @@ function appendId(id: string, target: Buffer, at: number): number {
 function isPlain({ headers, body }: Partial<IBatchMessage>): boolean {
     return (
         typeof body === 'string' &&
-        PLAIN_ID.test(headers?.[ITEM_HEADER] ?? '') &&
+        PLAIN_ID.test((headers?.[ITEM_HEADER] ?? '') as string) &&
         Object.keys(headers ?? {}).length === 1
     );
 }

@@ -36,7 +36,7 @@ export function reported(execution: Execution, message: Message, result: Result)
         const added = notes.map((note) => bounded(note, secrets));
         headers[HEADER.notes] = JSON.stringify([...notesIn(headers), ...added].slice(-MAX_NOTES));
     }
-    return Object.assign({ headers, description }, result);
+    return { ...result, headers, description };
 }
 
 function bounded(text: string, secrets: Secrets): string {
