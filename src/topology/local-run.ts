@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { EffectError } from '../base/errors';
 import { errorsIn, type Problem, ProblemsError } from '../config/problems';
 import type { ValueRecord } from '../language/value';
 import { startWorker, type Worker } from '../orchesty/worker';
@@ -10,9 +11,10 @@ import { ParkedWaits } from './parked-waits';
 import { readNeighbours, readTopology } from './read';
 import type { Catalogue } from './routes';
 import { SYSTEM_TOPOLOGY } from './runner/bridge';
+import { restartOncePerNode } from './runner/restarts';
 import { Runner } from './runner/runner';
 import { type LocalServices, startLocalServices } from './runner/services';
-import type { Platform, RunnerEvent } from './runner/types';
+import type { Platform, RestartPlan, RunnerEvent } from './runner/types';
 import { type Entry, entryOfEvent, entryOfObservation } from './trace/entries';
 import { type Printer, Summary } from './trace/summary';
 
@@ -26,6 +28,8 @@ export interface LocalRunOptions extends Pick<LoadOptions, 'connectors' | 'envir
     readonly settings?: ValueRecord;
     readonly platform?: Platform;
     readonly realTime?: boolean;
+    /** Restarts the bridge once at each node, after it has published the result. */
+    readonly restartBridge?: boolean;
     readonly printer: Printer;
     /** Gets the warnings of the configuration and the topology, before the run. */
     readonly onWarnings?: (warnings: readonly Problem[]) => void;
@@ -40,6 +44,13 @@ function obviousStart({ name, nodes }: Topology, catalogue: Catalogue): string |
     const resumes = [...catalogue.values()].flatMap(({ resume }) => (resume?.topology === name ? resume.node : []));
     const [only, second] = nodes.filter((node) => isEntry(node) && !resumes.includes(node.name));
     return second === undefined ? only?.name : undefined;
+}
+
+/** `ParkedWaits` cannot tell a parked copy from a second wait, and would expect it back for ever. */
+function restartPlan({ nodes }: Topology, catalogue: Catalogue): RestartPlan {
+    const resumed = nodes.find(({ name }) => catalogue.get(name)?.resume !== undefined);
+    if (resumed === undefined) return restartOncePerNode();
+    throw new EffectError('input', `--restart-bridge cannot follow "${resumed.name}", which waits with "resume".`);
 }
 
 class LocalRun {
@@ -92,6 +103,7 @@ class LocalRun {
             topologies: [topology, ...others],
             platform,
             shortenDelays: !realTime,
+            restarts: options.restartBridge ? restartPlan(topology, summaries) : undefined,
             onEvent,
         });
         const interrupt = (): void => {

@@ -108,6 +108,29 @@ test('run lists the items of a batch that nothing follows', async () => {
     ]);
 });
 
+test('run --restart-bridge passes on the first result of each node twice, and says so', async () => {
+    const { cli, draw, api } = await project({ json: { items: [{ id: 1 }, { id: 2 }] } });
+    await draw('list -> hold');
+    const { stdout, code } = await cli('run', 'flow', '--restart-bridge');
+    expect(stdout).toMatch(/start +the bridge restarts after publishing 1 of 1 message\n/);
+    expect(stdout).toMatch(/list +ok 200 the bridge restarts after publishing 2 of 2 messages\n[^]*6 finished/);
+    expect([code, api.requests.length]).toEqual([0, 3]);
+    const { trace } = JSON.parse((await cli('run', 'flow', '--restart-bridge', '--json')).stdout);
+    expect(trace).toContainEqual(expect.objectContaining({ node: 'list', next: 'restart', published: 2, total: 2 }));
+});
+
+test('run --restart-bridge refuses a wait that resumes', async () => {
+    const terms = { app: 'shop', key: 'plain-key', deadline: 'PT5M', resume: { topology: 'flow', node: 'back' } };
+    const wait = { implementation: { id: 'Receive.Webhook', arguments: { ...terms, field: 'payment' } } };
+    const { cli, draw, api } = await project({}, { wait });
+    await draw('get -> wait');
+    expect(await cli('run', 'flow', '--restart-bridge')).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining('cannot follow "wait"'),
+    });
+    expect(api.requests).toEqual([]);
+});
+
 test('run gives an application the settings on the command line', async () => {
     const api = await startApi();
     const call = { id: 'Http.Get', arguments: { url: api.url, headers: { 'x-key': '$(settings.key)' } } };

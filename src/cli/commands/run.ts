@@ -13,6 +13,7 @@ interface RunOptions {
     readonly settings?: string;
     readonly platform: Platform;
     readonly realTime?: boolean;
+    readonly restartBridge?: boolean;
 }
 
 export function declare(program: Command): void {
@@ -29,6 +30,7 @@ export function declare(program: Command): void {
         .option('--settings <json>', "the user's settings for applications: JSON or @FILE")
         .addOption(new Option('--platform <version>', 'the Orchesty to behave like').choices(PLATFORMS).default('3.0'))
         .option('--real-time', 'wait as long between repeats as Orchesty does')
+        .option('--restart-bridge', "pass on each node's first result twice, as a bridge that restarts does")
         .action((topology: string, options: RunOptions, command: Command) =>
             run(connectorsOf(command), topology, options),
         );

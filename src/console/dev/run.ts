@@ -21,6 +21,7 @@ function sequelOf({ next, to = [], items = 0, more, seconds = 0, outcome }: Step
         repeat: `Repeats; Orchesty would pause ${seconds} s`,
         limit: 'Held back by the limiter',
         redeliver: 'No answer; it is delivered again',
+        restart: 'The bridge restarts; it is delivered again',
         userTask: 'Waits for a person',
         trash: 'To the trash',
     }[next];

@@ -5,7 +5,7 @@ import { header, withoutAttempts } from './headers';
 import { Limiter } from './limiter';
 import { NO_EXCHANGE, Shelf } from './shelf';
 import type { Delivery, Run, Station } from './station';
-import type { Clock, Headers, Message, Next, Platform, RunnerEvent } from './types';
+import type { Clock, Headers, Message, Next, Platform, RestartPlan, RunnerEvent } from './types';
 import { resultCode, type Verdict } from './verdict';
 import { toMessage, type WorkerClient } from './worker-client';
 
@@ -14,8 +14,16 @@ export interface EngineParts {
     readonly platform: Platform;
     readonly clock: Clock;
     readonly shortenDelays: boolean;
+    readonly restarts?: RestartPlan;
     readonly emit: (event: RunnerEvent, run: Run) => void;
     readonly onIdle: () => void;
+}
+
+/** Messages for one queue. */
+interface Outgoing {
+    readonly target: Station;
+    readonly count: number;
+    readonly make: (index: number) => Delivery;
 }
 
 export const LOST_ON_ACCEPT =
@@ -84,6 +92,8 @@ export class Engine {
             if (next.kind === 'trash' && next.held.returnExchange === NO_EXCHANGE) {
                 emit({ type: 'hazard', ...base, text: LOST_ON_ACCEPT }, run);
             }
+            // Nothing else moves while the bridge is down, so a pause would only keep the copies apart.
+            if (next.kind === 'restart') continue;
             if (next.kind === 'redeliver') {
                 await new Promise<void>((resolve) => clock.after(next.delayMs, resolve));
                 continue;
@@ -133,11 +143,14 @@ export class Engine {
         if (targets.length === 0) return { kind: 'end' };
         const shared = withoutAttempts(message.headers);
         shared['previous-node-id'] = station.ref.id;
-        for (const target of targets) {
+        const make = (): Delivery => {
             const headers = targets.length > 1 ? branch(shared, shared) : shared;
-            this.publish(target, run, () => ({ run, loop, message: { headers, body: message.body } }));
-        }
-        return { kind: 'followers', nodes: targets.map(({ ref }) => ref) };
+            return { run, loop, message: { headers, body: message.body } };
+        };
+        const outgoing = targets.map((target) => ({ target, count: 1, make }));
+        return (
+            this.publishResult(station, run, outgoing) ?? { kind: 'followers', nodes: targets.map(({ ref }) => ref) }
+        );
     }
 
     private handOnItems(
@@ -155,14 +168,35 @@ export class Engine {
             const headers = branch(own, message.headers);
             return { run, loop: station.looping ? loop : { passes: 0 }, message: { headers, body: item.body } };
         };
-        for (const follower of station.followers) this.publish(follower, run, makeItem, items.length);
+        const outgoing = station.followers.map((target) => ({ target, count: items.length, make: makeItem }));
         if (more) {
             const stalled = header(message.headers, 'cursor') === header(sent.headers, 'cursor');
-            this.publish(station, run, () => ({ run, loop, message, stalls: stalled ? stalls + 1 : 0 }));
+            const make = (): Delivery => ({ run, loop, message, stalls: stalled ? stalls + 1 : 0 });
+            outgoing.push({ target: station, count: 1, make });
         }
+        const restart = this.publishResult(station, run, outgoing, more);
+        if (restart !== undefined) return restart;
         const nodes = station.followers.map(({ ref }) => ref);
         const ended = nodes.length === 0 ? items.map((_, index) => makeItem(index).message) : undefined;
         return { kind: 'items', nodes, count: items.length, more, ended };
+    }
+
+    /** The bridge publishes one message at a time and acknowledges last, so a restart takes nothing back. */
+    private publishResult(
+        { ref: node }: Station,
+        run: Run,
+        outgoing: readonly Outgoing[],
+        hasCursor = false,
+    ): Next | undefined {
+        const total = outgoing.reduce((sum, { count }) => sum + count, 0);
+        const stopAfter = total > 0 ? this.parts.restarts?.({ node, total, hasCursor }) : undefined;
+        let published = 0;
+        for (const { target, count, make } of outgoing) {
+            const share = Math.min(count, (stopAfter ?? total) - published);
+            this.publish(target, run, make, share);
+            published += share;
+        }
+        return stopAfter === undefined ? undefined : { kind: 'restart', published, total };
     }
 
     /** A message that comes back from the limiter passes the node's queue by. */

@@ -8,7 +8,7 @@ import { findShelved, NO_EXCHANGE, type Shelved } from './shelf';
 import { deploy, type Run, type Station } from './station';
 import { systemEvent } from './system-events';
 import { systemClock, Timers } from './timers';
-import type { Clock, Held, Message, Platform, RunnerEvent } from './types';
+import type { Clock, Held, Message, Platform, RestartPlan, RunnerEvent } from './types';
 import { WorkerClient } from './worker-client';
 
 export interface RunnerOptions {
@@ -19,6 +19,8 @@ export interface RunnerOptions {
     /** Shortens backoffs and polls. `Retry-After` and rate limits always take their real time. */
     readonly shortenDelays?: boolean;
     readonly clock?: Clock;
+    /** Stops the bridge between publishing a result and acknowledging its message. It must not always do so. */
+    readonly restarts?: RestartPlan;
     /** Gets every event as it happens; the runner keeps none. It must not throw. */
     readonly onEvent?: (event: RunnerEvent) => void;
 }
@@ -48,6 +50,7 @@ export class Runner {
             platform: this.platform,
             clock: this.timers,
             shortenDelays: options.shortenDelays ?? false,
+            restarts: options.restarts,
             emit: (event, run) => this.emit(event, run),
             onIdle: () => this.wakeIfSettled(),
         });

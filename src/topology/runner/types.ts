@@ -57,8 +57,22 @@ export type Next =
     | { readonly kind: 'repeat'; readonly seconds: number; readonly delayMs: number }
     | { readonly kind: 'limit'; readonly key: string }
     | { readonly kind: 'redeliver'; readonly reason: string; readonly delayMs: number }
+    /** The bridge stopped after publishing some or all of the result, so the node gets the same message again. */
+    | { readonly kind: 'restart'; readonly published: number; readonly total: number }
     | { readonly kind: 'userTask'; readonly held: Held }
     | { readonly kind: 'trash'; readonly reason: string; readonly held: Held };
+
+/** A node's result that the bridge is about to publish. */
+export interface Publication {
+    readonly node: NodeRef;
+    /** A message for each follower. Of a batch: all the items for each follower in turn, and last the cursor. */
+    readonly total: number;
+    /** Whether the last message is the cursor that asks for the next page. */
+    readonly hasCursor: boolean;
+}
+
+/** After how many of the messages the bridge stops, from 0 to `total`. `undefined` lets it finish. */
+export type RestartPlan = (publication: Publication) => number | undefined;
 
 interface EventBase {
     /** Epoch milliseconds. */

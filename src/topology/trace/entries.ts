@@ -20,6 +20,9 @@ export interface Step {
     readonly seconds?: number;
     readonly delayMs?: number;
     readonly limiterKey?: string;
+    /** How many of the result's messages were published when the bridge stopped. */
+    readonly published?: number;
+    readonly total?: number;
     /** What goes on, or what is kept. */
     readonly body?: string;
 }
@@ -63,6 +66,8 @@ function particulars({ next, reply, message }: StepEvent, secrets: Secrets): Par
             return { limiterKey: secrets.mask(next.key) };
         case 'redeliver':
             return { delayMs: next.delayMs };
+        case 'restart':
+            return { published: next.published, total: next.total };
         case 'userTask':
         case 'trash':
             return { body: secrets.mask(next.held.message.body) };

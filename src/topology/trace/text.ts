@@ -28,6 +28,8 @@ function whatNext(step: Step): string {
             return `limit, back through the limiter (${step.limiterKey || 'no key'})`;
         case 'redeliver':
             return `redelivery in ${delay}`;
+        case 'restart':
+            return `the bridge restarts after publishing ${step.published ?? 0} of ${count(step.total ?? 0, 'message')}`;
         case 'userTask':
             return 'parked as a user task';
         case 'trash':
