@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startApi } from '../support/api';
 import { afterTest, eventually, tempFolder } from '../support/cleanup';
-import { startServe } from '../support/cli';
+import { type Replica, seeded, startReplicas } from '../support/crash';
 import { bridgeHeaders, bridgeTo, type NodeReply } from '../support/worker';
 import { KEY, postJson, receive, send, webhook } from './support';
 
@@ -18,11 +18,6 @@ export interface CrashPlan {
 const CALLBACK_URL = 'http://callbacks.invalid';
 const WAITING_NODES = ['polled', 'parked', 'start-polled', 'start-parked'];
 const AT_ONCE = 60;
-
-function seeded(seed: number) {
-    let state = seed;
-    return () => (state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0) / 2 ** 32;
-}
 
 function configuration(api: string) {
     const terms = { caseId: '$(this.id)', deadline: '$(this.deadline)' };
@@ -55,7 +50,6 @@ export async function crashTest({ seed, store, replicas, count, kills }: CrashPl
     }));
     type Case = (typeof cases)[number];
 
-    const live = new Set<Awaited<ReturnType<typeof startServe>>>();
     const tasks = new Set<Promise<unknown>>();
     const faults: unknown[] = [];
     const tally = { kills: 0, interrupted: 0, redeliveries: 0, duplicateRuns: 0 };
@@ -64,9 +58,9 @@ export async function crashTest({ seed, store, replicas, count, kills }: CrashPl
         const watched = task.catch((error) => faults.push(error)).finally(() => tasks.delete(watched));
         tasks.add(watched);
     };
-    async function onReplica<T>(attempt: (replica: Awaited<ReturnType<typeof startServe>>) => Promise<T>): Promise<T> {
+    async function onReplica<T>(attempt: (replica: Replica) => Promise<T>): Promise<T> {
         while (!isOver) {
-            const replica = [...live][Math.floor(random() * live.size)];
+            const replica = workers.pick();
             const result = replica && (await attempt(replica).catch(() => void tally.interrupted++));
             if (result) return result;
             await pause(100);
@@ -150,7 +144,7 @@ export async function crashTest({ seed, store, replicas, count, kills }: CrashPl
         CALLBACK_URL,
         CALLBACK_HOST: '127.0.0.1',
     };
-    for (let started = 0; started < replicas; started++) live.add(await startServe({ cwd, env }));
+    const workers = await startReplicas(replicas, { cwd, env }, random);
     afterTest(() => (isOver = true));
 
     let next = 0;
@@ -174,10 +168,7 @@ export async function crashTest({ seed, store, replicas, count, kills }: CrashPl
             const progress = ((tally.kills + random()) / kills) * cases.length;
             await eventually(() => next >= progress, 300_000);
             await pause(150);
-            const victim = [...live][Math.floor(random() * live.size)]!;
-            live.delete(victim);
-            await victim.kill('SIGKILL');
-            live.add(await startServe({ cwd, env }));
+            await workers.crashOne();
         }
     }
     await Promise.all([crash(), ...Array.from({ length: Math.min(AT_ONCE, count / 2) }, feed)]);
