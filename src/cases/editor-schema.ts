@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { findConnectorFiles } from '../config/files';
-import { configurationSchema } from '../runtime/json-schema';
+import { configurationSchema } from '../runtime/describing/json-schema';
 import { loadRuntime } from '../runtime/loading/load';
 import { caseFileSchema } from './schema';
 

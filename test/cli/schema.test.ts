@@ -96,3 +96,24 @@ test("the schema command adds the user's own extensions", async () => {
     expect(stdout).toContain('How many sides it has.');
     expect([validatorOf(stdout)(mistaken).length > 0, errorsIn(mistaken)]).toEqual([true, []]);
 });
+
+test("an extension's arguments may be recursive, and are as lenient as the built-in ones", async () => {
+    const tree = `
+        import { defineCoreEffect, z } from 'orchesty-effects';
+        const node = z.object({ size: z.int(), get children() { return z.array(node.describe('A child.')).optional(); } });
+        const shape = z.discriminatedUnion('kind', ['a', 'b'].map((kind) => z.object({ kind: z.literal(kind) })));
+        export const tree = defineCoreEffect({
+            id: 'Tree',
+            description: 'Takes a tree.',
+            phase: 'before',
+            arguments: z.strictObject({ root: node.describe('The root.'), shape: shape.optional(), link: z.url().optional() }),
+            create: () => ({ perform: () => ({}) }),
+        });`;
+    const { stdout } = await project({ 'connectors/tree.ts': tree }).run('schema');
+    const errors = validatorOf(stdout);
+    const withChild = (child: object) =>
+        errors({ effects: { e: effect('Tree', { root: { size: 1, children: child }, shape: { Kind: 'A' } }) } });
+    expect(withChild({ Size: '2', children: [{ size: '3' }] })).toEqual([]);
+    expect(withChild({ size: 2, children: [{ size: 'big' }] })).not.toEqual([]);
+    expect(withChild({ size: 2, sise: 2 })).not.toEqual([]);
+});
