@@ -132,6 +132,32 @@ test('calls share a connection, but a POST does not take one that has been idle 
     expect(api.sockets).toHaveLength(2);
 });
 
+test('calls that fail or time out disturb no other call, and none waits behind another', async () => {
+    const api = await startRawServer((socket, count) => {
+        const path = api.requests[count - 1]!.split(' ')[1];
+        if (path === '/reset') socket.resetAndDestroy();
+        else if (path === '/last') socket.end(`${head('connection: close', 'content-length: 2')}ok`);
+        else if (path === '/ok') socket.write(OK);
+    });
+    const send = openTransport();
+    const kinds: [string, object, number | string][] = [
+        ['/ok', {}, 200],
+        ['/reset', {}, 'unanswered'],
+        ['/last', {}, 200],
+        ['/ok', { headers: { 'x-key': '\n' } }, 'unsent'],
+        ['/ok', {}, 200],
+        ['/hang', { timeoutMs: 1000 }, 'unanswered'],
+    ];
+    const lane = async (first: number) => {
+        for (const [path, more, expected] of [...kinds.slice(first), ...kinds.slice(0, first)]) {
+            const outcome = await send(api.url + path, { method: 'POST', ...more }).catch((error) => error);
+            expect(outcome.status ?? outcome.stage).toBe(expected);
+        }
+    };
+    await Promise.all(Array.from({ length: 18 }, (_, index) => lane(index % kinds.length)));
+    expect(api.requests).toHaveLength(18 * 5);
+});
+
 test('closing lets a call finish, then refuses the next as unsent', async () => {
     const api = await startApi(() => sleep(100, { body: 'late' }));
     const send = openTransport();

@@ -1,7 +1,8 @@
 import { proxyFor } from '../../src/http/proxy';
 import { closedUrl, startApi } from '../support/api';
 import { certificates, startTlsApi } from '../support/certificates';
-import { openTransport, startProxy } from './support';
+import { eventually } from '../support/cleanup';
+import { openTransport, startProxy, startRawServer } from './support';
 
 test.each([
     ['HTTP_PROXY', 'NO_PROXY'],
@@ -52,6 +53,13 @@ test('a proxy that is down, refuses the login, is not trusted or is not HTTP lea
         expect(error.message).not.toContain('hidden');
     }
     expect(untrusted.seen).toEqual([]);
+});
+
+test('a deadline that passes while a proxy is silent leaves the request unsent and closes the socket', async () => {
+    const [silent, api] = [await startRawServer(() => undefined), await startTlsApi()];
+    const sending = openTransport({ HTTPS_PROXY: silent.url })(api.url, { method: 'POST', timeoutMs: 300 });
+    await expect(sending).rejects.toMatchObject({ stage: 'unsent', timedOut: true });
+    await eventually(() => silent.sockets[0]?.destroyed);
 });
 
 test.each([
