@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Listener } from '../http/inbound';
 import type { ValueRecord } from '../language/value';
@@ -31,7 +32,11 @@ export class LiveCall {
     private observer: ((seen: Observation) => void) | undefined;
 
     public constructor(options: Pick<LoadOptions, 'connectors' | 'environment'>) {
-        this.runtime = loadRuntime({ ...options, trial: 'call:', observe: (seen) => this.observer?.(seen) });
+        this.runtime = loadRuntime({
+            ...options,
+            trial: `call ${randomUUID()}:`,
+            observe: (seen) => this.observer?.(seen),
+        });
         maskWrittenCredentials(this.runtime);
     }
 

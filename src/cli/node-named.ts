@@ -5,7 +5,8 @@ import { UsageError } from './common';
 
 /** The node that the command line names. An unknown one is wrong usage. */
 export function nodeNamed(runtime: Runtime, id: string): NodeSummary {
-    const { findNode } = require('../runtime/describing/description') as typeof import('../runtime/describing/description');
+    const { findNode } =
+        require('../runtime/describing/description') as typeof import('../runtime/describing/description');
     try {
         return findNode(runtime, id);
     } catch (error) {

@@ -50,6 +50,6 @@ export function identified(items: readonly Item[]): IBatchMessage[] {
         counts.set(print, (count ?? 0) + 1);
         const id = count === undefined ? print : `${print}.${count}`;
         const headers = item.headers === undefined ? { [ITEM_HEADER]: id } : { ...item.headers, [ITEM_HEADER]: id };
-        return { headers, body: item.body } as IBatchMessage;
+        return { headers, body: item.body };
     });
 }

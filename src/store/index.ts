@@ -47,7 +47,9 @@ export function createStore(url: string, log: Log): Store & { readonly database:
     pruner.add((now) => entries.prune(now));
     pruner.add((now) => steps.prune(now));
     let wasFormat1: boolean | undefined;
-    pruner.add(() => Promise.resolve(void (wasFormat1 &&= undefined)));
+    pruner.add(async () => {
+        if (wasFormat1) wasFormat1 = (await entries.get(FORMAT_1_ENTRY)) !== undefined;
+    });
     return {
         database,
         steps,

@@ -45,10 +45,12 @@ export class StepRows {
         await Promise.all(steps.map(stepStatement).map(({ sql, values }) => this.database.write(sql, values)));
     }
 
-    /** Frees the values of the steps whose names start with `prefix`. The names stay, so none is recorded again. */
-    public async clearValues(journal: string, prefix: string): Promise<void> {
-        const sql = `UPDATE effects_steps SET value = '' WHERE journal = $1 AND SUBSTR(name, 1, LENGTH($2)) = $2`;
-        await this.database.write(sql, [journal, prefix]);
+    /** Writes the steps anew. An UPDATE would leave SQLite's pages nearly empty where a long value stood. */
+    public async replace(steps: readonly StepRow[]): Promise<void> {
+        const sql = 'DELETE FROM effects_steps WHERE journal = $1 AND name = $2';
+        await this.database.writeAll(
+            steps.flatMap((step) => [{ sql, values: [step.journal, step.name] }, stepStatement(step)]),
+        );
     }
 
     /** The steps stay for at least `keepMs` more. */

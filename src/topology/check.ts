@@ -107,6 +107,20 @@ function* checkRoutes(node: TopologyNode, graph: Graph, catalogue: Catalogue): G
     }
 }
 
+/** Only a node of this worker can give the parts of a message an identity that outlasts a restart of the bridge. */
+function* checkSplit(node: TopologyNode, graph: Graph, catalogue: Catalogue): Generator<Problem> {
+    const followers = graph.followers(node);
+    if (summaryOf(node, catalogue) !== undefined || (followers.length < 2 && node.type !== 'batch')) return;
+    const write = [...graph.reach(followers)].find((next) => summaryOf(next, catalogue)?.writes);
+    if (write === undefined) return;
+    const fix =
+        node.type === 'batch' ? 'Split the list in this worker.' : 'Put "on-ok" after it, and branch from there.';
+    yield warning(
+        node.place,
+        `If the bridge restarts while "${node.name}" splits a message, "${write.name}" may be sent twice. ${fix}`,
+    );
+}
+
 function resumeMistake(
     node: TopologyNode,
     own: Topology,
@@ -140,7 +154,7 @@ export function checkTopology(
     if (references.length > 0) return problems;
     problems.push(...checkShape(topology, graph));
     for (const node of topology.nodes) {
-        problems.push(...checkRoutes(node, graph, nodes));
+        problems.push(...checkRoutes(node, graph, nodes), ...checkSplit(node, graph, nodes));
         const mistake = resumeMistake(node, topology, others, nodes);
         if (mistake !== undefined) problems.push(error(node.place, mistake));
     }

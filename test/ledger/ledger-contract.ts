@@ -66,7 +66,7 @@ export function ledgerContract(freshUrl: () => string | Promise<string>) {
     });
 
     test('any other throw is recorded as unanswered', async () => {
-        const { ledger, rows } = startReplica(await freshUrl());
+        const { ledger } = startReplica(await freshUrl());
         const send = jest.fn(() => Promise.reject(new TypeError('oops')));
         const failure = { stage: 'unanswered', reason: expect.stringContaining('oops') };
         expect(await ledger.once(claim(), send)).toMatchObject({ reply: { failure } });

@@ -28,7 +28,7 @@ test('a delivery that meets a locked file is not told "running", since it has no
 });
 
 test('a reply that finds the disk full is recorded once there is room', async () => {
-    const { ledger, rows, database } = startReplica(freshSqliteUrl());
+    const { ledger, database } = startReplica(freshSqliteUrl());
     await database.read('PRAGMA max_page_count = 100');
     const send = jest.fn(() => reply(201, 'x'.repeat(1_000_000)));
     expect(await ledger.once(claim({ answerBy: Date.now() + 100 }), send)).toEqual({ state: 'running' });

@@ -19,12 +19,12 @@ const SKETCHES = {
     'fan-out': 'start -> read -> post, post#2, mail',
     'diamond-of-writes': 'start -> post -> mail, mail#2 -> post#2',
     // These branches meet before the write, so the node before it does not tell them apart.
-    'diamond-of-reads': 'start -> read, read#2 -> read#3 -> post',
+    'diamond-of-reads': 'start -> on-ok -> read, read#2 -> read#3 -> post',
     'diamond-of-pass-throughs': 'start -> read -> on-ok#1, on-ok#2 -> hold#1 -> hold#2, post; hold#2 -> post',
-    'diamond-of-hand-written': 'start -> mine.read, mine.read#2, custom:mine.map -> mine.read#3 -> post',
+    'diamond-of-hand-written': 'start -> mine.read#4 -> mine.read, mine.read#2, custom:mine.map -> mine.read#3 -> post',
     'pipeline-around-read': 'start -> batch:groups -> audited.read -> post',
     'pipeline-around-write': 'start -> read -> audited.post, audited.post#2 -> post',
-    'pipeline-around-hand-written': 'start -> read, hold -> audited.mine -> post',
+    'pipeline-around-hand-written': 'start -> on-ok -> read, hold -> audited.mine -> post',
     'pipelines-in-line': 'start -> audited.read -> audited.post -> audited.mine',
     'shared-counter': 'start -> batch:groups -> numbered -> post',
 };

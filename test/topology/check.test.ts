@@ -15,12 +15,21 @@ const catalogue = catalogueOf({
     list: { kind: 'batch' },
     wait: { resume: { topology: 'main', node: 'back' }, longWait: true },
     poll: { longWait: true },
+    pay: { writes: true },
 });
 const check = (topology: Topology, others: Topology[] = []) =>
     checkTopology(topology, catalogue, others).map(formatProblem);
 const sketch = (lines: string) => parseSketch(lines.split('\n'), { name: 'main', file: 'lines', catalogue });
 
 describe('check', () => {
+    test('warns where a node that is not ours splits a message before a write', () => {
+        expect(check(drawn('start -> a, b -> pay', 'main', catalogue))).toEqual([
+            expect.stringMatching(/while "start" splits a message, "pay" may be sent twice. Put "on-ok"/),
+        ]);
+        for (const lines of ['start -> on-ok -> a, b -> pay', 'start -> a, b', 'start -> list -> pay'])
+            expect(check(drawn(lines, 'main', catalogue))).toEqual([]);
+    });
+
     test.each([
         'start -> a -> b, c -> hold -> user:done',
         'start -> lookup -> a, user:review',

@@ -25,6 +25,8 @@ export interface NodeSummary extends WaitSummary {
     readonly routes: Routes;
     /** Whether it makes a user task that follows it stop the message. */
     readonly holds: boolean;
+    /** Whether it is an after effect, which must not be sent twice. */
+    readonly writes?: boolean;
     readonly application?: string;
 }
 
@@ -46,7 +48,7 @@ export const PASS_THROUGH_NODES: readonly NodeSummary[] = [
     passThrough('hold', 'Passes the message on so that a user task after it stops the message, also on Orchesty 3.0.'),
 ];
 
-export function summarise({ effect, placement }: EffectNode, wait: WaitSummary | undefined): NodeSummary {
+export function summarise({ effect, placement, writes }: EffectNode, wait: WaitSummary | undefined): NodeSummary {
     const { id, description, routes } = placement;
     const kind = effect.list === undefined ? 'connector' : 'batch';
     return {
@@ -56,6 +58,7 @@ export function summarise({ effect, placement }: EffectNode, wait: WaitSummary |
         description,
         routes,
         holds: false,
+        writes,
         application: effect.application,
         ...wait,
     };

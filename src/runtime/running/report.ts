@@ -1,7 +1,7 @@
 import type { Secrets } from '../../base/secrets';
 import type { Execution } from '../steps/execution';
 import { copyHeaders, HEADER, headerValues, type MessageHeaders, removeHeaders, textHeader } from './headers';
-import type { Message, Reported, Result } from './result';
+import type { Message, Report, Reported, Result } from './result';
 
 const MAX_REASON_BYTES = 2048;
 const MAX_NOTES = 100;
@@ -14,20 +14,18 @@ const OVERWRITTEN = [HEADER.effect, HEADER.outcome, ...OF_THE_REPLY];
 export function reported(execution: Execution, message: Message, result: Result): Result & Reported {
     if (result.headers !== undefined) return result as Result & Reported;
     const headers = copyHeaders(message.headers);
-    const report = 'report' in result ? result.report : undefined;
-    const interim = 'reason' in result ? result : undefined;
-    if (report === undefined && interim === undefined) return { ...result, headers };
+    const report = reportOf(result);
+    if (report === undefined) return { ...result, headers };
 
     // The message may come back, and the node must then see it as it first came: `$(error)` reads these.
-    if (result.kind !== 'finished' || report?.outcome !== 'ok')
+    if (result.kind !== 'finished' || report.outcome !== 'ok')
         execution.progress.overwritten = headerValues(headers, OVERWRITTEN);
     removeHeaders(headers, OF_THE_REPLY);
     headers[HEADER.effect] = execution.delivery.node;
-    headers[HEADER.outcome] = report?.outcome ?? (result.kind === 'refused' ? 'fail' : 'waiting');
+    headers[HEADER.outcome] = report.outcome;
 
     const { secrets } = execution.host;
-    const { reason, status, detail, notes, uncertain } =
-        report ?? (interim as NonNullable<typeof report> & typeof interim);
+    const { reason, status, detail, notes, uncertain } = report;
     const description = reason && bounded(detail ? `${reason} ${detail}` : reason, secrets);
     if (description !== undefined) headers[HEADER.reason] = description;
     if (status !== undefined) headers[HEADER.status] = String(status);
@@ -37,6 +35,12 @@ export function reported(execution: Execution, message: Message, result: Result)
         headers[HEADER.notes] = JSON.stringify([...notesIn(headers), ...added].slice(-MAX_NOTES));
     }
     return { ...result, headers, description };
+}
+
+function reportOf(result: Result): (Omit<Report, 'outcome'> & { readonly outcome: string }) | undefined {
+    if (result.kind === 'refused') return { ...result, outcome: 'fail' };
+    if (result.kind === 'later' || result.kind === 'parked') return { reason: result.reason, outcome: 'waiting' };
+    return result.kind === 'again' ? undefined : result.report;
 }
 
 function bounded(text: string, secrets: Secrets): string {

@@ -111,9 +111,11 @@ export class Journal {
         const isInner = (other: string): boolean => other.startsWith(`${name}/`);
         for (const other of this.pending.keys()) if (isInner(other)) this.pending.delete(other);
         this.add(name, memo);
-        if (![...this.recorded.keys()].some(isInner)) return;
+        const inner = [...this.recorded.keys()].filter(isInner);
+        if (inner.length === 0) return;
         await this.commit();
-        await this.journals.rows.clearValues(this.key, `${name}/`);
+        // The names stay, so that a delivery which has not seen this memo cannot record them again.
+        await this.journals.rows.replace(inner.map((other) => this.row(other, '', memo.keepMs)));
     }
 
     /** The journal for a replay. Steps that this delivery still has under way stay with the stale one. */

@@ -1,5 +1,5 @@
 import type { Store } from '../../store';
-import { REDELIVERY_WINDOW_MS, RETRY_WINDOW_MS } from '../../store/retention';
+import { RETRY_WINDOW_MS } from '../../store/retention';
 import type { StepRow } from '../../store/steps';
 import type { Journal } from './journal';
 
@@ -84,7 +84,7 @@ export class States {
         }
         if (state === undefined || applied.length === 0) return [];
 
-        const lifetime = this.trial === '' ? keepMs : keepMs && REDELIVERY_WINDOW_MS;
+        const lifetime = this.trial === '' ? keepMs : RETRY_WINDOW_MS;
         const change = { key: this.trial + key, value: state, version: stored.version, keepMs: lifetime };
         if (
             await this.store.steps.commit(

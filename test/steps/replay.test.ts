@@ -1,0 +1,4 @@
+import { freshSqliteUrl } from '../support/stores';
+import { replayContract } from './replay-contract';
+
+replayContract(freshSqliteUrl);
