@@ -5,11 +5,11 @@ import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
 import type { Install } from '../auth/define';
 import type { Send } from '../http/types';
 import type { Host } from '../runtime/host';
-import { copyHeaders, countHeader, HEADER, type MessageHeaders, textHeader } from '../runtime/running/headers';
+import { countHeader, HEADER, type MessageHeaders, textHeader } from '../runtime/running/headers';
 import type { Result } from '../runtime/running/result';
 import type { Delivery } from '../runtime/steps/delivery';
 import { setHeaders } from './dto';
-import { FORMER_HEADERS, formerIdOf, upgradeProgress } from './format-1';
+import { formerIdOf, hasFormerHeaders, upgradeProgress } from './format-1';
 import { type Carried, idOf, type NodeTraits, placeOf, takeProgress } from './progress';
 import { sendThrough } from './sender';
 
@@ -33,11 +33,10 @@ export interface Arrival {
     readonly progress: Carried;
 }
 
-/** It throws when the bookkeeping cannot be read. */
-export function arrivalOf(node: string, body: string, given: Readonly<MessageHeaders>): Arrival {
-    const headers = copyHeaders(given);
+/** It takes over `headers`, and throws when the bookkeeping cannot be read. */
+export function arrivalOf(node: string, body: string, headers: MessageHeaders): Arrival {
     const progress = takeProgress(node, headers);
-    if (FORMER_HEADERS.some((name) => headers[name] !== undefined)) upgradeProgress(node, headers, body, progress);
+    if (hasFormerHeaders(headers)) upgradeProgress(node, headers, body, progress);
     return { body, headers, progress };
 }
 

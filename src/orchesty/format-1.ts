@@ -16,6 +16,13 @@ export const FORMER_HEADERS =
         .split(' ')
         .map((name) => `effect-${name}`);
 
+const IS_FORMER = new Set(FORMER_HEADERS);
+
+export function hasFormerHeaders(headers: Readonly<MessageHeaders>): boolean {
+for (const name in headers) if (IS_FORMER.has(name)) return true;
+return false;
+}
+
 /** What 0.1.0's pipelines knew a message by, together with its body. */
 export function formerIdOf(node: string, headers: Readonly<MessageHeaders>): string {
     return `${placeOf(headers, {}) ?? ''}\n${node}`;

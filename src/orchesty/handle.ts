@@ -1,6 +1,6 @@
 import type CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
-import { copyHeaders, type MessageHeaders, textHeader } from '../runtime/running/headers';
+import { type MessageHeaders, textHeader } from '../runtime/running/headers';
 import { type Interim, type Item, resultOfError } from '../runtime/running/result';
 import { execute } from '../runtime/steps/execute';
 import type { Handler } from '../runtime/steps/execution';
@@ -40,7 +40,7 @@ export async function handle<Dto extends AProcessDto>(
     } catch (error) {
         obstacle = resultOfError(error);
     }
-    const message = arrival ?? { body, headers: copyHeaders(dto.getHeaders()), progress: {} };
+    const message = arrival ?? { body, headers: dto.getHeaders(), progress: {} };
     const delivery = new BridgeDelivery(node, message, dto.getCurrentApp(), sender, services);
     const answer = obstacle;
     const result = await execute(

@@ -61,7 +61,7 @@ export function platformOf(options: WaitingOptions): Platform {
         url: undefined,
         deliveryOf(name, headers) {
             const node = { name, isBatch: false, records: true, hasPipeline: false };
-            return new BridgeDelivery(node, arrivalOf(name, '', headers), '', sender, services);
+            return new BridgeDelivery(node, arrivalOf(name, '', { ...headers }), '', sender, services);
         },
         startRun: (start, token, headers) => postToken(options, start, token, textHeader(headers, 'user')),
     };

@@ -1,7 +1,7 @@
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
 import BatchProcessDto, { type IBatchMessage } from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
 import { isBatch } from '../dto';
-import { ITEM_HEADER } from '../items';
+import { ITEM_HEADER, plainLists } from '../items';
 import type { MessageHeaders } from '../../runtime/running/headers';
 import type { Envelope } from './envelope';
 
@@ -18,7 +18,7 @@ const BETWEEN = Buffer.from(escaped(`${ITEM_END},${ITEM_START}`));
 const FRAME = 256;
 const CLOSING = `${escaped(`${ITEM_END}]`)}","headers":`;
 
-const PLAIN_ID = /^[\w.-]{1,32}$/;
+
 const SPACE = 0x20;
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
@@ -51,18 +51,13 @@ function appendEscapedTwice(source: Uint8Array, size: number, target: Buffer, st
     return at;
 }
 
+/** An id needs no escaping. */
 function appendId(id: string, target: Buffer, at: number): number {
     for (let index = 0; index < id.length; index++) target[at + index] = id.charCodeAt(index);
     return append(AFTER_ID, target, at + id.length);
 }
 
-function isPlain({ headers, body }: Partial<IBatchMessage>): boolean {
-    return (
-        typeof body === 'string' &&
-        PLAIN_ID.test((headers?.[ITEM_HEADER] ?? '') as string) &&
-        Object.keys(headers ?? {}).length === 1
-    );
-}
+
 
 /**
  * A batch's reply, where each item is a string inside a list that is itself a string. Serialising the two layers
@@ -78,7 +73,7 @@ export class ListEnvelope implements Envelope {
     public static of(dto: AProcessDto, headers: MessageHeaders): ListEnvelope | undefined {
         if (!isBatch(dto) || dto.getBridgeData !== BatchProcessDto.prototype.getBridgeData) return undefined;
         const items = dto.getMessages();
-        return items.length > 0 && items.every(isPlain) ? new ListEnvelope(items, headers) : undefined;
+        return items.length > 0 && plainLists.has(items) ? new ListEnvelope(items, headers) : undefined;
     }
 
     public get body(): string {

@@ -14,8 +14,10 @@ const OVERWRITTEN = [HEADER.effect, HEADER.outcome, ...OF_THE_REPLY];
 export function reported(execution: Execution, message: Message, result: Result): Result & Reported {
     if (result.headers !== undefined) return result as Result & Reported;
     const headers = copyHeaders(message.headers);
-    const report = reportOf(result);
-    if (report === undefined) return { ...result, headers };
+    // Not by spreading, which gives each copy that is added to a hidden class of its own.
+const answer: Result & { headers: MessageHeaders; description?: string } = Object.assign({}, result, { headers });
+const report = reportOf(result);
+if (report === undefined) return answer;
 
     // The message may come back, and the node must then see it as it first came: `$(error)` reads these.
     if (result.kind !== 'finished' || report.outcome !== 'ok')
@@ -27,18 +29,18 @@ export function reported(execution: Execution, message: Message, result: Result)
     const { secrets } = execution.host;
     const { reason, status, detail, notes, uncertain } = report;
     const description = reason && bounded(detail ? `${reason} ${detail}` : reason, secrets);
-    if (description !== undefined) headers[HEADER.reason] = description;
+    if (description !== undefined) headers[HEADER.reason] = answer.description = description;
     if (status !== undefined) headers[HEADER.status] = String(status);
     if (uncertain) headers[HEADER.uncertain] = 'true';
     if (notes !== undefined && notes.length > 0) {
         const added = notes.map((note) => bounded(note, secrets));
         headers[HEADER.notes] = JSON.stringify([...notesIn(headers), ...added].slice(-MAX_NOTES));
     }
-    return { ...result, headers, description };
+    return answer;
 }
 
 function reportOf(result: Result): (Omit<Report, 'outcome'> & { readonly outcome: string }) | undefined {
-    if (result.kind === 'refused') return { ...result, outcome: 'fail' };
+    if (result.kind === 'refused') return { reason: result.reason, status: result.status, outcome: 'fail' };
     if (result.kind === 'later' || result.kind === 'parked') return { reason: result.reason, outcome: 'waiting' };
     return result.kind === 'again' ? undefined : result.report;
 }

@@ -59,7 +59,10 @@ function advance(progress: Progress, result: Result & Reported): void {
         if (result.cause === 'waiting') progress.running = undefined;
     } else if (result.kind === 'finished' || result.kind === 'refused') {
         if (progress.uncertain) result.headers[HEADER.uncertain] = 'true';
-        progress.uncertain = progress.paced = progress.refusals = progress.running = undefined;
+        progress.uncertain &&= undefined;
+progress.paced &&= undefined;
+progress.refusals &&= undefined;
+if (progress.running !== undefined) progress.running = undefined;
     }
 }
 
