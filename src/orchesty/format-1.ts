@@ -19,8 +19,8 @@ export const FORMER_HEADERS =
 const IS_FORMER = new Set(FORMER_HEADERS);
 
 export function hasFormerHeaders(headers: Readonly<MessageHeaders>): boolean {
-for (const name in headers) if (IS_FORMER.has(name)) return true;
-return false;
+    for (const name in headers) if (IS_FORMER.has(name)) return true;
+    return false;
 }
 
 /** What 0.1.0's pipelines knew a message by, together with its body. */
@@ -49,8 +49,7 @@ export function upgradeProgress(node: string, headers: MessageHeaders, body: str
         tries: count('counter'),
         pass: count('pass'),
         operation: count('round'),
-        // Items took their page's count along.
-        page: headers.cursor === undefined ? undefined : count('page'),
+        formerPage: count('page'),
         refusals: count('refusals'),
         paced: text('paced') === node || undefined,
         running: text('collect') === node ? '' : undefined,
@@ -60,6 +59,7 @@ export function upgradeProgress(node: string, headers: MessageHeaders, body: str
         failure: paused.node === node ? paused.failure : undefined,
         steps: failures.length > 0 ? (Object.fromEntries(failures) as Carried['steps']) : undefined,
     };
+    if (typeof found.started === 'string') found.body = digest(body);
     Object.assign(progress, Object.fromEntries(Object.entries(found).filter(([, value]) => value !== undefined)));
 
     const attempt = countHeader(headers, 'repeat-hops') - (count('waited') ?? 0);

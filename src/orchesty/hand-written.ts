@@ -6,14 +6,15 @@ import type { Attachment } from '../runtime/pipelines/attachment';
 import { pipelineMiddleware } from '../runtime/pipelines/middleware';
 import { copyHeaders, countHeader, type MessageHeaders, removeHeaders, textHeader } from '../runtime/running/headers';
 import type { Item, Message, Result } from '../runtime/running/result';
+import type { Progress } from '../runtime/steps/delivery';
 import type { Execution } from '../runtime/steps/execution';
 import { CODE, isPageCode } from './codes';
 import { arrivalId, arrivalOf, type NodeServices } from './delivery';
 import { isBatch, setBody, setHeaders } from './dto';
 import { FORMER_HEADERS } from './format-1';
-import { handle, itemsFor } from './handle';
-import { sourceOf } from './items';
-import { type NodeTraits, putProgress } from './progress';
+import { handle } from './handle';
+import { identified } from './items';
+import { innerProgress, type NodeTraits, PROGRESS_HEADER, putProgress } from './progress';
 import { isA, LONGEST_RESULT_MESSAGE } from './sender-failure';
 import { type AdminRepeaters, repeatHeaders } from './server/repeater';
 
@@ -32,9 +33,18 @@ export interface HandWrittenNode extends NodeTraits {
     readonly processAction: ProcessAction;
 }
 
+function headersFor(headers: Readonly<MessageHeaders>, progress: Progress): MessageHeaders {
+    const own = copyHeaders(headers);
+    const text = innerProgress(progress);
+    if (text !== undefined) own[PROGRESS_HEADER] = text;
+    return own;
+}
+
 /** Hands a message's identity on through a node that no pipeline wraps. All else is the node's own, throws included. */
 export function passingIdentity(node: HandWrittenNode): ProcessAction {
     return (dto) => {
+        // A message from no topology, as in the SDK's `NodeTester`, has no identity to hand on.
+        if (dto.getHeader('process-id') === undefined) return node.processAction(dto);
         const arrival = arrivalOf(node.name, dto.getData(), dto.getHeaders());
         const finish = (returned: unknown): unknown => {
             if (typeof (returned as Partial<AProcessDto> | undefined)?.getHeaders !== 'function') return returned;
@@ -44,11 +54,10 @@ export function passingIdentity(node: HandWrittenNode): ProcessAction {
             if (headers['correlation-id'] === undefined && arrival.headers['correlation-id'] !== undefined)
                 Object.assign(headers, { ...arrival.headers, ...headers });
             putProgress(headers, arrival.progress, node, arrival.headers, () => arrivalId(node, arrival));
-            if (isBatch(answer) && headers['process-id'] !== undefined)
-                answer.setMessages(itemsFor(headers, answer.getMessages() as Item[]));
+            if (isBatch(answer)) answer.setMessages(identified(answer.getMessages() as Item[], headers));
             return answer;
         };
-        const returned = node.processAction(setHeaders(dto, copyHeaders(arrival.headers)));
+        const returned = node.processAction(setHeaders(dto, headersFor(arrival.headers, arrival.progress)));
         return typeof (returned as Partial<Promise<unknown>> | undefined)?.then === 'function'
             ? Promise.resolve(returned).then(finish)
             : finish(returned);
@@ -59,15 +68,15 @@ export function insidePipeline(node: HandWrittenNode, attachment: Attachment): P
     const middleware = pipelineMiddleware(attachment, { isBatch: node.isBatch, waits: false, isHandWritten: true });
     return (dto) => {
         const handler = middleware(async (execution, message) =>
-            resultOf(node, (await formerResponse(execution)) ?? (await call(node, dto, message))),
+            resultOf(node, (await formerResponse(execution)) ?? (await call(node, dto, message, execution.progress))),
         );
         return handle(node, handler, dto, node.sender);
     };
 }
 
 /** A throw becomes the response that the server would give. */
-async function call(node: HandWrittenNode, dto: AProcessDto, input: Message): Promise<Response> {
-    setBody(setHeaders(dto, copyHeaders(input.headers)), input.body);
+async function call(node: HandWrittenNode, dto: AProcessDto, input: Message, progress: Progress): Promise<Response> {
+    setBody(setHeaders(dto, headersFor(input.headers, progress)), input.body);
     if (isBatch(dto)) dto.setMessages([]);
     try {
         const returned = await node.processAction(dto);
@@ -119,7 +128,7 @@ function resultOf({ isBatch: splits }: HandWrittenNode, { headers, body, items }
         description: textHeader(headers, 'result-message'),
         headers,
         body,
-        items: items?.map((item) => ({ ...item, source: sourceOf(item) })),
+        items,
         cursor: splits && isPageCode(code) ? (textHeader(headers, 'cursor') ?? '') : undefined,
     };
 }

@@ -1,7 +1,7 @@
 import type CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
-import { type MessageHeaders, textHeader } from '../runtime/running/headers';
-import { type Interim, type Item, resultOfError } from '../runtime/running/result';
+import { textHeader } from '../runtime/running/headers';
+import { type Interim, resultOfError } from '../runtime/running/result';
 import { execute } from '../runtime/steps/execute';
 import type { Handler } from '../runtime/steps/execution';
 import type { Waits } from '../runtime/waits';
@@ -42,13 +42,8 @@ export async function handle<Dto extends AProcessDto>(
     }
     const message = arrival ?? { body, headers: dto.getHeaders(), progress: {} };
     const delivery = new BridgeDelivery(node, message, dto.getCurrentApp(), sender, services);
-    const answer = obstacle;
-    const result = await execute(
-        services.host,
-        answer ? (): Promise<Interim> => Promise.resolve(answer) : handler,
-        delivery,
-        message,
-    );
+    const refuse = (): Promise<Interim> => Promise.resolve(obstacle as Interim);
+    const result = await execute(services.host, obstacle ? refuse : handler, delivery, message);
 
     const { headers } = result;
     writeCode(result, delivery.progress, answering);
@@ -57,7 +52,7 @@ export async function handle<Dto extends AProcessDto>(
     const given =
         result.kind === 'finished' ? (result.body ?? message.body) : result.kind === 'again' ? result.body : body;
     setBody(setHeaders(dto, headers), given ?? body);
-    if (isBatch(dto)) dto.setMessages(result.kind === 'finished' ? itemsFor(headers, result.items ?? []) : []);
+    if (isBatch(dto)) dto.setMessages(result.kind === 'finished' ? identified(result.items ?? [], headers) : []);
     if (result.kind === 'limit' && isBatch(dto)) keepBodyForLimiter(dto);
 
     const isOurs = answering !== undefined || (result.kind !== 'finished' && result.kind !== 'again');
@@ -71,12 +66,6 @@ export async function handle<Dto extends AProcessDto>(
     services.count(name, result, milliseconds);
     services.host.observe?.({ type: 'result', node: name, caseId: delivery.caseId, result, milliseconds });
     return dto;
-}
-
-/** A message from no topology, as in the SDK's `NodeTester`, has no identity to hand down. */
-export function itemsFor(headers: MessageHeaders, items: readonly Item[]): ReturnType<typeof identified> {
-    if (headers['process-id'] !== undefined) return identified(items);
-    return items.map(({ body, headers: own = {} }) => ({ headers: own as Record<string, string>, body }));
 }
 
 /** The limiter brings back the reply's body, which the SDK's server would make a batch's list of items. */

@@ -4,10 +4,12 @@ import { isRecord } from '../language/value';
 import { changeHeaders, HEADER, type MessageHeaders, removeHeaders, textHeader } from '../runtime/running/headers';
 import type { Progress } from '../runtime/steps/delivery';
 import { CODE, comesBack, isPageCode } from './codes';
-import { ITEM_HEADER } from './items';
 
 /** All that a message carries for us from one call to the next, as JSON. */
 export const PROGRESS_HEADER = 'effect-progress';
+
+/** Tells an item from the others of its page, on every delivery of that page. */
+export const ITEM_HEADER = 'effect-item';
 
 /**
  * The bridge gives each item and each branch a new `process-id` every time that it publishes them, which after a
@@ -22,6 +24,8 @@ export interface Carried extends Progress {
     split?: { readonly id: string; readonly node?: string; readonly wide?: true };
     /** How many writes and waits the message has passed, which tells a loop's next pass from a redelivery. */
     pass?: number;
+    /** The progress of one of our nodes that a hand-written one has called itself. */
+    inner?: string;
 }
 
 /** What a node is, as far as it changes a message's progress. */
@@ -57,11 +61,16 @@ export function takeProgress(node: string, headers: MessageHeaders): Carried {
     const progress = parseProgress(headers);
     const item = textHeader(headers, ITEM_HEADER);
     removeHeaders(headers, [PROGRESS_HEADER, ITEM_HEADER]);
-    if (progress.process !== undefined && (item !== undefined || progress.process !== headers['process-id']))
-        return { branch: branchOf(progress, node, item ?? '', headers) };
+    if (progress.process !== undefined && (item !== undefined || progress.process !== headers['process-id'])) {
+        const branch = branchOf(progress, node, item ?? '', headers);
+        return { branch, process: branch && textHeader(headers, 'process-id') };
+    }
 
     progress.split &&= undefined;
-    if (progress.waiver === 'asked') progress.waiver = headers[HEADER.outcome] === 'ok' ? 'given' : undefined;
+    if (progress.unusable !== undefined) {
+        if (headers[HEADER.outcome] === 'ok') progress.waived = [...(progress.waived ?? []), progress.unusable];
+        progress.unusable = undefined;
+    }
     if (progress.overwritten !== undefined) {
         // The trash has reset the count of attempts.
         const isRetry = headers['repeat-hops'] === undefined;
@@ -103,6 +112,10 @@ export function idOf(place: string, node: NodeTraits, { pass = 0, page }: Carrie
     return `${place}\n${node.name}\n${pass}\n${page === undefined || node.records ? cursor : `#${page}`}`;
 }
 
+function raised(count: number | undefined, isRaised: boolean): number | undefined {
+    return isRaised ? (count ?? 0) + 1 : count;
+}
+
 function hasSeveralFollowers(headers: MessageHeaders, isBatch: boolean): boolean {
     if (!isBatch && headers['result-code'] === CODE.forward) return String(headers['force-target-queue']).includes(',');
     const followers = headers['worker-followers'];
@@ -110,6 +123,12 @@ function hasSeveralFollowers(headers: MessageHeaders, isBatch: boolean): boolean
     return typeof followers === 'string'
         ? followers.includes('{', followers.indexOf('{') + 1)
         : Array.isArray(followers) && followers.length > 1;
+}
+
+/** What a hand-written node finds in the header, so that one of ours that it calls knows the message too. */
+export function innerProgress({ inner, branch, process, tries, pass, operation, page }: Carried): string | undefined {
+    const text = inner ?? JSON.stringify({ branch, process, tries, pass, operation, page });
+    return text === '{}' ? undefined : text;
 }
 
 /** Writes the progress onto an answer that has its result code. `arrived` are the headers that the message came with. */
@@ -122,15 +141,23 @@ export function putProgress(
 ): void {
     const code = textHeader(headers, 'result-code');
     const process = textHeader(arrived, 'process-id');
+    const given = textHeader(headers, PROGRESS_HEADER);
+    if (given !== undefined && given !== innerProgress(progress)) progress.inner = given;
     let next = progress;
     if (!comesBack(code)) {
-        const { branch, tries, pass, operation, restarts, started, page = 0 } = progress;
-        const raised = (count: number | undefined, isRaised: boolean): number | undefined =>
-            isRaised ? (count ?? 0) + 1 : count;
-        next =
-            node.isBatch && isPageCode(code)
-                ? { branch, tries, pass, operation, restarts, started, page: page + 1 }
-                : { branch, tries, pass: raised(pass, node.records), operation: raised(operation, node.hasPipeline) };
+        const { branch, tries, pass, operation, restarts, started, body, inner, formerPage, page = 0 } = progress;
+        if (node.isBatch && isPageCode(code))
+            next = { branch, tries, pass, operation, restarts, started, body, inner, formerPage, page: page + 1 };
+        else {
+            const left = inner === undefined ? progress : parseProgress({ [PROGRESS_HEADER]: inner });
+            next = {
+                branch,
+                tries: left.tries,
+                pass: raised(left.pass, node.records),
+                operation: raised(left.operation, node.hasPipeline),
+                formerPage: node.hasPipeline ? undefined : formerPage,
+            };
+        }
         const wide = hasSeveralFollowers(headers, node.isBatch) || undefined;
         if ((node.isBatch || wide) && process !== undefined && code !== CODE.stop)
             next.split = { id: digest(id()), node: textHeader(arrived, 'node-id'), wide };

@@ -37,6 +37,7 @@ export async function resumed(node: string, arrival: Arrival, waits: Waits): Pro
 
     removeHeaders(headers, ['source', 'repeat-hops']);
     for (const [name, value] of Object.entries(stored.headers)) if (!OF_THE_RUN.test(name)) headers[name] = value;
-    const { pass, operation } = stored.progress;
-    return [{ body, headers, progress: { token, tries: counter, pass, operation, started: true } }];
+    // Only a wait of version 0.1.0 has these, and its later claims may hold them.
+    const { pass, operation, formerPage } = stored.progress;
+    return [{ body, headers, progress: { token, tries: counter, pass, operation, formerPage, started: true } }];
 }

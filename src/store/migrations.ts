@@ -28,7 +28,7 @@ const MIGRATIONS: readonly (readonly string[])[] = [
         'CREATE INDEX effects_ledger_state ON effects_ledger (state, changed_at)',
         ...WAITS_SCHEMA,
     ],
-    // It rewrites no row, so it is quick on any store, and a worker of 0.1.0 that has the store open can finish.
+    // It rewrites no row: their keys are digests, so only a message that comes back can find its own.
     [
         `CREATE TABLE effects_steps (
             journal TEXT NOT NULL,

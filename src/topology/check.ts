@@ -109,12 +109,15 @@ function* checkRoutes(node: TopologyNode, graph: Graph, catalogue: Catalogue): G
 
 /** Only a node of this worker can give the parts of a message an identity that outlasts a restart of the bridge. */
 function* checkSplit(node: TopologyNode, graph: Graph, catalogue: Catalogue): Generator<Problem> {
-    const followers = graph.followers(node);
-    if (summaryOf(node, catalogue) !== undefined || (followers.length < 2 && node.type !== 'batch')) return;
-    const write = [...graph.reach(followers)].find((next) => summaryOf(next, catalogue)?.writes);
+    const isOurs = (other: TopologyNode): boolean => summaryOf(other, catalogue) !== undefined;
+    const { ok: branches } = routesOf(node, graph, catalogue);
+    if (branches.length < 2 && (isOurs(node) || node.type !== 'batch')) return;
+    const exposed = isOurs(node) ? branches.filter((next) => !isOurs(next)) : branches;
+    const write = [...graph.reach(exposed)].find((next) => summaryOf(next, catalogue)?.writes);
     if (write === undefined) return;
-    const fix =
+    const own =
         node.type === 'batch' ? 'Split the list in this worker.' : 'Put "on-ok" after it, and branch from there.';
+    const fix = isOurs(node) ? 'Start each branch with a node of this worker, such as "hold".' : own;
     yield warning(
         node.place,
         `If the bridge restarts while "${node.name}" splits a message, "${write.name}" may be sent twice. ${fix}`,

@@ -52,13 +52,22 @@ test('an item keeps its idempotency key when it is published again', async () =>
 test.each([
     ['"each"', { each: '{n: item.n, ref: uuid(), at: now}' }, {}],
     ['a stanza', { outputs: [{ transformer: 'dcr', expression: 'map(this, i => {n: i.n, ref: uuid()})' }] }, {}],
-    ['a process', {}, around({ mark: { on: ['Ended'], set: { ref: 'uuid()' } } })],
+    ['a process', {}, around({ mark: { on: ['Ended'], set: { ref: 'uuid()', at: 'now', ms: 'unix millis(now)' } } })],
     ['the input under "into"', { into: 'item' }, around({ mark: { on: ['Started'], set: { ref: 'uuid()' } } })],
 ])('a uuid() that %s puts into each item does not make it a new one', async (_, list, more) => {
     const worker = await paying([numbered(1, 2), numbered(3, 2, 1)], list, more);
     const page = await worker.call('e', {}, {}, ['pay']);
     for (const reply of [page, await worker.deliver(page.sent)]) await worker.deliverAll(itemsFor(reply, 'pay'));
     expect(worker.paid().map((body) => (body.item ?? body).n)).toEqual([1, 2, 3]);
+});
+
+test("an item's id tells nothing of a field that a mask has removed", async () => {
+    const worker = await paying(
+        [[{ n: 1, cpr: 1 }], [{ n: 1, cpr: 2 }]],
+        {},
+        around({ mask: { on: ['Ended'], remove: ['cpr'] } }),
+    );
+    expect((await worker.call('e')).body).toBe((await worker.call('e')).body);
 });
 
 test("a hand-written batch's items differ by their headers and their page, although its cursor never changes", async () => {

@@ -1,17 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { defineProcess } from '../../src';
+
 import { startApi } from '../support/api';
 import { tempFolder } from '../support/cleanup';
 import { runCli } from '../support/cli';
-import { oneEffect, startEffects } from '../support/worker';
-import { around, BUSY, get, post } from './support';
-
-const ECHO = oneEffect('Const', { message: '$(this)' }).effects.e;
-const coded = (run: (event: any) => Promise<void>, on = 'Started', scope?: 'shared') => ({
-    extensions: [defineProcess({ name: 'coded', on: [on as 'Started'], scope, run })],
-});
+import { startEffects } from '../support/worker';
+import { around, BUSY, coded, ECHO, get, post } from './support';
 
 test('a process that looks up, creates, charges and notifies charges once when its notice is held back', async () => {
     const notices = [BUSY];

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { defineProcess } from '../../src';
 import type { Headers, NodeReply } from '../support/worker';
 
 export const post = (url: string, json: unknown = '$(this)', more: object = {}) => ({
@@ -43,3 +44,10 @@ export function handedOn(
 
 export const itemsFor = (page: NodeReply, node: string, followers: string[] = []): Sent[] =>
     JSON.parse(page.body).map((item: object) => handedOn(page, node, followers, item));
+
+export const ECHO = { implementation: { id: 'Const', arguments: { message: '$(this)' } } };
+
+/** For `startEffects`: the process `coded`. */
+export const coded = (run: (event: any) => unknown, on = 'Started', scope?: 'shared') => ({
+    extensions: [defineProcess({ name: 'coded', on: [on as 'Started'], scope, run: run as () => void })],
+});

@@ -26,6 +26,9 @@ describe('check', () => {
         expect(check(drawn('start -> a, b -> pay', 'main', catalogue))).toEqual([
             expect.stringMatching(/while "start" splits a message, "pay" may be sent twice. Put "on-ok"/),
         ]);
+        expect(check(drawn('start -> b -> c, user:ask -> pay', 'main', catalogue))).toContainEqual(
+            expect.stringMatching(/while "b" splits.*Start each branch/),
+        );
         for (const lines of ['start -> on-ok -> a, b -> pay', 'start -> a, b', 'start -> list -> pay'])
             expect(check(drawn(lines, 'main', catalogue))).toEqual([]);
     });

@@ -236,6 +236,10 @@ export function upgradeContract(kind: StoreKind, load: LoadStore) {
             expectOk(await deliverTwice(old(id), [post('/notices', { id })]), { id, reply: OLD });
         });
 
+        test("a retry of a list's item repeats no write of a process before the one that failed", async () => {
+            expectOk(await deliverTwice(old('ended-item'), [post('/notices', { id: 1 })]), { id: 1, reply: OLD });
+        });
+
         test('a list goes on with the body that Started made, and each page counts once', async () => {
             const { ref } = seen['piped-list']!;
             const second = await worker.deliver(old('piped-list'));

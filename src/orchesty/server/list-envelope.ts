@@ -1,7 +1,8 @@
 import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
 import BatchProcessDto, { type IBatchMessage } from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
 import { isBatch } from '../dto';
-import { ITEM_HEADER, plainLists } from '../items';
+import { plainLists } from '../items';
+import { ITEM_HEADER } from '../progress';
 import type { MessageHeaders } from '../../runtime/running/headers';
 import type { Envelope } from './envelope';
 
@@ -17,7 +18,6 @@ const BETWEEN = Buffer.from(escaped(`${ITEM_END},${ITEM_START}`));
 /** Room for an item's id and what stands around it. */
 const FRAME = 256;
 const CLOSING = `${escaped(`${ITEM_END}]`)}","headers":`;
-
 
 const SPACE = 0x20;
 const QUOTE = 0x22;
@@ -56,8 +56,6 @@ function appendId(id: string, target: Buffer, at: number): number {
     for (let index = 0; index < id.length; index++) target[at + index] = id.charCodeAt(index);
     return append(AFTER_ID, target, at + id.length);
 }
-
-
 
 /**
  * A batch's reply, where each item is a string inside a list that is itself a string. Serialising the two layers

@@ -78,13 +78,15 @@ export class Attachment {
                     });
                 raised.execution.throwIfSuspended();
                 if (hasCode(error, 'store')) throw error;
-                event.retryFailedSteps();
+                event.prepareRetry();
                 throw new EffectError('value', `The process "${name}" failed on ${raised.name}: ${messageOf(error)}`);
             };
             try {
                 const running = event.replay() ? undefined : process.run(event);
                 if (!running) continue;
-                const finished = Promise.resolve(running).then(() => event.finish());
+                const finished = Promise.resolve(running)
+                    .finally(() => event.settle())
+                    .then(() => event.finish());
                 return finished.then(() => this.runFrom(index + 1, processes, raised), fail);
             } catch (error) {
                 fail(error);

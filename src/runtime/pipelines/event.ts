@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { digest } from '../../base/digest';
 import type { ProcessEventName } from '../../config/pipeline';
 import { parseJson, stringifyJson } from '../../language/json';
@@ -24,6 +25,8 @@ export interface RaisedEvent {
     /** Those with which the message reached the node. */
     readonly arrivedHeaders: Readonly<MessageHeaders>;
     readonly error?: string;
+    /** The name of the last step that changed something outside. */
+    lastWrite?: string;
     /** What version 0.1.0 knew the event by. */
     formerKey(): string | undefined;
 }
@@ -34,12 +37,18 @@ interface Checkpoint extends Changes {
     readonly input?: string;
 }
 
+/** Says that a step has changed something outside. */
+type Wrote = () => void;
+
 /** One process's view of one event. Its steps are named by what they run, and by how often that has run. */
 export class Event implements ProcessEvent {
     private own: Execution | undefined;
     private counts: Map<string, number> | undefined;
     private position = 0;
     private stateLength = 0;
+    private memoName: string | undefined;
+    /** The last step that has started, while any is under way. */
+    private lastStep: Promise<unknown> | undefined;
     private failed: Execution[] | undefined;
     private former: FormerSteps | undefined;
 
@@ -83,15 +92,24 @@ export class Event implements ProcessEvent {
         return (this.own ??= this.raised.execution.child(this.name).child(this.process.name));
     }
 
+    /**
+     * What has been read since the last write. A retry from the trash reads that anew, since it may be what was wrong,
+     * and gets the earlier reads as they were, since a write has depended on them.
+     */
+    private get reads(): Execution {
+        return this.raised.execution.child(`${this.name} after ${this.raised.lastWrite ?? ''}`);
+    }
+
     public setHeader(name: string, value: string | undefined): void {
         this.raised.message.setHeader(name, value);
     }
 
     public readState(): Promise<ValueRecord> {
-        return this.stateStep('state', async (name) => {
-            const { execution } = this;
-            const state = execution.recall(name) ?? (await execution.host.states.read(this.stateKey())) ?? '{}';
-            return execution.memo(name, () => state);
+        return this.step('state', async (step) => {
+            const name = `read ${this.reads.tries}`;
+            await step.load();
+            const state = step.recall(name) ?? (await step.host.states.read(this.stateKey())) ?? '{}';
+            return this.stateOf(step.memo(name, () => state));
         });
     }
 
@@ -99,88 +117,114 @@ export class Event implements ProcessEvent {
         const position = this.position++;
         const keepMs = this.process.scope === 'shared' ? undefined : CASE_LIFE_MS;
         const apply = (state = '{}'): string => stringifyJson(update(parseJson(state) as ValueRecord));
-        return this.stateStep('update', async (name) => {
+        return this.step('update', async (step, wrote) => {
+            this.checkpoint(step);
+            await step.load();
             const former = await (await this.formerSteps())?.update(position);
-            this.checkpoint(this.execution.child(name));
-            return former ?? this.execution.update(name, { key: this.stateKey(), keepMs, apply });
+            const state = former ?? (await step.update('state', { key: this.stateKey(), keepMs, apply }));
+            wrote();
+            return this.stateOf(state);
         });
     }
 
     public async runEffect(id: string, input: Value = this.body): Promise<Value> {
         const node = this.effects(id);
-        const { execution, raised } = this;
         const position = this.position++;
-        let step = execution.child(this.nextName(`effect ${node.placement.id}`));
-        let body = stringifyJson(input);
-        try {
-            if (this.process.configured === undefined) await execution.load();
-            if (node.writes) {
-                step = (await (await this.formerSteps())?.write(id, position)) ?? step;
-                body = this.checkpoint(step, body) ?? body;
-            }
-            const { user, [HEADER.role]: role, [HEADER.reason]: reason } = raised.arrivedHeaders;
-            const headers = { user, [HEADER.role]: role, [HEADER.reason]: raised.error ?? reason };
-            const result = await step.run(node, { body, headers });
+        return this.step(`effect ${node.placement.id}`, async (named, wrote) => {
+            const { arrivedHeaders, error } = this.raised;
+            const generation = this.reads.tries;
+            const body = node.writes ? this.checkpoint(named, stringifyJson(input)) : stringifyJson(input);
+            if (this.process.configured === undefined) await named.load();
+            const step = (node.writes ? await (await this.formerSteps())?.write(id, position) : undefined) ?? named;
+            const { user, [HEADER.role]: role, [HEADER.reason]: reason } = arrivedHeaders;
+            const headers = { user, [HEADER.role]: role, [HEADER.reason]: error ?? reason };
+            const result = await step.run(node, { body, headers }, generation).catch((cause: unknown) => {
+                if (!(cause instanceof Suspension) || cause.result.cause !== 'unavailable') throw cause;
+                throw new Suspension({ ...cause.result, reason: `Its effect "${id}" failed. ${cause.message}` });
+            });
+            const isFailure = result.kind === 'finished' && result.report.outcome !== 'ok';
+            if (node.writes && !isFailure) wrote();
             if (result.kind !== 'finished') throw new Error(`Its effect "${id}" failed. ${result.reason}`);
-            if (result.report.outcome === 'ok') {
-                const { nesting } = execution.host.settings.limits;
-                return result.stop ? null : Payload.ofText(result.body ?? body, true, nesting).value();
-            }
-            (this.failed ??= []).push(step);
+            if (!isFailure)
+                return result.stop
+                    ? null
+                    : Payload.ofText(result.body ?? body, true, step.host.settings.limits.nesting).value();
+            // An operator's retry is a decision to send an uncertain write again, and a caller's is not.
+            if (result.report.uncertain !== true || step.delivery.isCallback !== true) (this.failed ??= []).push(step);
             throw new Error(`Its effect "${id}" failed. ${result.report.reason ?? ''}`);
-        } catch (error) {
-            if (error instanceof Suspension && error.result.cause === 'unavailable')
-                throw new Suspension({ ...error.result, reason: `Its effect "${id}" failed. ${error.message}` });
-            return execution.rethrow(error);
-        }
+        });
     }
 
     /** True when an earlier delivery ran the process to its end; the message is then as that one left it. */
     public replay(): boolean {
         if (this.process.configured?.usesState === false) return false;
-        const changes = this.execution.journal.get(this.execution.name);
-        if (changes !== undefined) this.raised.message.restore(JSON.parse(changes) as Changes);
-        return changes !== undefined;
+        const text = this.execution.recall((this.memoName = `done ${this.reads.tries}`));
+        if (text === undefined) return false;
+        const { lastWrite, ...changes } = JSON.parse(text) as Changes & Pick<RaisedEvent, 'lastWrite'>;
+        this.raised.message.restore(changes);
+        this.raised.lastWrite = lastWrite;
+        return true;
     }
 
-    /** After a process that gave a promise has run to its end. */
+    /** Lets the steps end that the process has left running. */
+    public async settle(): Promise<void> {
+        while (this.lastStep !== undefined) await this.lastStep;
+    }
+
+    /** After the process has run to its end. */
     public async finish(): Promise<void> {
-        this.raised.execution.throwIfSuspended();
-        if (this.stateLength <= MAX_RECORDED_STATE) return;
-        const text = JSON.stringify(this.raised.message.changes());
-        await this.execution.journal.collapse(this.execution.name, { text: () => text, keepMs: RETRY_WINDOW_MS });
+        const { execution, message, lastWrite } = this.raised;
+        execution.throwIfSuspended();
+        if (this.stateLength <= MAX_RECORDED_STATE || this.memoName === undefined) return;
+        const text = JSON.stringify({ ...message.changes(), lastWrite });
+        await this.execution.collapse(this.memoName, { text: () => text, keepMs: RETRY_WINDOW_MS });
     }
 
     /** After it has failed. A step's failure that it caught stays recorded until then, so that a replay meets it too. */
-    public retryFailedSteps(): void {
-        for (const step of this.failed ?? []) step.retry();
+    public prepareRetry(): void {
+        for (const step of [this.reads, ...(this.failed ?? [])]) step.retry();
     }
 
-    private async stateStep(kind: string, step: (name: string) => Promise<string>): Promise<ValueRecord> {
-        const { execution } = this;
-        const name = this.nextName(kind);
-        await execution.load();
-        const state = await step(name).catch((error: unknown) => execution.rethrow(error));
-        this.stateLength += state.length;
-        return parseJson(state) as ValueRecord;
+    /**
+     * Steps may run at the same time, but they end in the order in which they started. Otherwise what a process
+     * starts next, and so the names of those steps, would depend on which answer came first.
+     */
+    private step<Outcome>(kind: string, run: (step: Execution, wrote: Wrote) => Promise<Outcome>): Promise<Outcome> {
+        const count = ((this.counts ??= new Map<string, number>()).get(kind) ?? 0) + 1;
+        this.counts.set(kind, count);
+        const step = this.execution.child(`${kind} ${count}`);
+        let hasWritten = false;
+        const running = run(step, () => void (hasWritten = true)).catch((error: unknown) => step.rethrow(error));
+        const before = this.lastStep;
+        const ended = Promise.allSettled([running, before]).then(async () => {
+            if (before !== undefined) await nextTurn();
+            if (hasWritten) this.raised.lastWrite = step.name;
+            if (this.lastStep === ended) this.lastStep = undefined;
+        });
+        this.lastStep = ended;
+        return ended.then(() => running);
+    }
+
+    private stateOf(text: string): ValueRecord {
+        this.stateLength += text.length;
+        return parseJson(text) as ValueRecord;
     }
 
     /** Gives the input that the step first had. Processes may have put a `uuid()` or the time into both. */
-    private checkpoint(step: Execution, input?: string): string | undefined {
+    private checkpoint(step: Execution, input = ''): string {
         const { message } = this.raised;
-        const name = `before ${step.series}`;
+        const name = `before ${step.series} ${this.reads.tries}`;
+        step.throwIfSuspended();
         const recalled = step.recall(name);
         if (recalled === undefined) {
-            const text = JSON.stringify({
-                ...message.changes(),
-                input: input === message.content() ? undefined : input,
-            });
+            const changes = message.changes();
+            const text = JSON.stringify({ ...changes, input: input === changes.content ? undefined : input });
             step.remember(name, { text: () => text });
             return input;
         }
         const checkpoint = JSON.parse(recalled) as Checkpoint;
         message.restore(checkpoint);
-        return checkpoint.input ?? (message.content() as string);
+        return checkpoint.input ?? (checkpoint.content as string);
     }
 
     private async formerSteps(): Promise<FormerSteps | undefined> {
@@ -193,11 +237,5 @@ export class Event implements ProcessEvent {
     private stateKey(): string {
         const { name, scope } = this.process;
         return scope === 'shared' ? `state:${name}` : `state:${name}:${digest(this.caseId)}`;
-    }
-
-    private nextName(kind: string): string {
-        const count = ((this.counts ??= new Map<string, number>()).get(kind) ?? 0) + 1;
-        this.counts.set(kind, count);
-        return `${kind} ${count}`;
     }
 }

@@ -1,8 +1,28 @@
 import { digest } from '../../base/digest';
+import type { Entries } from '../../store/types';
+import type { Delivery, Progress } from '../steps/delivery';
 import type { Execution } from '../steps/execution';
 
 /** How many steps of a process in code may now be left out before one that version 0.1.0 recorded. */
 const LOOK_AHEAD = 8;
+
+/** What version 0.1.0 knew an event by. */
+export function formerEventKey(
+    { formerId }: Delivery,
+    progress: Progress,
+    event: string,
+    body: string,
+): string | undefined {
+    if (formerId === undefined) return undefined;
+    const { operation = 0, restarts = 0, formerPage = 0, page = 0 } = progress;
+    const key = digest(formerId, operation + restarts, body);
+    return event === 'Started' ? key : `${key}-${formerPage + page}`;
+}
+
+/** The body that `Started` left under version 0.1.0. */
+export async function formerInput(entries: Entries, key: string): Promise<string | undefined> {
+    return (await entries.get(`started:${key}`))?.value;
+}
 
 /**
  * Finds the steps of one process that version 0.1.0 recorded. It knew them by the message's body and by their

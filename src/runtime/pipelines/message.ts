@@ -4,14 +4,7 @@ import { DateTime } from '../../language/expression/date-time';
 import { stringifyJson } from '../../language/json';
 import { Payload } from '../../language/payload';
 import { getField, isRecord, kindOf, setField, type Value } from '../../language/value';
-import {
-    changeHeaders,
-    copyHeaders,
-    HEADER,
-    type HeaderChanges,
-    headerChanges,
-    type MessageHeaders,
-} from '../running/headers';
+import { changeHeaders, copyHeaders, HEADER, type HeaderChanges, type MessageHeaders } from '../running/headers';
 import { checkMessageSize, pageSizeCheck } from '../running/message';
 import type { Item } from '../running/result';
 
@@ -20,12 +13,15 @@ const RESERVED =
     /^(?:(?:correlation|process|parent|node|previous-node|topology)-id|(?:result|repeat|limit|effect)-.*|worker-followers|force-target-queue|limiter-key|applications?|cursor|effect|__proto__)$/i;
 const OPEN: readonly string[] = [HEADER.role, HEADER.reason, HEADER.notes];
 
+/** A UUID or a time. One that a process adds to an item is another on each delivery, so it is no part of its identity. */
+const FRESH = /\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\d[T ][\d:.]+|1\d{9}(?:\d{3})?\b)/gi;
+
 /** A body, or the items of a page. */
 type Content = string | readonly Item[];
 
 /** What processes have made of a message, as plain JSON. */
 export interface Changes {
-    /** Absent when it is as it came. */
+    /** Absent when no process has looked at it. */
     readonly content?: Content;
     readonly headers: HeaderChanges;
 }
@@ -33,6 +29,7 @@ export interface Changes {
 /** A message as the processes of one event change it. Its body is parsed only if one reads it, and written only then. */
 export class EventMessage<Kind extends Content = Content> {
     public headers: MessageHeaders;
+    private headerChanges: HeaderChanges = {};
     private base: Kind;
     private value: Value | undefined;
     /** What each text was read as, so that text which no process replaced stays as it came. */
@@ -70,6 +67,7 @@ export class EventMessage<Kind extends Content = Content> {
             throw new EffectError('value', `The header "${name}" is not for a process to change.`);
         // A copy, since the message must stay as it came in case a process fails.
         this.headers = changeHeaders(copyHeaders(this.headers), { [name]: value ?? null });
+        this.headerChanges = { ...this.headerChanges, [name]: value ?? null };
     }
 
     /** It throws when the processes have left something that cannot be sent on. */
@@ -81,18 +79,15 @@ export class EventMessage<Kind extends Content = Content> {
     }
 
     public changes(): Changes {
-        const content = this.content();
-        return {
-            content: content === this.initial ? undefined : content,
-            headers: headerChanges(this.initialHeaders, this.headers),
-        };
+        const isSeen = this.value !== undefined || this.base !== this.initial;
+        return { content: isSeen ? this.content() : undefined, headers: this.headerChanges };
     }
 
     /** Makes it what an earlier delivery's processes had made it. */
-    public restore({ content = this.initial, headers }: Changes): void {
-        this.headers = changeHeaders(copyHeaders(this.initialHeaders), headers);
+    public restore({ content, headers }: Changes): void {
+        this.headers = changeHeaders(copyHeaders(this.initialHeaders), (this.headerChanges = headers));
         const { value } = this;
-        if (JSON.stringify(content) === JSON.stringify(this.content())) return;
+        if (content === undefined || JSON.stringify(content) === JSON.stringify(this.content())) return;
         [this.base, this.value, this.parsed] = [content as Kind, undefined, undefined];
         if (value === undefined) return;
         // A process in code may hold on to the body, or to a part of it.
@@ -110,10 +105,13 @@ export class EventMessage<Kind extends Content = Content> {
             throw new EffectError('value', `A process turned a page of items into ${kindOf(value)}.`);
         const { originals } = this;
         const checked = pageSizeCheck(this.limits);
+        let known: ReadonlySet<string> | undefined;
         const positions = new Map(originals.map((item, index) => [item, index]));
         return value.map((item, index) => {
-            const moved = item === originals[index] ? index : positions.get(item);
-            const position = moved ?? (value.length === items.length ? index : -1);
+            const position =
+                item === originals[index]
+                    ? index
+                    : (positions.get(item) ?? (value.length === items.length ? index : -1));
             // An item's own headers may name its user, so they must stay with it.
             if (position < 0 && items.some(({ headers }) => Object.keys(headers ?? {}).length > 0)) {
                 throw new EffectError(
@@ -121,13 +119,13 @@ export class EventMessage<Kind extends Content = Content> {
                     'A process replaced items that have headers of their own, and changed their number.',
                 );
             }
-            const { body = '', headers, source = body } = items[position] ?? {};
-            // An item that was put in another's place may be any of them, so only its content can tell.
-            return {
-                body: checked(this.textOf(item, position, body)),
-                headers,
-                source: moved === undefined ? undefined : source,
-            };
+            const original = items[position];
+            const body = checked(this.textOf(item, position, original?.body ?? ''));
+            if (body === original?.body) return original;
+            // Not by what it was before, whose fingerprint would let a masked field be guessed.
+            known ??= new Set(items.flatMap((each) => (each.source ?? each.body).match(FRESH) ?? []));
+            const source = body.replace(FRESH, (text) => (known?.has(text) ? text : ''));
+            return { body, headers: original?.headers, source };
         });
     }
 

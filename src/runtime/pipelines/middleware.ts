@@ -1,4 +1,5 @@
 import { digest } from '../../base/digest';
+import { EffectError } from '../../base/errors';
 import type { ProcessEventName } from '../../config/pipeline';
 import { CASE_LIFE_MS, RETRY_WINDOW_MS } from '../../store/retention';
 import { changeHeaders, copyHeaders, headerChanges } from '../running/headers';
@@ -7,6 +8,7 @@ import { type Interim, type Message, type Reported, type Result, resultOfError }
 import type { Progress } from '../steps/delivery';
 import type { Execution, Handler, Middleware } from '../steps/execution';
 import type { Attachment } from './attachment';
+import { formerEventKey, formerInput } from './format-1';
 import { type Changes, EventMessage } from './message';
 
 /** What a pipeline must know of the node that it wraps. */
@@ -39,7 +41,7 @@ function eventOf(result: Result): ProcessEventName | undefined {
 /** The next delivery has a journal of its own, so its processes run anew. */
 function restart(progress: Progress): void {
     progress.restarts = (progress.restarts ?? 0) + 1;
-    progress.started = progress.steps = progress.journal = progress.formerAnswer = undefined;
+    progress.started = progress.steps = progress.journal = progress.body = progress.formerAnswer = undefined;
 }
 
 /** One delivery at a node that pipelines wrap. */
@@ -56,9 +58,9 @@ class Operation {
         private readonly arrived: Message,
     ) {
         const progress = (this.progress = execution.progress);
-        if (progress.trashed === undefined) return;
-        if (progress.trashed !== digest(arrived.body)) restart(progress);
-        progress.trashed = undefined;
+        if (progress.body === undefined) return;
+        if (progress.body !== digest(arrived.body)) restart(progress);
+        else if (typeof progress.started !== 'string') progress.body = undefined;
     }
 
     public async run(next: Handler): Promise<Result> {
@@ -83,10 +85,11 @@ class Operation {
             }
             const ending = this.end(event, input, (this.answer = result));
             const ended = ending instanceof Promise ? await ending : ending;
-            if (event === 'EventProcessed') await this.keepInput();
+            if (event === 'EventProcessed') await this.keepInputForPages();
             else this.finish(ended, event);
             return ended;
         } catch (error) {
+            if (execution.journal.isStale) throw error;
             const result = resultOfError(error);
             if (result.kind !== 'refused') return this.interrupt(result);
             if (event !== 'Exception') return this.fail(result.reason);
@@ -98,14 +101,14 @@ class Operation {
         }
     }
 
-    private raise(name: ProcessEventName, message: EventMessage, error?: string): void | Promise<void> {
-        const { execution, arrived, progress } = this;
-        const formerKey = (): string | undefined => {
-            const { formerId } = execution.delivery;
-            const key =
-                formerId && digest(formerId, (progress.operation ?? 0) + (progress.restarts ?? 0), arrived.body);
-            return name === STARTED ? key : key && `${key}-${progress.page ?? 0}`;
-        };
+    private raise(
+        name: ProcessEventName,
+        message: EventMessage,
+        error?: string,
+        execution = this.execution,
+    ): void | Promise<void> {
+        const { arrived, progress } = this;
+        const formerKey = (): string | undefined => formerEventKey(execution.delivery, progress, name, arrived.body);
         return this.attachment.raise({ name, execution, message, arrivedHeaders: arrived.headers, error, formerKey });
     }
 
@@ -137,7 +140,7 @@ class Operation {
         const text = await journals.find(journal, STARTED);
         const body =
             text === undefined
-                ? (await entries.get(`started:${journal}`))?.value
+                ? await formerInput(entries, journal)
                 : (((JSON.parse(text) as Changes).content ?? this.arrived.body) as string);
         if (body !== undefined) return { body, headers: this.arrived.headers };
         this.progress.started = undefined;
@@ -146,17 +149,29 @@ class Operation {
 
     /** The bridge brings back the body that it sent, so what `Started` made of it must wait in the store. */
     private async keepInput(): Promise<void> {
-        const { input, progress, execution } = this;
+        const { input, progress, arrived } = this;
         if (input === undefined || progress.started !== undefined) return;
-        if (input.body === this.arrived.body) return void (progress.started = true);
-        await execution.journal.save(CASE_LIFE_MS);
-        progress.started = execution.journal.key;
+        if (input.body === arrived.body) return void (progress.started = true);
+        const { journal } = this.execution;
+        await journal.save(CASE_LIFE_MS, STARTED);
+        progress.started = journal.key;
+        progress.body = digest(arrived.body);
+    }
+
+    /** A later page has a journal of its own, in which `Started` would run as if for the first time. */
+    private async keepInputForPages(): Promise<void> {
+        const { execution, progress } = this;
+        await this.keepInput();
+        const isHere = typeof progress.started === 'string' && progress.started === execution.journal.key;
+        if (isHere && !(await execution.journal.save(CASE_LIFE_MS, STARTED)))
+            throw new EffectError('store', 'The next page needs the store, which is not available.');
     }
 
     private recalledAnswer(input: Message): (Result & Reported) | undefined {
         const text = this.execution.recall(ANSWER);
         if (text !== undefined) {
             const result = JSON.parse(text) as Result;
+            if (result.kind === 'finished' && result.report.tries !== undefined) this.execution.noteClaim();
             const headers = result.headers && changeHeaders(copyHeaders(input.headers), result.headers);
             return reported(this.execution, input, { ...result, headers });
         }
@@ -197,12 +212,13 @@ class Operation {
 
     private finish(result: Result, event: ProcessEventName): void {
         const { progress, execution } = this;
-        // The retry of a write that has happened must go on with the input that the write had.
-        if (result.kind === 'refused' && progress.waiver === 'asked') progress.trashed = digest(this.arrived.body);
+
         // The last delivery may still come again, so the body stays for a while.
         if (typeof progress.started === 'string')
             execution.host.store.steps.release(progress.started, RETRY_WINDOW_MS).catch(() => undefined);
-        if (event === 'Exception' && progress.trashed === undefined) restart(progress);
+        // The retry of a write that has happened must go on with the input that the write had.
+        if (result.kind === 'refused' && progress.unusable !== undefined) progress.body = digest(this.arrived.body);
+        else if (event === 'Exception') restart(progress);
     }
 
     /** A process has failed. `Exception` gets no body: that process may have been the one to mask it. */
@@ -212,13 +228,16 @@ class Operation {
         let result: Interim = { kind: 'refused', reason };
         try {
             if (progress.failure !== undefined) await execution.load();
-            await this.raise('Exception', new EventMessage('{}', this.arrived.headers, limits), reason);
+            // Its steps are not those of a later failure, which has another body.
+            const own = execution.child(`failure ${progress.failures ?? 0}`);
+            await this.raise('Exception', new EventMessage('{}', this.arrived.headers, limits), reason, own);
         } catch (error) {
             const second = resultOfError(error);
             result = second.kind === 'later' ? second : { kind: 'refused', reason: `${reason} ${second.reason}` };
         }
         progress.failure =
             result.kind === 'later' ? execution.host.secrets.mask(reason, MAX_FAILURE_LENGTH) : undefined;
+        if (result.kind !== 'later') progress.failures = (progress.failures ?? 0) + 1;
         return this.interrupt(result);
     }
 
@@ -229,10 +248,10 @@ class Operation {
         if (journal.isStale) return result;
         const goesOn = result.kind === 'later' && progress.failure === undefined;
         if (goesOn) await this.keepInput();
-        await journal.save();
+        if ((goesOn && journal.hasPending) || this.answer !== undefined) await journal.save();
         if (this.answer?.kind === 'finished') progress.journal = 'answer';
         else if (journal.hasRecords) progress.journal ??= 'steps';
-        if (result.kind === 'refused') progress.trashed = digest(arrived.body);
+        progress.body = digest(arrived.body);
         return reported(execution, (goesOn ? this.input : undefined) ?? arrived, result);
     }
 }

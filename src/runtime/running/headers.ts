@@ -41,8 +41,8 @@ export function removeHeaders(headers: MessageHeaders, names: readonly string[])
 /** What gives `names` the values that they have in `headers`. */
 export function headerValues(headers: Readonly<MessageHeaders>, names: readonly string[]): HeaderChanges {
     const values: MessageHeaders = {};
-for (const name of names) values[name] = headers[name] ?? null;
-return values;
+    for (const name of names) values[name] = headers[name] ?? null;
+    return values;
 }
 
 export function headerChanges(before: Readonly<MessageHeaders>, after: Readonly<MessageHeaders>): HeaderChanges {

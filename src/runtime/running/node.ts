@@ -203,8 +203,8 @@ export class EffectNode implements Runnable {
     private unusable(call: EffectCall, { status }: Reply, cause: string): Result {
         const reason = asSentence(cause);
         if (this.effect.phase === 'before') return { kind: 'finished', report: { outcome: 'fail', status, reason } };
-        const { progress } = call.execution;
-        if (progress.waiver === 'given') {
+        const { progress, name } = call.execution;
+        if (progress.waived?.includes(name)) {
             const notes = [`An operator let the message go on without the reply. ${reason}`];
             return {
                 kind: 'finished',
@@ -212,7 +212,7 @@ export class EffectNode implements Runnable {
                 stop: this.effect.list && true,
             };
         }
-        progress.waiver = 'asked';
+        progress.unusable = name;
         return { kind: 'refused', status, reason: `${reason} ${HAS_HAPPENED}` };
     }
 }

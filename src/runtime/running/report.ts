@@ -15,9 +15,9 @@ export function reported(execution: Execution, message: Message, result: Result)
     if (result.headers !== undefined) return result as Result & Reported;
     const headers = copyHeaders(message.headers);
     // Not by spreading, which gives each copy that is added to a hidden class of its own.
-const answer: Result & { headers: MessageHeaders; description?: string } = Object.assign({}, result, { headers });
-const report = reportOf(result);
-if (report === undefined) return answer;
+    const answer: Result & { headers: MessageHeaders; description?: string } = Object.assign({}, result, { headers });
+    const report = reportOf(result);
+    if (report === undefined) return answer;
 
     // The message may come back, and the node must then see it as it first came: `$(error)` reads these.
     if (result.kind !== 'finished' || report.outcome !== 'ok')

@@ -21,8 +21,10 @@ export interface Progress {
     uncertain?: boolean;
     /** What the last answer wrote over, for the host to put back. */
     overwritten?: HeaderChanges;
-    /** `asked`: a write has happened, and its reply is of no use. `given`: an operator lets the message go on. */
-    waiver?: 'asked' | 'given';
+    /** The step whose write has happened, but whose reply is of no use. */
+    unusable?: string;
+    /** Such steps that an operator has let the message pass. */
+    waived?: readonly string[];
     /** The token that resumed this run. */
     token?: string;
 
@@ -39,10 +41,14 @@ export interface Progress {
     journal?: 'steps' | 'answer';
     /** A process has failed, and only `Exception` remains to be raised. */
     failure?: string;
-    /** The digest of the body with which a process sent the message to the trash. */
-    trashed?: string;
+    /** How often that has sent the message to the trash. */
+    failures?: number;
+    /** The digest of the body that the journal is for. One that an operator has edited starts afresh. */
+    body?: string;
     /** The entry in which version 0.1.0 kept a hand-written node's answer. */
     formerAnswer?: string;
+    /** The pages that version 0.1.0 had counted, also those of an earlier batch. */
+    formerPage?: number;
 }
 
 /** One arrival of a message at a node, as the host describes it. */
@@ -56,6 +62,8 @@ export interface Delivery {
     /** Counts from 1. */
     readonly attempt: number;
     readonly cursor?: string;
+    /** It is a callback's, which its caller and no operator sends again. */
+    readonly isCallback?: boolean;
     /** Epoch milliseconds by which the host wants an answer. */
     readonly answerBy: number;
     /** `execute` replaces it with what the answer must carry. */

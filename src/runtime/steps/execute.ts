@@ -43,7 +43,7 @@ export function execute(
         const answer = reported(execution, message, result);
         if (state.journal?.isStale) return answer;
         advance((delivery.progress = state.progress), answer);
-        if (answer.kind === 'refused') keepForRetry(host, delivery, state);
+        if (answer.kind === 'refused' || state.progress.failure !== undefined) keepForRetry(host, delivery, state);
         return answer;
     });
 }
@@ -60,9 +60,9 @@ function advance(progress: Progress, result: Result & Reported): void {
     } else if (result.kind === 'finished' || result.kind === 'refused') {
         if (progress.uncertain) result.headers[HEADER.uncertain] = 'true';
         progress.uncertain &&= undefined;
-progress.paced &&= undefined;
-progress.refusals &&= undefined;
-if (progress.running !== undefined) progress.running = undefined;
+        progress.paced &&= undefined;
+        progress.refusals &&= undefined;
+        if (progress.running !== undefined) progress.running = undefined;
     }
 }
 

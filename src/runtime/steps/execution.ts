@@ -128,6 +128,11 @@ export class Execution {
         this.journal.add(this.nameOf(name), memo);
     }
 
+    /** Records one memo in place of all this step's others, whose values need no longer be kept. */
+    public collapse(name: string, memo: Memo): Promise<void> {
+        return this.journal.collapse(`${this.name}/`, this.nameOf(name), memo);
+    }
+
     /** A text that is the same on every delivery, once a write has depended on it. */
     public memo(name: string, compute: () => string): string {
         const recalled = this.recall(name);
@@ -154,10 +159,13 @@ export class Execution {
         return this.recall(name) ?? this.host.states.update(this.journal, this.nameOf(name), change);
     }
 
-    /** Runs an effect as this step, to its end. While it must be repeated, this rejects with a `Suspension`. */
-    public async run(effect: Runnable, message: Message): Promise<Finished | Interim> {
+    /**
+     * Runs an effect as this step, to its end. While it must be repeated, this rejects with a `Suspension`. A read is
+     * made anew for each `generation`.
+     */
+    public async run(effect: Runnable, message: Message, generation = 0): Promise<Finished | Interim> {
         this.throwIfSuspended();
-        const name = `result ${this.series}`;
+        const name = `result ${this.series} ${generation}`;
         const recalled = effect.writes ? undefined : this.recall(name);
         if (recalled !== undefined) return JSON.parse(recalled) as Finished;
 
@@ -186,6 +194,11 @@ export class Execution {
         return reply ?? STILL_RUNNING;
     }
 
+    /** Should the message go to the trash, this step's claim is kept for the retry. */
+    public noteClaim(): void {
+        this.state.claims.push(this.claimKey);
+    }
+
     /** The next delivery runs this step anew, with all its attempts. */
     public retry(): void {
         this.count(0);
@@ -208,10 +221,10 @@ export class Execution {
     }
 
     private async write({ node, body, resendable, perform }: Task): Promise<Reply | Interim | undefined> {
-        const { journal, claims } = this.state;
+        const { journal } = this.state;
         const { caseId, answerBy } = this.delivery;
         const [key, collecting] = [this.claimKey, this.isCollecting];
-        claims.push(key);
+        this.noteClaim();
         for (;;) {
             const steps = journal?.hasPending ? journal.pendingRows() : undefined;
             const claim = { key, node, caseId, body, resendable, collecting, answerBy, steps };

@@ -74,8 +74,9 @@ export class Journal {
     }
 
     /** For a write that takes them along, and then calls `confirm`. */
-    public pendingRows(): StepRow[] {
-        return Array.from(this.pending, ([name, { text, keepMs }]) => this.row(name, text(), keepMs));
+    public pendingRows(only?: string): StepRow[] {
+        const memos = [...this.pending].filter(([name]) => name === (only ?? name));
+        return memos.map(([name, { text, keepMs }]) => this.row(name, text(), keepMs));
     }
 
     public row(name: string, value: string, keepMs = REDELIVERY_WINDOW_MS): StepRow {
@@ -98,17 +99,16 @@ export class Journal {
         }
     }
 
-    /** Keeps all of it for a later delivery, which uses any step that another delivery wrote first. */
-    public async save(keepMs = RETRY_WINDOW_MS): Promise<void> {
-        const rows = this.pendingRows();
+    /** Keeps it for a later delivery, which uses any step that another wrote first. False when only memory has it. */
+    public async save(keepMs = RETRY_WINDOW_MS, only?: string): Promise<boolean> {
+        const rows = this.pendingRows(only);
         this.confirm(rows);
         const all = (): StepRow[] => Array.from(this.recorded, ([name, value]) => this.row(name, value, keepMs));
-        if (this.hasRecords) await this.journals.save(this.key, rows, all, keepMs);
+        return this.journals.save(this.key, rows, all, keepMs);
     }
 
-    /** Records one memo in place of all the steps under its name, whose values need no longer be kept. */
-    public async collapse(name: string, memo: Memo): Promise<void> {
-        const isInner = (other: string): boolean => other.startsWith(`${name}/`);
+    public async collapse(prefix: string, name: string, memo: Memo): Promise<void> {
+        const isInner = (other: string): boolean => other.startsWith(prefix);
         for (const other of this.pending.keys()) if (isInner(other)) this.pending.delete(other);
         this.add(name, memo);
         const inner = [...this.recorded.keys()].filter(isInner);

@@ -28,11 +28,18 @@ export class Journals {
     }
 
     /** It never fails: while the store is down, `all` of the journal stays in memory and is written when it can be. */
-    public async save(journal: string, fresh: readonly StepRow[], all: () => StepRow[], keepMs: number): Promise<void> {
-        if (await succeeds(this.rows.add(fresh).then(() => this.rows.keep(journal, keepMs)))) return;
+    public async save(
+        journal: string,
+        fresh: readonly StepRow[],
+        all: () => StepRow[],
+        keepMs: number,
+    ): Promise<boolean> {
+        const steps = [...(this.unsaved.get(journal) ?? []), ...fresh];
+        if (await succeeds(this.rows.add(steps).then(() => this.rows.keep(journal, keepMs)))) return true;
         const isWaiting = this.unsaved.has(journal);
         this.unsaved.set(journal, all());
         if (!isWaiting) void this.keepWriting(journal);
+        return false;
     }
 
     private async keepWriting(journal: string): Promise<void> {

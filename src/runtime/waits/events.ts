@@ -28,7 +28,11 @@ export async function withEvents<Outcome>(
 ): Promise<Outcome> {
     const isHandled = attachment?.handles('EventReceived') === true || attachment?.handles('EventProcessed') === true;
     const steps = isHandled ? await readSteps(host, key) : undefined;
-    const own = Object.create(delivery, { id: { value: key }, progress: { value: { steps } } }) as Delivery;
+    const own = Object.create(delivery, {
+        id: { value: key },
+        progress: { value: { steps } },
+        isCallback: { value: true },
+    }) as Delivery;
     return replaying(host, own, async (execution) => {
         const raise: Raise = async (name, content) => {
             // Processes see JSON text as a structure, and it stays as it came unless they change it.
@@ -50,9 +54,9 @@ export async function withEvents<Outcome>(
             if (isHandled && attachment.records) await execution.load();
             return await work(execution, raise);
         } catch (error) {
-            // A counted failure lets the caller's retry send the effect again, which an uncertain one must not be.
+            // A counted failure lets the caller's retry send the effect again.
             const { progress } = execution;
-            if (progress.steps !== steps && progress.uncertain !== true)
+            if (progress.steps !== steps)
                 await host.entries.set(`callback:${key}`, JSON.stringify(progress.steps), RETRY_WINDOW_MS);
             throw error;
         }
