@@ -1,9 +1,10 @@
 import { digest } from '../base/digest';
 import type { RateLimitDefinition } from '../config/effect';
-import { countHeader, headerValues, type MessageHeaders, removeHeaders, textHeader } from '../runtime/running/headers';
+import { countHeader, type MessageHeaders, removeHeaders, saveHeaders, textHeader } from '../runtime/running/headers';
 import type { Finished, Reported, Result } from '../runtime/running/result';
-import type { Progress } from '../runtime/steps/delivery';
+
 import { CODE } from './codes';
+import { type Carried, LIMITER_KEY, PAUSED_HEADERS, REPEAT_HEADERS } from './progress';
 import type { Route } from './routes';
 
 /** What a configured node adds to its results. */
@@ -13,10 +14,8 @@ export interface Answering {
     limiterKey(headers: MessageHeaders, isNeeded: boolean): string | undefined;
 }
 
-const LIMITER_KEY = 'limiter-key';
 const OUR_PREFIX = 'effect:';
 const ONE_A_SECOND = { amount: 1, seconds: 1, key: undefined };
-const REPEATS = ['repeat-hops', 'repeat-interval', 'repeat-max-hops', 'repeat-queue'];
 
 /**
  * One `name|;seconds;amount` triple. A malformed one crashes Orchesty's limiter for the whole installation,
@@ -43,7 +42,7 @@ function setLimiterKey(headers: MessageHeaders, ours: string | undefined): void 
 }
 
 /** Writes a result onto its headers, in the codes that Orchesty understands. A hand-written node has written its own. */
-export function writeCode(result: Result & Reported, progress: Progress, node: Answering | undefined): void {
+export function writeCode(result: Result & Reported, progress: Carried, node: Answering | undefined): void {
     const { headers, description } = result;
     const code = (value: string, message: string): void => {
         headers['result-code'] = value;
@@ -62,7 +61,7 @@ export function writeCode(result: Result & Reported, progress: Progress, node: A
     if (result.kind === 'repeat') repeat(result.seconds, result.attempts);
     else if (result.kind === 'later') {
         // It must use no attempt; and a 1001 with a key waits for its bucket too, although a poll calls no API.
-        progress.overwritten = { ...progress.overwritten, ...headerValues(headers, [...REPEATS, LIMITER_KEY]) };
+        progress.paused = saveHeaders(headers, PAUSED_HEADERS);
         removeHeaders(headers, [LIMITER_KEY]);
         repeat(result.seconds, Math.max(1, countHeader(headers, 'repeat-hops')) + 2);
     } else if (result.kind === 'limit') {
@@ -74,7 +73,7 @@ export function writeCode(result: Result & Reported, progress: Progress, node: A
     else if (result.items !== undefined) {
         // The next page starts with all its attempts.
         const { cursor, items } = result;
-        removeHeaders(headers, [...REPEATS, 'cursor']);
+        removeHeaders(headers, [...REPEAT_HEADERS, 'cursor']);
         if (cursor !== undefined) headers.cursor = cursor;
         const more = items.length === 0 ? CODE.emptyPage : CODE.page;
         code(cursor === undefined ? CODE.success : more, `The page has ${items.length} items.`);

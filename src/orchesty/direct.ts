@@ -5,7 +5,7 @@ import type { HttpRequest, HttpResponse, Send } from '../http/types';
 import type { Runtime } from '../runtime/loading/load';
 import type { NodeSummary } from '../runtime/describing/summary';
 import { CODE } from './codes';
-import { countHeader, type MessageHeaders } from '../runtime/running/headers';
+import { countHeader, type MessageHeaders, presentHeaders } from '../runtime/running/headers';
 import { Registration } from './register';
 import { EffectsSender } from './sender';
 import { NodeRunner, type Reply } from './server/node-runner';
@@ -60,7 +60,7 @@ export class DirectCaller {
     public async call({ id, kind, origin }: DirectNode, message: Message): Promise<Message> {
         const run = (): Promise<Reply> => this.runner.run(kind === 'custom' ? 'custom-node' : kind, id, message);
         const { envelope } = await (origin === 'hand-written' ? hosting(this.registration, run) : run());
-        return { body: envelope.body, headers: envelope.headers };
+        return { body: envelope.body, headers: presentHeaders(envelope.headers) };
     }
 
     public close(): Promise<void> {

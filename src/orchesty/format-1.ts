@@ -19,7 +19,7 @@ export const FORMER_HEADERS =
 const IS_FORMER = new Set(FORMER_HEADERS);
 
 export function hasFormerHeaders(headers: Readonly<MessageHeaders>): boolean {
-    for (const name in headers) if (IS_FORMER.has(name)) return true;
+    for (const name in headers) if (IS_FORMER.has(name) && headers[name] !== undefined) return true;
     return false;
 }
 

@@ -4,7 +4,14 @@ import AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
 import { EffectError, messageOf } from '../base/errors';
 import type { Attachment } from '../runtime/pipelines/attachment';
 import { pipelineMiddleware } from '../runtime/pipelines/middleware';
-import { copyHeaders, countHeader, type MessageHeaders, removeHeaders, textHeader } from '../runtime/running/headers';
+import {
+    copyHeaders,
+    countHeader,
+    type MessageHeaders,
+    presentHeaders,
+    removeHeaders,
+    textHeader,
+} from '../runtime/running/headers';
 import type { Item, Message, Result } from '../runtime/running/result';
 import type { Progress } from '../runtime/steps/delivery';
 import type { Execution } from '../runtime/steps/execution';
@@ -13,7 +20,7 @@ import { arrivalId, arrivalOf, type NodeServices } from './delivery';
 import { isBatch, setBody, setHeaders } from './dto';
 import { FORMER_HEADERS } from './format-1';
 import { handle } from './handle';
-import { identified } from './items';
+import { setItems } from './items';
 import { innerProgress, type NodeTraits, PROGRESS_HEADER, putProgress } from './progress';
 import { isA, LONGEST_RESULT_MESSAGE } from './sender-failure';
 import { type AdminRepeaters, repeatHeaders } from './server/repeater';
@@ -34,7 +41,7 @@ export interface HandWrittenNode extends NodeTraits {
 }
 
 function headersFor(headers: Readonly<MessageHeaders>, progress: Progress): MessageHeaders {
-    const own = copyHeaders(headers);
+    const own = presentHeaders(headers);
     const text = innerProgress(progress);
     if (text !== undefined) own[PROGRESS_HEADER] = text;
     return own;
@@ -54,7 +61,7 @@ export function passingIdentity(node: HandWrittenNode): ProcessAction {
             if (headers['correlation-id'] === undefined && arrival.headers['correlation-id'] !== undefined)
                 Object.assign(headers, { ...arrival.headers, ...headers });
             putProgress(headers, arrival.progress, node, arrival.headers, () => arrivalId(node, arrival));
-            if (isBatch(answer)) answer.setMessages(identified(answer.getMessages() as Item[], headers));
+            if (isBatch(answer)) setItems(answer, answer.getMessages() as Item[]);
             return answer;
         };
         const returned = node.processAction(setHeaders(dto, headersFor(arrival.headers, arrival.progress)));

@@ -9,7 +9,7 @@ import { type Answering, writeCode } from './answer';
 
 import { type Arrival, arrivalOf, BridgeDelivery, type NodeServices } from './delivery';
 import { isBatch, setBody, setHeaders } from './dto';
-import { identified } from './items';
+import { setItems } from './items';
 import { type NodeTraits, putProgress } from './progress';
 import { resumed } from './resume';
 
@@ -52,7 +52,7 @@ export async function handle<Dto extends AProcessDto>(
     const given =
         result.kind === 'finished' ? (result.body ?? message.body) : result.kind === 'again' ? result.body : body;
     setBody(setHeaders(dto, headers), given ?? body);
-    if (isBatch(dto)) dto.setMessages(result.kind === 'finished' ? identified(result.items ?? [], headers) : []);
+    if (isBatch(dto)) setItems(dto, (result.kind === 'finished' ? result.items : undefined) ?? []);
     if (result.kind === 'limit' && isBatch(dto)) keepBodyForLimiter(dto);
 
     const isOurs = answering !== undefined || (result.kind !== 'finished' && result.kind !== 'again');

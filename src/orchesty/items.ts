@@ -1,82 +1,108 @@
+import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
+import type BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
 import type { IBatchMessage } from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
-import { type MessageHeaders, removeHeaders } from '../runtime/running/headers';
+import { type MessageHeaders, presentHeaders } from '../runtime/running/headers';
 import type { Item } from '../runtime/running/result';
 import { ITEM_HEADER, PROGRESS_HEADER } from './progress';
 
-const DIGITS = Array.from('0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_', (digit) =>
-    digit.charCodeAt(0),
-);
+/** The most bytes of a text that `ItemIds` has encoded at a time. */
+export const WINDOW = 32 * 1024;
+const MAX_ID_LENGTH = 20;
 
-function digit(bits: number): number {
-    return DIGITS[bits & 63] as number;
-}
-
-const BYTES = new Uint8Array(16 * 1024);
+const BYTES = new Uint8Array(WINDOW + 4);
 const WORDS = new Int32Array(BYTES.buffer);
-const WINDOW = BYTES.subarray(0, -4);
+const ROOM = BYTES.subarray(0, WINDOW);
 const ENCODER = new TextEncoder();
+const DIGITS = Buffer.from('0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_');
+const THIRTY_BITS = 2 ** 30 - 1;
 
 /**
- * 60 bits of two multiplicative hashes, which cost a third of a call to `crypto.hash`. A collision within one delivery
- * of a page does no harm, since equal fingerprints are numbered. Items in flight hold it, so it must never change.
+ * The ids of one page's items: 60 bits of their content, since a page may shift between two deliveries, and a count
+ * for those that are equal. Two multiplicative hashes cost a third of a call to `crypto.hash`, and a collision within
+ * one page does no harm, as it is counted too. Items in flight hold these ids, so they must never change.
  */
-function fingerprint(text: string): string {
-    let low = text.length;
-    let high = ~low;
-    for (let rest = text; rest !== '';) {
-        const { read, written } = ENCODER.encodeInto(rest, WINDOW);
-        rest = rest.slice(read);
-        BYTES[written] = BYTES[written + 1] = BYTES[written + 2] = 0;
-        for (let at = 0; at * 4 < written; at++) {
-            const word = WORDS[at] as number;
-            low = Math.imul(low ^ word, 0x9e3779b1);
-            low ^= low >>> 15;
-            high = Math.imul(high ^ word, 0x85ebca77);
-            high ^= high >>> 13;
+export class ItemIds {
+    private low = 0;
+    private high = 0;
+    /** For each `low`, the `high` of every item that had it. */
+    private readonly seen = new Map<number, number | Map<number, number>>();
+
+    /** Takes the next item's content. `onBytes` gets it in UTF-8, a part at a time. */
+    public read(text: string, onBytes?: (bytes: Uint8Array, size: number) => void): void {
+        let low = text.length;
+        let high = ~low;
+        for (let rest = text; rest !== '';) {
+            const { read, written } = ENCODER.encodeInto(rest, ROOM);
+            rest = rest.slice(read);
+            BYTES[written] = BYTES[written + 1] = BYTES[written + 2] = 0;
+            for (let at = 0; at * 4 < written; at++) {
+                const word = WORDS[at] as number;
+                low = Math.imul(low ^ word, 0x9e3779b1);
+                low ^= low >>> 15;
+                high = Math.imul(high ^ word, 0x85ebca77);
+                high ^= high >>> 13;
+            }
+            onBytes?.(BYTES, written);
         }
+        this.low = low & THIRTY_BITS;
+        this.high = high & THIRTY_BITS;
     }
-    // prettier-ignore
-    return String.fromCharCode(
-        digit(low), digit(low >> 6), digit(low >> 12), digit(low >> 18), digit(low >> 24),
-        digit(high), digit(high >> 6), digit(high >> 12), digit(high >> 18), digit(high >> 24),
-    );
+
+    /** Writes that item's id in ASCII, and gives where it ends. */
+    public write(target: Buffer, start: number): number {
+        const { low, high } = this;
+        for (let digit = 0; digit < 5; digit++) {
+            target[start + digit] = DIGITS[(low >> (6 * digit)) & 63] as number;
+            target[start + 5 + digit] = DIGITS[(high >> (6 * digit)) & 63] as number;
+        }
+        const count = this.count();
+        return start + 10 + (count === 0 ? 0 : target.write(`.${count}`, start + 10, 'latin1'));
+    }
+
+    private count(): number {
+        const { low, high, seen } = this;
+        const known = seen.get(low);
+        if (known === undefined) return (seen.set(low, high), 0);
+        const counts = typeof known === 'number' ? new Map([[known, 1]]) : known;
+        const count = counts.get(high) ?? 0;
+        seen.set(low, counts.set(high, count + 1));
+        return count;
+    }
 }
 
-function hasHeaders({ headers }: Item): boolean {
-    return Boolean(headers) && Object.keys(headers as object).length > 0;
+/** Whether an item is text with no headers of its own. Code in JavaScript may give a batch anything. */
+export function isPlain({ body, headers }: Item): boolean {
+    return typeof body === 'string' && (!headers || Object.keys(headers).length === 0);
 }
 
-/** What an item is known by: its content, and not its position, since a page may shift between two deliveries. */
 function sourceOf(item: Item, page: Readonly<MessageHeaders>): string {
-    // Code in JavaScript may give a batch any body.
-    const text = item.source ?? (typeof item.body === 'string' ? item.body : JSON.stringify([item.body]));
-    if (!hasHeaders(item)) return text;
+    if (isPlain(item)) return item.source ?? item.body;
     // It may have copied its page's headers, whose ids change.
     const own = Object.entries(item.headers ?? {}).filter(
         ([name, value]) => value !== page[name] && name !== PROGRESS_HEADER,
     );
-    return text + JSON.stringify(own);
+    return JSON.stringify([item.source ?? item.body, own]);
 }
 
-/** Lists whose items are all text, and have no header but their id. */
-export const plainLists = new WeakSet<readonly IBatchMessage[]>();
-
-/** The items as the bridge takes them. Equal ones are numbered, and so stay different messages. */
+/** The items as the bridge takes them. A message from no topology, as in the SDK's `NodeTester`, has no identity to hand down. */
 export function identified(items: readonly Item[], page: Readonly<MessageHeaders>): IBatchMessage[] {
-    // A message from no topology, as in the SDK's `NodeTester`, has no identity to hand down.
     if (page['process-id'] === undefined)
         return items.map(({ body, headers = {} }) => ({ headers, body }) as IBatchMessage);
-    const counts = new Map<string, number>();
-    const messages = items.map((item) => {
-        const print = fingerprint(sourceOf(item, page));
-        const count = counts.get(print);
-        counts.set(print, (count ?? 0) + 1);
-        const id = count === undefined ? print : `${print}.${count}`;
-        if (!hasHeaders(item)) return { headers: { [ITEM_HEADER]: id }, body: item.body };
-        const headers = { ...item.headers, [ITEM_HEADER]: id };
-        removeHeaders(headers, [PROGRESS_HEADER]);
-        return { headers, body: item.body };
+    const [ids, id] = [new ItemIds(), Buffer.alloc(MAX_ID_LENGTH)];
+    return items.map((item) => {
+        ids.read(sourceOf(item, page));
+        const headers = presentHeaders({
+            ...item.headers,
+            [PROGRESS_HEADER]: undefined,
+            [ITEM_HEADER]: id.toString('latin1', 0, ids.write(id, 0)),
+        });
+        return { headers, body: item.body } as IBatchMessage;
     });
-    if (items.every((item) => typeof item.body === 'string' && !hasHeaders(item))) plainLists.add(messages);
-    return messages;
+}
+
+/** Our server's own DTOs. It gives their items ids as it writes them, which saves encoding each a second time. */
+export const identifiedByServer = new WeakSet<AProcessDto>();
+
+export function setItems(dto: BatchProcessDto, items: readonly Item[]): void {
+    dto.setMessages(identifiedByServer.has(dto) ? (items as IBatchMessage[]) : identified(items, dto.getHeaders()));
 }

@@ -1,7 +1,14 @@
 import { digest } from '../base/digest';
 import { EffectError } from '../base/errors';
 import { isRecord } from '../language/value';
-import { changeHeaders, HEADER, type MessageHeaders, removeHeaders, textHeader } from '../runtime/running/headers';
+import {
+    HEADER,
+    REPORT_HEADERS,
+    restoreHeaders,
+    type MessageHeaders,
+    removeHeaders,
+    textHeader,
+} from '../runtime/running/headers';
 import type { Progress } from '../runtime/steps/delivery';
 import { CODE, comesBack, isPageCode } from './codes';
 
@@ -10,6 +17,10 @@ export const PROGRESS_HEADER = 'effect-progress';
 
 /** Tells an item from the others of its page, on every delivery of that page. */
 export const ITEM_HEADER = 'effect-item';
+
+export const LIMITER_KEY = 'limiter-key';
+export const REPEAT_HEADERS = ['repeat-hops', 'repeat-interval', 'repeat-max-hops', 'repeat-queue'];
+export const PAUSED_HEADERS = [...REPEAT_HEADERS, LIMITER_KEY];
 
 /**
  * The bridge gives each item and each branch a new `process-id` every time that it publishes them, which after a
@@ -26,6 +37,8 @@ export interface Carried extends Progress {
     pass?: number;
     /** The progress of one of our nodes that a hand-written one has called itself. */
     inner?: string;
+    /** The `PAUSED_HEADERS` from before a repeat that uses no attempt. */
+    paused?: MessageHeaders;
 }
 
 /** What a node is, as far as it changes a message's progress. */
@@ -71,15 +84,12 @@ export function takeProgress(node: string, headers: MessageHeaders): Carried {
         if (headers[HEADER.outcome] === 'ok') progress.waived = [...(progress.waived ?? []), progress.unusable];
         progress.unusable = undefined;
     }
-    if (progress.overwritten !== undefined) {
-        // The trash has reset the count of attempts.
-        const isRetry = headers['repeat-hops'] === undefined;
-        const changes = Object.entries(progress.overwritten).filter(
-            ([name]) => !isRetry || !name.startsWith('repeat-'),
-        );
-        changeHeaders(headers, Object.fromEntries(changes));
-        progress.overwritten = undefined;
-    }
+    if (progress.overwritten !== undefined) restoreHeaders(headers, REPORT_HEADERS, progress.overwritten);
+    // The trash has reset the count of attempts, when there is none.
+    const paused = headers['repeat-hops'] === undefined ? [LIMITER_KEY] : PAUSED_HEADERS;
+    if (progress.paused !== undefined) restoreHeaders(headers, paused, progress.paused);
+    progress.overwritten &&= undefined;
+    progress.paused &&= undefined;
     return progress;
 }
 

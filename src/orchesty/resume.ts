@@ -1,4 +1,4 @@
-import { HEADER, type MessageHeaders, removeHeaders, textHeader } from '../runtime/running/headers';
+import { HEADER, type MessageHeaders, presentHeaders, removeHeaders, textHeader } from '../runtime/running/headers';
 import type { Interim } from '../runtime/running/result';
 import type { Waits } from '../runtime/waits';
 import { type Arrival, arrivalOf } from './delivery';
@@ -22,7 +22,10 @@ export async function resumed(node: string, arrival: Arrival, waits: Waits): Pro
     const { headers, progress } = arrival;
     const token = TOKEN_BODY.exec(arrival.body)?.[1];
     // An operator may have put a message in place of the token, which makes it a new one.
-    if (token === undefined) return [{ ...arrival, progress: Object.assign(progress, { token }) }];
+    if (token === undefined) {
+        progress.token &&= undefined;
+        return [arrival];
+    }
     const redeemed = await waits.redeem(token, textHeader(headers, 'correlation-id') ?? '');
     if (redeemed === undefined)
         return [arrival, { kind: 'refused', reason: "This run resumes a wait that the worker's store does not have." }];
@@ -36,7 +39,8 @@ export async function resumed(node: string, arrival: Arrival, waits: Waits): Pro
     if (progress.token === token) return [{ body, headers, progress }];
 
     removeHeaders(headers, ['source', 'repeat-hops']);
-    for (const [name, value] of Object.entries(stored.headers)) if (!OF_THE_RUN.test(name)) headers[name] = value;
+    for (const [name, value] of Object.entries(presentHeaders(stored.headers)))
+        if (!OF_THE_RUN.test(name)) headers[name] = value;
     // Only a wait of version 0.1.0 has these, and its later claims may hold them.
     const { pass, operation, formerPage } = stored.progress;
     return [{ body, headers, progress: { token, tries: counter, pass, operation, formerPage, started: true } }];

@@ -43,3 +43,14 @@ test('imports form no loop, not even of types', () => {
     };
     expect(files.flatMap((file) => loopsFrom([file]))).toEqual([]);
 });
+
+test("the store's tables are named only in the store", () => {
+    const outside = files.filter((file) => !file.startsWith('store/'));
+    expect(
+        outside.filter((file) =>
+            /\beffects_(?:ledger|steps|waits|entries|owners|locks|schema)\b|store\.database/.test(
+                readFileSync(join(SOURCE, file), 'utf8'),
+            ),
+        ),
+    ).toEqual([]);
+});

@@ -1,8 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { HandWritten, HEADERS, http, startWorker } from './support';
 import OnRepeatException from '@orchesty/nodejs-sdk/dist/lib/Exception/OnRepeatException';
 import OnStopAndFailException from '@orchesty/nodejs-sdk/dist/lib/Exception/OnStopAndFailException';
 import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
+import { identified } from '../../src/orchesty/items';
+import type { Item } from '../../src/runtime/running/result';
 import { startApi } from '../support/api';
 
 const throwing = (error: unknown) => (dto: ProcessDto) => {
@@ -75,7 +78,7 @@ test('a batch node answers with its items, but with the original body when it is
     expect((await worker.post('limit', '/batch/node/action')).body).toBe('limit');
 });
 
-test("a batch's items arrive as the SDK would write them, whatever their text and length", async () => {
+test("a batch's items arrive whole and each with an id of its own, whatever their text and length", async () => {
     const worker = await startWorker();
     let items: { headers: object; body: unknown }[] = [];
     worker.container.setBatch(new HandWritten((dto: any) => dto.setMessages(items)).setSender(worker.sender) as any);
@@ -92,8 +95,13 @@ test("a batch's items arrive as the SDK would write them, whatever their text an
     });
     const arrive = async (list: typeof items) => {
         items = list.map(({ headers, body }) => ({ headers: { ...headers }, body }));
-        const { body, headers } = await worker.post('{}', '/batch/node/action');
-        expect([body === JSON.stringify(items), headers]).toEqual([true, expect.objectContaining(HEADERS)]);
+        const expected = identified(items as Item[], { 'process-id': 'p' });
+        const { body, headers } = await worker.post('{}', '/batch/node/action', { ...HEADERS, 'process-id': 'p' });
+        expect([isDeepStrictEqual(JSON.parse(body), expected), headers]).toEqual([
+            true,
+            expect.objectContaining(HEADERS),
+        ]);
+        expect(new Set(expected.map((each) => each.headers!['effect-item'])).size).toBe(list.length);
     };
     await fc.assert(fc.asyncProperty(fc.array(item, { maxLength: 5 }), arrive), { seed: 20270101, numRuns: 80 });
     await arrive(Array.from({ length: 20_000 }, (_, index) => ({ headers: {}, body: index % 2 ? '' : '\u0001' })));

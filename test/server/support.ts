@@ -93,7 +93,7 @@ export async function startWorker(
     container.setConnector(new HandWritten(action).setSender(opened.sender));
     const server = await startWorkerServer({ ...opened.services, container, port: 0, host: '127.0.0.1', ...more });
     afterTest(server.close);
-    const post = (body = '{}', path = '/connector/node/action') =>
-        http(server.url + path, 'POST', JSON.stringify({ headers: HEADERS, body }));
+    const post = (body = '{}', path = '/connector/node/action', headers: object = HEADERS) =>
+        http(server.url + path, 'POST', JSON.stringify({ headers, body }));
     return { ...opened, ...server, container, post };
 }

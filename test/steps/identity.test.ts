@@ -138,3 +138,15 @@ test('a progress header that was damaged in the trash sends nothing, and stays a
     });
     expect(worker.paid()).toEqual([]);
 });
+
+test('ids stay as they are, since messages in flight and stored claims hold them', async () => {
+    const item = { id: 1, city: 'Århus' };
+    const worker = await paying([[item, item]], {}, {}, { idempotencyHeader: 'Key' });
+    const items = itemsFor(
+        await worker.call('e', {}, { 'correlation-id': 'run', 'process-id': 'first' }, ['pay']),
+        'pay',
+    );
+    await worker.deliverAll(items);
+    expect(items.map(({ headers }) => headers['effect-item'])).toEqual(['uiSlVIFV8L', 'uiSlVIFV8L.1']);
+    expect(worker.bank.requests[0]!.headers.key).toBe('63b505b5-f45b-4b75-8c63-0ea29d80cbea');
+});

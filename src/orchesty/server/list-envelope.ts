@@ -1,19 +1,17 @@
-import type AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
-import BatchProcessDto, { type IBatchMessage } from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
-import { isBatch } from '../dto';
-import { plainLists } from '../items';
-import { ITEM_HEADER } from '../progress';
 import type { MessageHeaders } from '../../runtime/running/headers';
+import type { Item } from '../../runtime/running/result';
+import { identified, isPlain, ItemIds, WINDOW } from '../items';
+import { ITEM_HEADER } from '../progress';
 import type { Envelope } from './envelope';
 
 function escaped(text: string): string {
     return JSON.stringify(text).slice(1, -1);
 }
 
-const ITEM_START = `{"headers":{"${ITEM_HEADER}":"`;
-const ITEM_END = '"}';
+const ITEM_START = '{"body":"';
+const ITEM_END = '"}}';
 const OPENING = Buffer.from(`{"body":"${escaped(`[${ITEM_START}`)}`);
-const AFTER_ID = Buffer.from(escaped('"},"body":"'));
+const BEFORE_ID = Buffer.from(escaped(`","headers":{"${ITEM_HEADER}":"`));
 const BETWEEN = Buffer.from(escaped(`${ITEM_END},${ITEM_START}`));
 /** Room for an item's id and what stands around it. */
 const FRAME = 256;
@@ -26,11 +24,8 @@ const BACKSLASH = 0x5c;
 const CONTROLS = Array.from({ length: SPACE }, (_, code) => Buffer.from(escaped(escaped(String.fromCharCode(code)))));
 const LONGEST_ESCAPE = Math.max(...CONTROLS.map(({ length }) => length));
 
-// One pair of buffers serves all replies. New ones for each made V8 collect its whole heap every 200 pages.
-const WINDOW = 32 * 1024;
-const SOURCE = new Uint8Array(WINDOW);
+// One buffer serves all replies. A new one for each made V8 collect its whole heap every 200 pages.
 const TARGET = Buffer.alloc(WINDOW + FRAME + WINDOW * LONGEST_ESCAPE);
-const ENCODER = new TextEncoder();
 
 function append(piece: Buffer, target: Buffer, at: number): number {
     target.set(piece, at);
@@ -51,31 +46,25 @@ function appendEscapedTwice(source: Uint8Array, size: number, target: Buffer, st
     return at;
 }
 
-/** An id needs no escaping. */
-function appendId(id: string, target: Buffer, at: number): number {
-    for (let index = 0; index < id.length; index++) target[at + index] = id.charCodeAt(index);
-    return append(AFTER_ID, target, at + id.length);
-}
-
 /**
  * A batch's reply, where each item is a string inside a list that is itself a string. Serialising the two layers
  * in turn was a fifth of a page's CPU, so this writes both in one pass.
  */
 export class ListEnvelope implements Envelope {
     private constructor(
-        private readonly items: readonly IBatchMessage[],
+        private readonly items: readonly Item[],
         public readonly headers: MessageHeaders,
     ) {}
 
-    /** Undefined unless the DTO is the SDK's batch, with items that are all text and have no header but their id. */
-    public static of(dto: AProcessDto, headers: MessageHeaders): ListEnvelope | undefined {
-        if (!isBatch(dto) || dto.getBridgeData !== BatchProcessDto.prototype.getBridgeData) return undefined;
-        const items = dto.getMessages();
-        return items.length > 0 && plainLists.has(items) ? new ListEnvelope(items, headers) : undefined;
+    /** Undefined unless the items get ids, are all text and have no headers of their own. */
+    public static of(items: readonly Item[], headers: MessageHeaders): ListEnvelope | undefined {
+        return items.length > 0 && headers['process-id'] !== undefined && items.every(isPlain)
+            ? new ListEnvelope(items, headers)
+            : undefined;
     }
 
     public get body(): string {
-        return JSON.stringify(this.items);
+        return JSON.stringify(identified(this.items, this.headers));
     }
 
     /** The envelope's JSON in UTF-8, with one character for each byte. */
@@ -84,18 +73,23 @@ export class ListEnvelope implements Envelope {
         let done = '';
         let at = 0;
         let frame = OPENING;
-        for (const { body, headers } of this.items) {
-            at = appendId(headers?.[ITEM_HEADER] as string, TARGET, append(frame, TARGET, at));
+        const flush = (): void => {
+            if (at < WINDOW) return;
+            done += TARGET.toString('latin1', 0, at);
+            at = 0;
+        };
+        const appendBytes = (bytes: Uint8Array, size: number): void => {
+            at = appendEscapedTwice(bytes, size, TARGET, at);
+            flush();
+        };
+        const ids = new ItemIds();
+        for (const { body, source } of this.items) {
+            at = append(frame, TARGET, at);
             frame = BETWEEN;
-            let rest = body;
-            do {
-                const { read, written } = ENCODER.encodeInto(rest, SOURCE);
-                rest = rest.slice(read);
-                at = appendEscapedTwice(SOURCE, written, TARGET, at);
-                if (at < WINDOW) continue;
-                done += TARGET.toString('latin1', 0, at);
-                at = 0;
-            } while (rest !== '');
+            ids.read(body, appendBytes);
+            if (source !== undefined) ids.read(source);
+            at = ids.write(TARGET, append(BEFORE_ID, TARGET, at));
+            flush();
         }
         return done + TARGET.toString('latin1', 0, at) + closing;
     }

@@ -6,8 +6,10 @@ import BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto
 import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
 import { messageOf } from '../../base/errors';
 import { copyHeaders, type MessageHeaders, removeHeaders } from '../../runtime/running/headers';
+import type { Item } from '../../runtime/running/result';
 import { CODE } from '../codes';
-import { setHeaders } from '../dto';
+import { isBatch, setHeaders } from '../dto';
+import { identified, identifiedByServer } from '../items';
 import { loadSdkConfig } from '../sdk';
 import type { SenderServices } from '../sender';
 import { isA, LONGEST_RESULT_MESSAGE } from '../sender-failure';
@@ -79,6 +81,7 @@ export class NodeRunner {
             const data = received.body || EMPTY_BODY;
             const dto = kind === 'batch' ? new BatchProcessDto().setBridgeData(data) : new ProcessDto().setData(data);
             setHeaders(dto.setFree(false), copyHeaders(received.headers));
+            if (kind === 'batch') identifiedByServer.add(dto);
             if (kind !== 'custom-node') dto.setCurrentApp(applicationNameOf(node));
             const result = await node.processAction(dto);
             if (result?.getHeaders === undefined) throw new Error(`The node [${name}] did not return its DTO.`);
@@ -116,7 +119,14 @@ export class NodeRunner {
         const isLimited = headers['result-code'] === '1004';
         const isUntouched = isLimited && (kind === 'batch' || (received.body === '' && dto.getData() === EMPTY_BODY));
         if (isUntouched) return { body: received.body, headers };
-        return ListEnvelope.of(dto, headers) ?? { body: dto.getBridgeData() as string, headers };
+        if (isBatch(dto) && identifiedByServer.has(dto)) {
+            const items = dto.getMessages() as Item[];
+            const isStock = dto.getBridgeData === BatchProcessDto.prototype.getBridgeData;
+            const envelope = isStock ? ListEnvelope.of(items, headers) : undefined;
+            if (envelope !== undefined) return envelope;
+            dto.setMessages(identified(items, headers));
+        }
+        return { body: dto.getBridgeData() as string, headers };
     }
 
     private async repeat(exception: OnRepeatException, received: Envelope): Promise<Reply> {

@@ -5,7 +5,7 @@ import { parseJson, stringifyJson } from '../../language/json';
 import { Payload } from '../../language/payload';
 import type { Value, ValueRecord } from '../../language/value';
 import { CASE_LIFE_MS, RETRY_WINDOW_MS } from '../../store/retention';
-import { HEADER, type MessageHeaders, textHeader } from '../running/headers';
+import { HEADER, type MessageHeaders, presentHeaders, textHeader } from '../running/headers';
 import type { EffectNode } from '../running/node';
 import { Suspension } from '../running/result';
 import type { Execution } from '../steps/execution';
@@ -77,7 +77,7 @@ export class Event implements ProcessEvent {
     }
 
     public get headers(): Readonly<Record<string, unknown>> {
-        return this.raised.message.headers;
+        return presentHeaders(this.raised.message.headers);
     }
 
     public get body(): Value {

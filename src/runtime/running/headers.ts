@@ -16,6 +16,9 @@ export const HEADER = {
     caseId: 'effect-case',
 } as const;
 
+/** Those that each answer of a configured node writes over. */
+export const REPORT_HEADERS = [HEADER.effect, HEADER.outcome, HEADER.status, HEADER.reason, HEADER.uncertain];
+
 export function textHeader(headers: Readonly<MessageHeaders>, name: string): string | undefined {
     const value = headers[name];
     return typeof value === 'number' ? String(value) : typeof value === 'string' && value !== '' ? value : undefined;
@@ -33,30 +36,41 @@ export function copyHeaders(headers: Readonly<MessageHeaders>): MessageHeaders {
     return Object.assign({}, headers);
 }
 
+/** JSON leaves them out. Deleting them would slow down every later copy, and the writing of the reply. */
 export function removeHeaders(headers: MessageHeaders, names: readonly string[]): void {
-    // Deleting is slow even for a name that is not there.
-    for (const name of names) if (headers[name] !== undefined) Reflect.deleteProperty(headers, name);
+    for (const name of names) if (headers[name] !== undefined) headers[name] = undefined;
 }
 
-/** What gives `names` the values that they have in `headers`. */
-export function headerValues(headers: Readonly<MessageHeaders>, names: readonly string[]): HeaderChanges {
-    const values: MessageHeaders = {};
-    for (const name of names) values[name] = headers[name] ?? null;
-    return values;
+/** A copy for code that is not ours, without the names of removed headers. */
+export function presentHeaders(headers: Readonly<MessageHeaders>): MessageHeaders {
+    const present: MessageHeaders = {};
+    for (const name in headers) if (headers[name] !== undefined) present[name] = headers[name];
+    return present;
+}
+
+/** Those of `names` that are there, for `restoreHeaders`. */
+export function saveHeaders(headers: Readonly<MessageHeaders>, names: readonly string[]): MessageHeaders {
+    const saved: MessageHeaders = {};
+    for (const name of names) if (headers[name] !== undefined) saved[name] = headers[name];
+    return saved;
+}
+
+export function restoreHeaders(
+    headers: MessageHeaders,
+    names: readonly string[],
+    saved: Readonly<MessageHeaders>,
+): void {
+    for (const name of names) if (headers[name] !== saved[name]) headers[name] = saved[name];
 }
 
 export function headerChanges(before: Readonly<MessageHeaders>, after: Readonly<MessageHeaders>): HeaderChanges {
-    const names = before === after ? [] : Object.keys({ ...before, ...after });
-    return headerValues(
-        after,
-        names.filter((name) => before[name] !== after[name]),
-    );
+    const names = Object.keys({ ...before, ...after }).filter((name) => before[name] !== after[name]);
+    return Object.fromEntries(names.map((name) => [name, after[name] ?? null]));
 }
 
 export function changeHeaders(headers: MessageHeaders, changes: HeaderChanges): MessageHeaders {
     for (const [name, value] of Object.entries(changes)) {
-        if (value === null) removeHeaders(headers, [name]);
-        else headers[name] = value;
+        if (value !== null || headers[name] !== undefined) headers[name] = value ?? undefined;
     }
     return headers;
 }

@@ -1,14 +1,18 @@
 import type { Secrets } from '../../base/secrets';
 import type { Execution } from '../steps/execution';
-import { copyHeaders, HEADER, headerValues, type MessageHeaders, removeHeaders, textHeader } from './headers';
+import {
+    copyHeaders,
+    HEADER,
+    REPORT_HEADERS,
+    saveHeaders,
+    type MessageHeaders,
+    removeHeaders,
+    textHeader,
+} from './headers';
 import type { Message, Report, Reported, Result } from './result';
 
 const MAX_REASON_BYTES = 2048;
 const MAX_NOTES = 100;
-
-/** What describes the last reply. */
-const OF_THE_REPLY = [HEADER.status, HEADER.reason, HEADER.uncertain];
-const OVERWRITTEN = [HEADER.effect, HEADER.outcome, ...OF_THE_REPLY];
 
 /** The result with the headers that tell an operator about it, unless it has its headers already. */
 export function reported(execution: Execution, message: Message, result: Result): Result & Reported {
@@ -21,8 +25,8 @@ export function reported(execution: Execution, message: Message, result: Result)
 
     // The message may come back, and the node must then see it as it first came: `$(error)` reads these.
     if (result.kind !== 'finished' || report.outcome !== 'ok')
-        execution.progress.overwritten = headerValues(headers, OVERWRITTEN);
-    removeHeaders(headers, OF_THE_REPLY);
+        execution.progress.overwritten = saveHeaders(headers, REPORT_HEADERS);
+    removeHeaders(headers, REPORT_HEADERS);
     headers[HEADER.effect] = execution.delivery.node;
     headers[HEADER.outcome] = report.outcome;
 

@@ -1,6 +1,6 @@
 import type { Install } from '../../auth/define';
 import type { Send } from '../../http/types';
-import type { HeaderChanges } from '../running/headers';
+import type { MessageHeaders } from '../running/headers';
 
 /**
  * What one delivery leaves for the next. The host carries it with the message as JSON. A redelivery brings the same
@@ -19,8 +19,8 @@ export interface Progress {
     steps?: Readonly<Record<string, readonly [tries: number, repeats: number]>>;
     /** An inner step's write got no answer. */
     uncertain?: boolean;
-    /** What the last answer wrote over, for the host to put back. */
-    overwritten?: HeaderChanges;
+    /** The `REPORT_HEADERS` with which the message first came, for the host to put back. */
+    overwritten?: MessageHeaders;
     /** The step whose write has happened, but whose reply is of no use. */
     unusable?: string;
     /** Such steps that an operator has let the message pass. */
