@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { request } from 'undici';
-import { loadRuntime } from '../src/runtime/loading/load';
+import { loadRuntime } from '../src/loading/load';
 
 const ROUNDS = 2000;
 const KEY = 'bench-key';

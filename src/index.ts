@@ -2,4 +2,4 @@ export { ProblemsError } from './config/problems';
 export type { Problem } from './config/problems';
 export { listen, registerEffects } from './orchesty/library';
 export type { Effects, Listening, RegisterOptions } from './orchesty/library';
-export * from './runtime/extension-api';
+export * from './loading/extension-api';

@@ -7,7 +7,7 @@ import { count } from '../config/problems';
 import { toText } from '../language/json';
 import type { Value } from '../language/value';
 import { attachApplication } from '../orchesty/twin';
-import { mapTexts } from '../runtime/describing/redact';
+import { mapTexts } from '../runtime/redact';
 import { atTime } from './clock';
 import { compare } from './compare';
 import { contrast, type Sides, withoutNonces } from './contrast';

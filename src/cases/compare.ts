@@ -1,7 +1,7 @@
 import Big from 'big.js';
 import { toText } from '../language/json';
 import { getField, isNumeric, isRecord, Scalar, type Value, type ValueRecord } from '../language/value';
-import { HIDDEN } from '../runtime/describing/redact';
+import { HIDDEN } from '../runtime/redact';
 import type { Observed } from './drive';
 import { normaliseExpected } from './request-view';
 import type { Expectation } from './schema';

@@ -1,12 +1,12 @@
 import { Payload } from '../language/payload';
 import type { Value, ValueRecord } from '../language/value';
-import { type DirectCaller, type Message, nextMessage } from '../orchesty/direct';
+import type { NodeSummary } from '../loading/summary';
 import { CODE, isPageCode } from '../orchesty/codes';
+import { type DirectCaller, type Message, nextMessage } from '../orchesty/direct';
 import { isPacing, parseProgress } from '../orchesty/progress';
-import { HEADER, textHeader } from '../runtime/running/headers';
 import type { Host } from '../runtime/host';
 import { Cursors } from '../runtime/lists/progress';
-import type { NodeSummary } from '../runtime/describing/summary';
+import { HEADER, textHeader } from '../runtime/running/headers';
 import type { RESULTS } from './schema';
 
 /** How one message ended at one node. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { findConnectorFiles } from '../config/files';
-import { configurationSchema } from '../runtime/describing/json-schema';
-import { loadRuntime } from '../runtime/loading/load';
+import { configurationSchema } from '../describing/json-schema';
+import { loadRuntime } from '../loading/load';
 import { caseFileSchema } from './schema';
 
 /** One schema for configuration files and files of cases, with the extensions in `connectors` when that exists. */

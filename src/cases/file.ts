@@ -5,7 +5,7 @@ import { type Document, readDocument } from '../config/document';
 import { type Problem, ProblemsError } from '../config/problems';
 import { Site } from '../config/site';
 import type { Value } from '../language/value';
-import { mapTexts } from '../runtime/describing/redact';
+import { mapTexts } from '../runtime/redact';
 import { type Case, caseFileSchema } from './schema';
 import type { UnsetValue } from './stand-ins';
 

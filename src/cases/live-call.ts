@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { maskWrittenCredentials } from '../describing/description';
 import type { Listener } from '../http/inbound';
 import type { ValueRecord } from '../language/value';
+import { type LoadOptions, loadRuntime, type Runtime } from '../loading/load';
+import type { NodeSummary } from '../loading/summary';
 import { DirectCaller, newMessage } from '../orchesty/direct';
 import { LocalInstalls } from '../orchesty/twin';
 import { startWaiting } from '../orchesty/waiting';
-import { maskWrittenCredentials } from '../runtime/describing/description';
 import type { Observation } from '../runtime/host';
-import { type LoadOptions, loadRuntime, type Runtime } from '../runtime/loading/load';
-import type { NodeSummary } from '../runtime/describing/summary';
 import { defaultFollowers, drive, type Driver, type Ending, type Pause } from './drive';
 import type { Recorder } from './recorder';
 

@@ -3,9 +3,9 @@ import type { Reply } from '../effects/reply';
 import { decodeText, isJsonType } from '../http/decode';
 import { type HttpResponse, TransportError } from '../http/types';
 import type { ValueRecord } from '../language/value';
+import type { Runtime } from '../loading/load';
 import type { EffectsSender } from '../orchesty/sender';
 import type { Observation } from '../runtime/host';
-import type { Runtime } from '../runtime/loading/load';
 import { parseBody } from './drive';
 
 /** Those that describe the connection or one moment, and cookies, which are credentials. */

@@ -1,19 +1,18 @@
 import { EffectError } from '../base/errors';
 import type { Environment } from '../base/settings';
 import { ProblemsError } from '../config/problems';
+import { findNode, maskWrittenCredentials } from '../describing/description';
 import { toText, stringifyJson } from '../language/json';
+import { type LoadOptions, loadRuntime, type Runtime } from '../loading/load';
+import type { HandWritten } from '../loading/modules';
+import type { NodeSummary } from '../loading/summary';
 import { DirectCaller, type Message, newMessage } from '../orchesty/direct';
 import { LocalInstalls } from '../orchesty/twin';
 import { OfflineServices } from '../orchesty/twin-services';
-import { findNode, maskWrittenCredentials } from '../runtime/describing/description';
-import { type LoadOptions, loadRuntime, type Runtime } from '../runtime/loading/load';
-import type { HandWritten } from '../runtime/loading/modules';
-import type { NodeSummary } from '../runtime/describing/summary';
-
 import { defaultFollowers, drive, type Observed, type Pause } from './drive';
 import type { Case } from './schema';
-import { sealProcess } from './seal';
 import { Script } from './script';
+import { sealProcess } from './seal';
 import { standInValue, type UnsetValue } from './stand-ins';
 
 export type Scene = Omit<Case, 'name' | 'twin' | 'expect'> & { readonly caseId: string };

@@ -1,5 +1,5 @@
 import { isRecord, getField, type Value } from '../language/value';
-import { HIDDEN } from '../runtime/describing/redact';
+import { HIDDEN } from '../runtime/redact';
 import { differences } from './compare';
 
 /** None of these stands inside a nonce, a digest or an id. */

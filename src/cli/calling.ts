@@ -6,10 +6,10 @@ import { Recorder } from '../cases/recorder';
 import { sealProcess } from '../cases/seal';
 import { takesText } from '../cases/stage';
 import { stringifyJson, toText } from '../language/json';
+import type { Runtime } from '../loading/load';
+import type { NodeSummary } from '../loading/summary';
+import { HIDDEN } from '../runtime/redact';
 import { HEADER } from '../runtime/running/headers';
-import type { Runtime } from '../runtime/loading/load';
-import { HIDDEN } from '../runtime/describing/redact';
-import type { NodeSummary } from '../runtime/describing/summary';
 import { isWithin, print, readApplicationSettings, readData, tell, UsageError } from './common';
 import { nodeNamed } from './node-named';
 

@@ -1,7 +1,7 @@
 import { type EffectView, NO_STANZA, type NodeView } from '../console/views';
+import type { NodeDescription } from '../describing/description';
 import { toText } from '../language/json';
 import { isRecord } from '../language/value';
-import type { NodeDescription } from '../runtime/describing/description';
 import { table } from './table';
 
 type Row = readonly string[];

@@ -3,7 +3,7 @@ import { isAbsolute, relative, sep } from 'node:path';
 import type { Command } from 'commander';
 import { messageOf } from '../base/errors';
 import { isRecord, kindOf, type ValueRecord } from '../language/value';
-import type { Runtime } from '../runtime/loading/load';
+import type { Runtime } from '../loading/load';
 
 /** The command line is wrong. The exit code is 2. */
 export class UsageError extends Error {

@@ -1,5 +1,5 @@
 import { hasCode } from '../base/errors';
-import type { Runtime } from '../runtime/loading/load';
+import type { Runtime } from '../loading/load';
 import { notFound, type Routes } from './api';
 import { nodeView, rowOf } from './node-view';
 import type { NodeRow } from './views';

@@ -1,7 +1,7 @@
 import type { Secrets } from '../base/secrets';
 import { toText } from '../language/json';
 import type { Value } from '../language/value';
-import { HIDDEN, redact } from '../runtime/describing/redact';
+import { HIDDEN, redact } from '../runtime/redact';
 import type { MessageView, Pair } from './views';
 
 const LONGEST_BODY = 256 * 1024;

@@ -1,10 +1,10 @@
 import { OUTCOMES, type StanzaDefinition } from '../config/effect';
 import { count } from '../config/problems';
+import { describeNode, type EffectDescription, type NodeDescription } from '../describing/description';
 import { stringifyJson, toText } from '../language/json';
 import type { Value } from '../language/value';
-import { describeNode, type EffectDescription, type NodeDescription } from '../runtime/describing/description';
-import type { Runtime } from '../runtime/loading/load';
-import type { NodeSummary } from '../runtime/describing/summary';
+import type { Runtime } from '../loading/load';
+import type { NodeSummary } from '../loading/summary';
 import type { EffectView, NodeRow, NodeView, Pair, ParameterView, StanzaView } from './views';
 
 const PHASES = {

@@ -1,8 +1,8 @@
 import { stringifyJson, toText } from '../language/json';
 import { isRecord } from '../language/value';
-import type { UncertainEffect } from '../store/ledger';
-import type { Runtime } from '../runtime/loading/load';
+import type { Runtime } from '../loading/load';
 import type { WaitEntry } from '../runtime/waits';
+import type { UncertainEffect } from '../store/ledger';
 import { type ApiCall, notFound, onlyFields, readJson, Refusal, type Routes, textField } from './api';
 import { messageView } from './masking';
 import {

@@ -1,8 +1,8 @@
 import { createServer, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
 import { messageOf } from '../base/errors';
+import { maskWrittenCredentials } from '../describing/description';
 import { type Listener, listenOn, readBody } from '../http/inbound';
-import { maskWrittenCredentials } from '../runtime/describing/description';
-import type { Runtime } from '../runtime/loading/load';
+import type { Runtime } from '../loading/load';
 import { dispatch, notFound, Refusal, type Routes, statusOf } from './api';
 import { catalogueRoutes } from './catalogue';
 import { type Document, PAGE, readAssets, signInPage } from './documents';

@@ -2,8 +2,7 @@ import { digest } from '../base/digest';
 import type { RateLimitDefinition } from '../config/effect';
 import { countHeader, type MessageHeaders, removeHeaders, saveHeaders, textHeader } from '../runtime/running/headers';
 import type { Finished, Reported, Result } from '../runtime/running/result';
-
-import { CODE } from './codes';
+import { CODE, SUCCESS_MESSAGE } from './codes';
 import { type Carried, LIMITER_KEY, PAUSED_HEADERS, REPEAT_HEADERS } from './progress';
 import type { Route } from './routes';
 
@@ -82,6 +81,6 @@ export function writeCode(result: Result & Reported, progress: Carried, node: An
         // Orchesty 3.0 lets a message with this header pass through user tasks.
         if (result.report.outcome !== 'ok' && route.code !== CODE.trash) removeHeaders(headers, ['source']);
         if (route.targets !== undefined) headers['force-target-queue'] = route.targets;
-        code(route.code, 'Processed successfully.');
+        code(route.code, SUCCESS_MESSAGE);
     }
 }

@@ -14,7 +14,5 @@ export function isPageCode(code: unknown): boolean {
     return code === CODE.page || code === CODE.emptyPage;
 }
 
-/** Whether the same node may get the message again. */
-export function comesBack(code: unknown): boolean {
-    return code === CODE.repeat || code === CODE.limit || code === CODE.trash;
-}
+/** What the SDK says of every success. */
+export const SUCCESS_MESSAGE = 'Processed successfully.';

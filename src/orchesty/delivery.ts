@@ -6,10 +6,10 @@ import type { Install } from '../auth/define';
 import type { Send } from '../http/types';
 import type { Host } from '../runtime/host';
 import { countHeader, HEADER, type MessageHeaders, textHeader } from '../runtime/running/headers';
-import type { Result } from '../runtime/running/result';
 import type { Delivery } from '../runtime/steps/delivery';
 import { setHeaders } from './dto';
-import { formerIdOf, hasFormerHeaders, upgradeProgress } from './format-1';
+import { FORMER_HEADERS, formerIdOf, upgradeProgress } from './format-1';
+import type { Counters } from './monitoring-counters';
 import { type Carried, idOf, type NodeTraits, placeOf, takeProgress } from './progress';
 import { sendThrough } from './sender';
 
@@ -20,8 +20,7 @@ export type Installs = (application: string, user: string | undefined, worker: s
 export interface NodeServices {
     readonly host: Host;
     readonly installs: Installs;
-    /** Adds one answer to what `/metrics` reports. */
-    count(node: string, result: Result, milliseconds: number): void;
+    readonly counters: Counters;
     /** Logs a failure, here and on the admin's log page. The sentence holds no data of the message. */
     reportFailure(node: string, sentence: string, dto: AProcessDto): void;
 }
@@ -36,7 +35,9 @@ export interface Arrival {
 /** It takes over `headers`, and throws when the bookkeeping cannot be read. */
 export function arrivalOf(node: string, body: string, headers: MessageHeaders): Arrival {
     const progress = takeProgress(node, headers);
-    if (hasFormerHeaders(headers)) upgradeProgress(node, headers, body, progress);
+    for (const name in headers) {
+        if (FORMER_HEADERS.has(name) && headers[name] !== undefined) upgradeProgress(node, headers, body, progress);
+    }
     return { body, headers, progress };
 }
 

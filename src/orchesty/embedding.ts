@@ -3,7 +3,7 @@ import DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
 import { EffectError } from '../base/errors';
 import { closeOnSignals } from '../base/signals';
 import { formatProblem } from '../config/problems';
-import { type LoadOptions, loadRuntime } from '../runtime/loading/load';
+import { type LoadOptions, loadRuntime } from '../loading/load';
 import { Registration } from './register';
 import { handOver, type Sdk, sdkAround } from './server/hand-over';
 import { type ListenOptions, serveRegistration, type Worker } from './worker';

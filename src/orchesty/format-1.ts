@@ -11,17 +11,11 @@ import {
 import { type Carried, placeOf } from './progress';
 
 /** The headers in which version 0.1.0 kept a message's progress. */
-export const FORMER_HEADERS =
+export const FORMER_HEADERS = new Set(
     'counter pass round page collect waited refusals paced limiter-key error started held paused process-failures wait'
         .split(' ')
-        .map((name) => `effect-${name}`);
-
-const IS_FORMER = new Set(FORMER_HEADERS);
-
-export function hasFormerHeaders(headers: Readonly<MessageHeaders>): boolean {
-    for (const name in headers) if (IS_FORMER.has(name) && headers[name] !== undefined) return true;
-    return false;
-}
+        .map((name) => `effect-${name}`),
+);
 
 /** What 0.1.0's pipelines knew a message by, together with its body. */
 export function formerIdOf(node: string, headers: Readonly<MessageHeaders>): string {
@@ -67,5 +61,5 @@ export function upgradeProgress(node: string, headers: MessageHeaders, body: str
         changeHeaders(headers, { 'repeat-hops': attempt > 1 ? String(attempt) : null });
     if (headers['effect-error'] !== undefined) changeHeaders(headers, { [HEADER.reason]: text('error') ?? null });
     if (text('limiter-key') !== undefined) headers['limiter-key'] ??= text('limiter-key');
-    removeHeaders(headers, FORMER_HEADERS);
+    removeHeaders(headers, [...FORMER_HEADERS]);
 }

@@ -116,7 +116,7 @@ async function formerResponse({ progress, host }: Execution): Promise<Response |
         throw new EffectError('value', sentence);
     }
     const response = JSON.parse(kept.value) as Response;
-    removeHeaders(response.headers, FORMER_HEADERS);
+    removeHeaders(response.headers, [...FORMER_HEADERS]);
     return response;
 }
 

@@ -6,7 +6,6 @@ import { execute } from '../runtime/steps/execute';
 import type { Handler } from '../runtime/steps/execution';
 import type { Waits } from '../runtime/waits';
 import { type Answering, writeCode } from './answer';
-
 import { type Arrival, arrivalOf, BridgeDelivery, type NodeServices } from './delivery';
 import { isBatch, setBody, setHeaders } from './dto';
 import { setItems } from './items';
@@ -63,7 +62,7 @@ export async function handle<Dto extends AProcessDto>(
     else if (result.kind === 'later' && result.cause === 'unavailable')
         services.host.log.warn(result.reason, { node: name, correlationId: textHeader(headers, 'correlation-id') });
     const milliseconds = performance.now() - startedAt;
-    services.count(name, result, milliseconds);
+    services.counters.count(name, result, milliseconds);
     services.host.observe?.({ type: 'result', node: name, caseId: delivery.caseId, result, milliseconds });
     return dto;
 }

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { sendJson } from '../http/inbound';
-import type { Runtime } from '../runtime/loading/load';
+import type { Runtime } from '../loading/load';
 import { settledWithin } from '../store/within';
 import { type Counters, family } from './monitoring-counters';
 import { requireFromSdk } from './sdk';

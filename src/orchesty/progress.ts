@@ -10,7 +10,7 @@ import {
     textHeader,
 } from '../runtime/running/headers';
 import type { Progress } from '../runtime/steps/delivery';
-import { CODE, comesBack, isPageCode } from './codes';
+import { CODE, isPageCode } from './codes';
 
 /** All that a message carries for us from one call to the next, as JSON. */
 export const PROGRESS_HEADER = 'effect-progress';
@@ -154,7 +154,7 @@ export function putProgress(
     const given = textHeader(headers, PROGRESS_HEADER);
     if (given !== undefined && given !== innerProgress(progress)) progress.inner = given;
     let next = progress;
-    if (!comesBack(code)) {
+    if (code !== CODE.repeat && code !== CODE.limit && code !== CODE.trash) {
         const { branch, tries, pass, operation, restarts, started, body, inner, formerPage, page = 0 } = progress;
         if (node.isBatch && isPageCode(code))
             next = { branch, tries, pass, operation, restarts, started, body, inner, formerPage, page: page + 1 };

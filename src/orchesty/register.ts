@@ -5,15 +5,14 @@ import DatabaseClient from '@orchesty/nodejs-sdk/dist/lib/Storage/Database/Clien
 import CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
 import { EffectError } from '../base/errors';
 import { errorsIn, ProblemsError } from '../config/problems';
-import type { Runtime } from '../runtime/loading/load';
-import { type NodeSummary, PASS_THROUGH_NODES } from '../runtime/describing/summary';
+import type { Runtime } from '../loading/load';
+import { type NodeSummary, PASS_THROUGH_NODES } from '../loading/summary';
 import { textHeader } from '../runtime/running/headers';
 import { registerApplications, type RegisteredApplications } from './applications';
 import type { NodeServices } from './delivery';
 import { type HandWrittenNode, insidePipeline, passingIdentity, type ProcessAction } from './hand-written';
 import { Counters } from './monitoring-counters';
 import { createNode, PassThrough } from './nodes';
-
 import { prepareSdkEnvironment } from './sdk';
 import { EffectsSender } from './sender';
 import { AdminRepeaters } from './server/repeater';
@@ -47,7 +46,7 @@ export class Registration {
         this.services = {
             host,
             installs: this.applications.installs,
-            count: (node, result, milliseconds) => this.counters.count(node, result, milliseconds),
+            counters: this.counters,
             reportFailure: (node, sentence, dto) => {
                 host.log.warn(sentence, { node, correlationId: textHeader(dto.getHeaders(), 'correlation-id') });
                 sender.report('error', `${node}: ${sentence}`, dto);

@@ -1,6 +1,6 @@
 import { choices } from '../base/suggest';
 import { type Outcome, OUTCOMES, ROUTE_KEYS } from '../config/effect';
-import type { NodeSummary } from '../runtime/describing/summary';
+import type { NodeSummary } from '../loading/summary';
 import type { MessageHeaders } from '../runtime/running/headers';
 import type { Finished } from '../runtime/running/result';
 import type { Middleware } from '../runtime/steps/execution';

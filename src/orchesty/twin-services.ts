@@ -1,8 +1,8 @@
 import './sdk-ready';
 import AApplication from '@orchesty/nodejs-sdk/dist/lib/Application/Base/AApplication';
 import CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
-import type { Runtime } from '../runtime/loading/load';
-import { exportsOf, type HandWritten, handWrittenIn, importModule } from '../runtime/loading/modules';
+import type { Runtime } from '../loading/load';
+import { exportsOf, type HandWritten, handWrittenIn, importModule } from '../loading/modules';
 import { requireFromSdk } from './sdk';
 
 type Class = new (...given: unknown[]) => object;

@@ -7,8 +7,8 @@ import type DatabaseClient from '@orchesty/nodejs-sdk/dist/lib/Storage/Database/
 import CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
 import { STAND_IN_TOKEN } from '../auth/lifetime';
 import type { ValueRecord } from '../language/value';
-import type { Runtime } from '../runtime/loading/load';
-import type { HandWritten } from '../runtime/loading/modules';
+import type { Runtime } from '../loading/load';
+import type { HandWritten } from '../loading/modules';
 import { settingsOf } from './applications/hand-written';
 import type { Registration } from './register';
 import { requireFromSdk } from './sdk';

@@ -2,10 +2,9 @@ import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
 import { startCallbackServer } from '../callbacks/server';
 import type { StartNode } from '../effects/receive/receiver';
 import type { Listener } from '../http/inbound';
-import type { Runtime } from '../runtime/loading/load';
+import type { Runtime } from '../loading/load';
 import { textHeader } from '../runtime/running/headers';
 import type { Platform } from '../runtime/waits/context';
-
 import { arrivalOf, BridgeDelivery, type NodeServices } from './delivery';
 import { bodyWithToken } from './resume';
 import type { EffectsSender } from './sender';

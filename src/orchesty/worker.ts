@@ -1,6 +1,6 @@
 import './sdk-ready';
 import DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
-import { type LoadOptions, loadRuntime, type Runtime } from '../runtime/loading/load';
+import { type LoadOptions, loadRuntime, type Runtime } from '../loading/load';
 import { monitoringRoute } from './monitoring';
 import { Registration } from './register';
 import { startWorkerServer, type WorkerServerOptions } from './server';

@@ -7,8 +7,8 @@ import { FORMAT_1_ENTRY, VERSION_TABLE } from './migrations';
 import { Pruner, type PruneTask } from './prune';
 import { StepRows } from './steps';
 import type { Database, Entries } from './types';
-import { WaitListing } from './waits-listing';
 import { WaitRows } from './waits';
+import { WaitListing } from './waits-listing';
 
 /** All that survives a restart, as operations. Each rejects with an `EffectError` of code `store` in an outage. */
 export interface Store {

@@ -1,5 +1,5 @@
 import { type Outcome, OUTCOMES } from '../config/effect';
-import type { NodeSummary } from '../runtime/describing/summary';
+import type { NodeSummary } from '../loading/summary';
 import type { Graph } from './graph';
 import { isAction, isEntry, type Topology, type TopologyNode } from './model';
 

@@ -7,7 +7,7 @@ import { steady } from '../../src/cases/steady';
 import { parseDocument } from '../../src/config/document';
 import { parseJson, stringifyJson } from '../../src/language/json';
 import type { ValueRecord } from '../../src/language/value';
-import { redact } from '../../src/runtime/describing/redact';
+import { redact } from '../../src/runtime/redact';
 
 const seeded = { seed: 7, numRuns: 200 };
 const anyValue = fc.jsonValue({ maxDepth: 3 }).map((value) => parseJson(JSON.stringify(value)));

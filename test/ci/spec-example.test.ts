@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { SMTPServer } from 'smtp-server';
 import { passwordDigest } from '../../src/auth/wsse';
-import { inspectRuntime } from '../../src/runtime/loading/load';
+import { inspectRuntime } from '../../src/loading/load';
 import { type Answer, type Received, startApi } from '../support/api';
 import { certificates, startTlsApi, toPkcs12 } from '../support/certificates';
 import { afterTest } from '../support/cleanup';

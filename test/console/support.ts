@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { request } from 'undici';
 import { type DevOptions, startDev } from '../../src/console/dev';
 import { startConsole } from '../../src/console/server';
-import type { Runtime } from '../../src/runtime/loading/load';
+import type { Runtime } from '../../src/loading/load';
 import { newWait } from '../../src/runtime/waits/transitions';
 import { insertion, type WaitChange } from '../../src/store/waits';
 import { writeTopology } from '../../src/topology/write';

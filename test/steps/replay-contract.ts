@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fc from 'fast-check';
 import { defineProcess } from '../../src';
 import { DirectCaller, type Message, newMessage, nextMessage } from '../../src/orchesty/direct';
-import { loadRuntime } from '../../src/runtime/loading/load';
+import { loadRuntime } from '../../src/loading/load';
 import { startApi } from '../support/api';
 import { afterTest, tempFolder } from '../support/cleanup';
 import { BUSY, get, post } from './support';

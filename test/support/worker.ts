@@ -4,7 +4,7 @@ import { request } from 'undici';
 import { formatProblem } from '../../src/config/problems';
 import { startWorker } from '../../src/orchesty/worker';
 import type { Observation } from '../../src/runtime/host';
-import { inspectRuntime, type LoadOptions } from '../../src/runtime/loading/load';
+import { inspectRuntime, type LoadOptions } from '../../src/loading/load';
 import { afterTest, tempFolder } from './cleanup';
 
 export type Headers = Record<string, any>;

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { stringifyJson } from '../../language/json';
-import type { Runtime } from '../../runtime/loading/load';
+import type { Runtime } from '../../loading/load';
 import { connectorsOf, print } from '../common';
 import { nodeNamed } from '../node-named';
 
@@ -28,13 +28,13 @@ export function declare(program: Command): void {
         .action((_options, command: Command) => schema(connectorsOf(command)));
 }
 
-const descriptions = (): typeof import('../../runtime/describing/description') =>
-    require('../../runtime/describing/description') as typeof import('../../runtime/describing/description');
+const descriptions = (): typeof import('../../describing/description') =>
+    require('../../describing/description') as typeof import('../../describing/description');
 const texts = (): typeof import('../catalogue-text') =>
     require('../catalogue-text') as typeof import('../catalogue-text');
 
 async function show(command: Command, text: (runtime: Runtime) => string): Promise<void> {
-    const { loadRuntime } = require('../../runtime/loading/load') as typeof import('../../runtime/loading/load');
+    const { loadRuntime } = require('../../loading/load') as typeof import('../../loading/load');
     const runtime = loadRuntime({ connectors: connectorsOf(command) });
     await runtime.close();
     print(text(runtime));

@@ -28,7 +28,7 @@ function topologiesAt(given: string, connectors: string): string[] {
 }
 
 async function check(connectors: string, topologies: string[]): Promise<void> {
-    const { inspectRuntime } = require('../../runtime/loading/load') as typeof import('../../runtime/loading/load');
+    const { inspectRuntime } = require('../../loading/load') as typeof import('../../loading/load');
     const paths = topologies.flatMap((given) => topologiesAt(given, connectors));
     const runtime = inspectRuntime({ connectors });
     const problems = [...runtime.problems];

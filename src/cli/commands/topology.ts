@@ -75,7 +75,7 @@ function destinationOf(given: string, out: string | undefined): { name: string; 
 }
 
 async function create(connectors: string, givenName: string, given: string[], options: WriteOptions): Promise<void> {
-    const { loadRuntime } = require('../../runtime/loading/load') as typeof import('../../runtime/loading/load');
+    const { loadRuntime } = require('../../loading/load') as typeof import('../../loading/load');
     const { checkTopology } = require('../../topology/check') as typeof import('../../topology/check');
     const { FORMATS, readSource, readTopologies, topologyFilesIn } =
         require('../../topology/read') as typeof import('../../topology/read');

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Runtime } from '../../runtime/loading/load';
+import type { Runtime } from '../../loading/load';
 import type { WaitEntry, WaitState } from '../../runtime/waits';
 import { WAIT_STATES } from '../../store/waits-listing';
 import { connectorsOf, print, readData, tell, UsageError } from '../common';
@@ -77,7 +77,7 @@ function refuseStrayWord({ args, parent }: Command): void {
 
 async function run(command: Command, work: Work): Promise<void> {
     if (command.name() === 'list') refuseStrayWord(command);
-    const { inspectRuntime } = require('../../runtime/loading/load') as typeof import('../../runtime/loading/load');
+    const { inspectRuntime } = require('../../loading/load') as typeof import('../../loading/load');
     const { existsSync } = require('node:fs') as typeof import('node:fs');
     // The waits are in the store, and must be within reach when the configuration is broken or elsewhere.
     const connectors = connectorsOf(command);

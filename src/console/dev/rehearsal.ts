@@ -4,7 +4,7 @@ import { DryRun, type Rehearsal, type WireRequest } from '../../cases/dry-run';
 import { takesText } from '../../cases/stage';
 import type { HttpRequest } from '../../http/types';
 import { stringifyJson, toText } from '../../language/json';
-import { redact } from '../../runtime/describing/redact';
+import { redact } from '../../runtime/redact';
 import { readJson } from '../api';
 import { messageView } from '../masking';
 import type { ExchangeView, TrialView } from './views';

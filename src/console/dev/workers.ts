@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { Secrets } from '../../base/secrets';
 import type { Environment } from '../../base/settings';
+import { maskWrittenCredentials } from '../../describing/description';
 import type { ValueRecord } from '../../language/value';
+import type { LoadOptions, Runtime } from '../../loading/load';
 import { startWorker, type Worker } from '../../orchesty/worker';
-import { maskWrittenCredentials } from '../../runtime/describing/description';
-import type { LoadOptions, Runtime } from '../../runtime/loading/load';
 import type { Front } from './front';
 
 export interface WorkersOptions extends Pick<LoadOptions, 'observe' | 'writeLog'> {

@@ -1,6 +1,7 @@
 import { SourceError } from '../../base/errors';
 import { suggest } from '../../base/suggest';
 import { toText } from '../json';
+import { sampleTime } from '../samples';
 import type { Scope } from '../scope';
 import { getMember, isNumeric, isRecord, kindOf, type Value } from '../value';
 import type { Context, Evaluate } from './context';
@@ -8,7 +9,6 @@ import { DateTime, dayNumberOf } from './date-time';
 import { isWhole } from './decimal';
 import { DAY } from './duration';
 import { fail } from './failure';
-import { sampleTime } from '../samples';
 import type { Node, NodeOf } from './syntax';
 
 const CLOCKS = new Map<string, Evaluate>([

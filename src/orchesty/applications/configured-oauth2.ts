@@ -10,7 +10,7 @@ import type { CodeFlow, Consent } from '../../auth/oauth2/code-flow';
 import { EffectError } from '../../base/errors';
 import { toText } from '../../language/json';
 import { getField } from '../../language/value';
-import type { Application } from '../../runtime/loading/applications';
+import type { Application } from '../../loading/applications';
 import { type ApplicationServices, ConfiguredApplication } from './configured';
 import { ownerOf } from './install-records';
 import { readState, stateOf } from './state';

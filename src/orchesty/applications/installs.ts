@@ -7,7 +7,7 @@ import { STAND_IN_TOKEN } from '../../auth/lifetime';
 import { BoundedMap } from '../../base/bounded-map';
 import { EffectError } from '../../base/errors';
 import type { ValueRecord } from '../../language/value';
-import type { Runtime } from '../../runtime/loading/load';
+import type { Runtime } from '../../loading/load';
 import { isAxiosMocked } from '../sender-stock';
 import type { Admin } from './admin';
 import { ConfiguredApplication } from './configured';

@@ -1,8 +1,7 @@
 import type DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
 import { EffectError } from '../../base/errors';
-import type { Runtime } from '../../runtime/loading/load';
+import type { Runtime } from '../../loading/load';
 import type { Installs } from '../delivery';
-
 import type { EffectsSender } from '../sender';
 import { Admin } from './admin';
 import { ConfiguredApplication } from './configured';

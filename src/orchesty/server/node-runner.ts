@@ -7,7 +7,7 @@ import ProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
 import { messageOf } from '../../base/errors';
 import { copyHeaders, type MessageHeaders, removeHeaders } from '../../runtime/running/headers';
 import type { Item } from '../../runtime/running/result';
-import { CODE } from '../codes';
+import { CODE, SUCCESS_MESSAGE } from '../codes';
 import { isBatch, setHeaders } from '../dto';
 import { identified, identifiedByServer } from '../items';
 import { loadSdkConfig } from '../sdk';
@@ -114,7 +114,8 @@ export class NodeRunner {
         }
         const message = headers['result-message'];
         headers['result-code'] ??= '0';
-        headers['result-message'] = typeof message === 'string' ? this.bounded(message) : 'Processed successfully.';
+        headers['result-message'] =
+            typeof message === 'string' && message !== SUCCESS_MESSAGE ? this.bounded(message) : SUCCESS_MESSAGE;
         // The limiter brings back the reply's body, so that must be the message and not a list of items.
         const isLimited = headers['result-code'] === '1004';
         const isUntouched = isLimited && (kind === 'batch' || (received.body === '' && dto.getData() === EMPTY_BODY));

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
-import { messageOf } from '../../base/errors';
 import { digest } from '../../base/digest';
-import type { Host } from '../host';
+import { messageOf } from '../../base/errors';
 import { RETRY_WINDOW_MS } from '../../store/retention';
+import type { Host } from '../host';
 import type { ListProgress } from './progress';
 
 const MARK_LENGTH = 11;

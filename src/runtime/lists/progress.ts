@@ -1,9 +1,9 @@
+import { digest } from '../../base/digest';
 import { EffectError } from '../../base/errors';
 import { parseJson, stringifyJson } from '../../language/json';
 import { isRecord, type Value } from '../../language/value';
-import { digest } from '../../base/digest';
-import type { Host } from '../host';
 import { RETRY_WINDOW_MS } from '../../store/retention';
+import type { Host } from '../host';
 
 /** How far a paged run has come. It travels in the message's cursor, so any replica can fetch the next page. */
 export interface ListProgress {

@@ -5,9 +5,9 @@ import type { Named, Sections } from '../../config/sections';
 import type { Site } from '../../config/site';
 import type { Host } from '../host';
 import type { EffectNode } from '../running/node';
-import type { Registry } from '../loading/registry';
 import { Attachment, type Pipeline } from './attachment';
 import { configuredProcess } from './configured';
+import type { ProcessDefinition } from './define';
 
 interface Pattern {
     readonly source: string;
@@ -22,7 +22,7 @@ export class Pipelines {
 
     public constructor(
         sections: Sections,
-        { processes }: Registry,
+        processes: Named<ProcessDefinition>,
         private readonly nodes: Named<EffectNode | undefined>,
         private readonly host: Host,
     ) {

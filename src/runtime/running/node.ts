@@ -4,15 +4,14 @@ import { stringifyJson } from '../../language/json';
 import { Payload } from '../../language/payload';
 import { type Sample, withSamples } from '../../language/samples';
 import { isRecord, kindOf, type Value, type ValueRecord } from '../../language/value';
-import { EffectCall } from './call';
-import type { Execution, Handler, Runnable } from '../steps/execution';
-import { HEADER } from './headers';
-import { forWrite } from './perform';
-import type { Effect } from '../loading/effect';
 import type { Host } from '../host';
+import type { Execution, Handler, Runnable } from '../steps/execution';
+import { EffectCall } from './call';
+import type { Effect, Placement } from './effect';
+import { HEADER } from './headers';
 import { checkMessageSize, pageSizeCheck, parseMessage, withField } from './message';
 import { readParameters } from './parameters';
-import type { Placement } from '../loading/placement';
+import { forWrite } from './perform';
 import { attemptsOf, MAX_REFUSALS, retryAfterOf, secondsBeforeRepeat } from './repeats';
 import type { Finished, Interim, Item, Message, Report, Result } from './result';
 import { structureOf, Verdict } from './verdict';
@@ -23,14 +22,19 @@ const HAS_HAPPENED =
 
 /** An effect or activity, ready for messages: parameters, then the core effect, then the stanzas. */
 export class EffectNode implements Runnable {
+    public readonly writes: boolean;
+    /** Whether a parameter may be a `uuid()` or the time. */
+    private readonly computesParameters: boolean;
+
     public constructor(
         public readonly effect: Effect,
         public readonly placement: Placement,
         private readonly host: Host,
-    ) {}
-
-    public get writes(): boolean {
-        return this.effect.phase === 'after';
+    ) {
+        this.writes = effect.phase === 'after';
+        this.computesParameters =
+            placement.bindings.size > 0 ||
+            effect.parameters.some(({ readDefault, transform }) => readDefault ?? transform);
     }
 
     public readonly run: Handler = async (execution, message) => {
@@ -61,7 +65,7 @@ export class EffectNode implements Runnable {
             const install = await execution.delivery.install(effect.application, call.user);
             call.install = this.writes ? forWrite(install) : install;
         }
-        if (this.writes) this.readRecordedParameters(call);
+        if (this.writes && this.computesParameters) this.readRecordedParameters(call);
         else readParameters(effect.parameters, placement.bindings, call);
         return call;
     }

@@ -1,19 +1,20 @@
 import { EffectError, messageOf } from '../../base/errors';
 import { closest } from '../../base/suggest';
 import type { ParameterDefinition } from '../../config/parameter';
-import type { Site } from '../../config/site';
 import { Payload } from '../../language/payload';
-import { namesOf, type Reader, type Scope } from '../../language/scope';
+import type { Reader, Scope } from '../../language/scope';
+import type { Transform } from '../../language/transformer';
 import { getField, isAbsent, isRecord, kindOf, type Value } from '../../language/value';
 import { type EffectCall, SPECIAL_NAMES, withValue } from './call';
-import { compileRules } from '../loading/parameter-rules';
-import type { Registry } from '../loading/registry';
-import { compileTransform } from '../loading/transforms';
+
+/** Gives the value in its declared type, or calls `refuse` with what it must be. */
+export type Rule = (value: Value, refuse: (requirement: string) => never) => Value;
 
 export interface Parameter {
     readonly definition: ParameterDefinition;
-    /** Applies the default, the checks and the transformer to what the message gave. */
-    settle(given: Value | undefined, call: EffectCall): Value | undefined;
+    readonly readDefault: Reader | undefined;
+    readonly rules: readonly Rule[];
+    readonly transform: Transform | undefined;
 }
 
 /** An activity's value for a parameter. */
@@ -24,33 +25,29 @@ export interface Binding {
 
 const MOST_FIELDS_SEARCHED = 500;
 
-/** `site.names` are the names that a default may use. */
-export function compileParameter(definition: ParameterDefinition, site: Site, registry: Registry): Parameter {
-    const { name, mandatory, defaultValue } = definition;
-    const hasDefault = defaultValue !== undefined && !(mandatory && defaultValue === '');
-    const readDefault = hasDefault ? site.at('defaultValue').structure(defaultValue) : undefined;
-    const rules = compileRules(definition, site);
-    const transformSite = site.at('transform').withNames(namesOf(SPECIAL_NAMES));
-    const transform = definition.transform && compileTransform(definition.transform, transformSite, registry);
-    const refuse = (requirement: string): never => {
-        throw new EffectError('input', `The parameter "${name}" must ${requirement}.`);
-    };
-    return {
-        definition,
-        settle(given, call) {
-            // An explicit null is a value for an optional parameter: it is how a field is cleared.
-            let value = given === undefined || (given === null && mandatory) ? readDefault?.(call) : given;
-            if (isAbsent(value)) return value;
-            for (const rule of rules) value = rule(value, refuse);
-            if (transform === undefined) return value;
-            try {
-                const result = transform(Payload.of(value), withValue(call, 'this', value));
-                return result instanceof Payload ? value : result;
-            } catch (error) {
-                throw new EffectError('input', `The parameter "${name}" cannot be transformed: ${messageOf(error)}`);
-            }
-        },
-    };
+/** Applies the default, the checks and the transformer to what the message gave. */
+function settle(parameter: Parameter, given: Value | undefined, call: EffectCall): Value | undefined {
+    const {
+        definition: { name, mandatory },
+        readDefault,
+        rules,
+        transform,
+    } = parameter;
+    // An explicit null is a value for an optional parameter: it is how a field is cleared.
+    let value = given === undefined || (given === null && mandatory) ? readDefault?.(call) : given;
+    if (isAbsent(value)) return value;
+    for (const rule of rules) {
+        value = rule(value, (requirement) => {
+            throw new EffectError('input', `The parameter "${name}" must ${requirement}.`);
+        });
+    }
+    if (transform === undefined) return value;
+    try {
+        const result = transform(Payload.of(value), withValue(call, 'this', value));
+        return result instanceof Payload ? value : result;
+    } catch (error) {
+        throw new EffectError('input', `The parameter "${name}" cannot be transformed: ${messageOf(error)}`);
+    }
 }
 
 /** Fills `call.values`, or throws one error that names every missing and every bad parameter. */
@@ -66,7 +63,7 @@ export function readParameters(
         const binding = bindings.get(name);
         try {
             const given = binding === undefined ? getField(call.input, name) : binding.read(caseData);
-            const value = parameter.settle(given, call);
+            const value = settle(parameter, given, call);
             if (mandatory && isAbsent(value) && isAbsent(given))
                 complaints += ` ${missing(name, binding, call.input, parameters)}`;
             call.values.set(name, value);

@@ -16,11 +16,6 @@ export function attemptsOf(retry: RetryDefinition | undefined): number {
     return retry?.attempts ?? DEFAULT_RETRY.attempts;
 }
 
-/** A request that may have had its effect, and that cannot safely be sent again. */
-export function isUncertain(effect: Repeatable, reply: Reply): boolean {
-    return reply.failure?.stage === 'unanswered' && !effect.resendable;
-}
-
 /** What a `fail` or `timeout` leads to when no stanza says. */
 export function defaultResult(effect: Repeatable, reply: Reply): StanzaDefinition['result'] {
     const stage = reply.failure?.stage;

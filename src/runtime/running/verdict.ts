@@ -4,17 +4,49 @@ import type { Outcome, StanzaDefinition } from '../../config/effect';
 import type { Reply } from '../../effects/reply';
 import { toText } from '../../language/json';
 import { Payload } from '../../language/payload';
-import type { Scope } from '../../language/scope';
+import type { Reader, Scope } from '../../language/scope';
+import type { Transform } from '../../language/transformer';
 import type { Value } from '../../language/value';
 import { ReplyScope } from './call';
-import { defaultResult, isUncertain, type Repeatable } from './repeats';
-import { findStanza, outcomeOf, type Stanza } from './stanzas';
+import { defaultResult, type Repeatable } from './repeats';
+
+export interface Stanza {
+    readonly definition: StanzaDefinition;
+    /** Statuses, and the first digits of classes such as `4xx`. */
+    readonly statuses: ReadonlySet<number>;
+    readonly match: Reader | undefined;
+    readonly transform: Transform;
+}
+
+function fits({ statuses, match, definition }: Stanza, { status, failure }: Reply, scope: Scope): boolean {
+    if (failure?.stage === 'credentials' || failure?.stage === 'unreadable') return false;
+    // A catch-all that says `ok` speaks of replies; it must not turn "no reply" into a success.
+    if (statuses.size === 0 && failure !== undefined && definition.continuation === 'ok') return false;
+    // DCR writes a status that the caller made up, such as a local timeout, as a negative number.
+    const isListed =
+        statuses.has(status) ||
+        statuses.has(Math.floor(status / 100)) ||
+        (failure !== undefined && statuses.has(-status));
+    try {
+        return (isListed || statuses.size === 0) && (match === undefined || match(scope) === true);
+    } catch {
+        // A `match` that cannot be evaluated, as on an HTML error page, does not match.
+        return false;
+    }
+}
+
+/** With no stanza it is never `ok`. */
+function outcomeOf(stanza: Stanza | undefined, status: number): Outcome {
+    const failed = status === 408 || status === 504 ? 'timeout' : 'fail';
+    return stanza?.definition.continuation ?? (stanza && status >= 200 && status < 300 ? 'ok' : failed);
+}
 
 /** What an effect's stanzas make of one reply. */
 export class Verdict {
     public readonly scope: Scope;
     public readonly position: number | undefined;
     public readonly outcome: Outcome;
+    /** The request may have had its effect, and cannot safely be sent again. */
     public readonly uncertain: boolean;
     /** The stanza's `result`, or the default one. */
     public readonly result: StanzaDefinition['result'];
@@ -26,11 +58,11 @@ export class Verdict {
         public readonly reply: Reply,
     ) {
         this.scope = new ReplyScope(call, reply);
-        const position = findStanza(effect.stanzas, reply, this.scope);
+        const position = effect.stanzas.findIndex((stanza) => fits(stanza, reply, this.scope));
         this.position = position < 0 ? undefined : position;
         this.stanza = position < 0 ? undefined : effect.stanzas[position];
         this.outcome = outcomeOf(this.stanza, reply.status);
-        this.uncertain = isUncertain(effect, reply);
+        this.uncertain = reply.failure?.stage === 'unanswered' && !effect.resendable;
         const asked =
             this.stanza?.definition.result ?? (this.outcome === 'ok' ? undefined : defaultResult(effect, reply));
         this.result = this.uncertain && (asked === 'repeat' || asked === 'limit') ? undefined : asked;

@@ -1,14 +1,14 @@
+import { digest } from '../../base/digest';
 import { hasCode } from '../../base/errors';
 import { type Brought, type CallbackResponse, type Meaning, refusal } from '../../effects/receive/receiver';
 import { stringifyJson, toText } from '../../language/json';
 import type { FullWait, WaitChange } from '../../store/waits';
-import { digest } from '../../base/digest';
 import { checkMessageSize } from '../running/message';
 import type { WaitContext } from './context';
 import { withEvents } from './events';
 import { messageIn, withFields } from './message';
-import type { WaitingNode } from './waiting-node';
 import { settling, withNotes } from './transitions';
+import type { WaitingNode } from './waiting-node';
 
 export const EMPTY_RESPONSE: CallbackResponse = { contentType: 'text/plain; charset=utf-8', body: '' };
 

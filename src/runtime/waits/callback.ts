@@ -7,12 +7,12 @@ import {
 } from '../../effects/receive/receiver';
 import { addDuration } from '../../language/expression/date-time';
 import type { FullWait, Wait } from '../../store/waits';
+import { EMPTY_RESPONSE, CallbackChange } from './callback-change';
 import { localFlag, type WaitContext } from './context';
 import { isRightKey } from './keys';
 import { dropExpired } from './retention';
-import type { WaitingNode } from './waiting-node';
-import { EMPTY_RESPONSE, CallbackChange } from './callback-change';
 import { isParked, MAX_CASE_ID, newWait, randomKey } from './transitions';
+import type { WaitingNode } from './waiting-node';
 
 function notYet(): Refusal {
     return refusal(409, 'case', 'The case is not waiting here. It may not have reached this node yet.', {

@@ -1,8 +1,8 @@
 import type { StartNode } from '../../effects/receive/receiver';
 import type { WaitRows } from '../../store/waits';
-import type { Delivery } from '../steps/delivery';
 import type { Host } from '../host';
 import type { Pipelines } from '../pipelines';
+import type { Delivery } from '../steps/delivery';
 import type { WaitingNode } from './waiting-node';
 
 /** What a running worker adds to the configuration. */

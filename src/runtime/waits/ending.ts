@@ -1,11 +1,11 @@
 import { failedReply, type Reply } from '../../effects/reply';
 import { Payload } from '../../language/payload';
 import type { Ending, FullWait } from '../../store/waits';
-import type { Execution } from '../steps/execution';
 import type { Message, Result } from '../running/result';
+import type { Execution } from '../steps/execution';
 import { messageIn } from './message';
-import type { WaitingNode } from './waiting-node';
 import { notesIn } from './transitions';
+import type { WaitingNode } from './waiting-node';
 
 const FAILURES: Partial<Record<Ending, (wait: FullWait) => Reply>> = {
     timeout: ({ deadline }) =>

@@ -6,21 +6,19 @@ import { receiveHttp } from '../../effects/receive/http';
 import type { Callback, CallbackResponse } from '../../effects/receive/receiver';
 import { receiveWebhook } from '../../effects/receive/webhook';
 import { webApi } from '../../effects/web-api';
-
-import type { Effect } from '../loading/effect';
 import type { Host } from '../host';
+import type { Pipelines } from '../pipelines';
+import type { Effect } from '../running/effect';
 import type { EffectNode } from '../running/node';
 import type { Handler } from '../steps/execution';
-import type { Pipelines } from '../pipelines';
-import type { WaitSummary } from '../describing/summary';
-import { WaitStep } from './step';
-import type { Platform, WaitContext } from './context';
 import { CallbackHandler } from './callback';
+import type { Platform, WaitContext } from './context';
 import { WaitOperations } from './operations';
 import { pruneWaits } from './retention';
-import { receiverOf, WaitingNode } from './waiting-node';
+import { WaitStep } from './step';
 import { Sweeper } from './sweeper';
 import { redeem } from './tokens';
+import { receiverOf, WaitingNode, type WaitSummary } from './waiting-node';
 
 export type { WaitFilter, WaitState } from '../../store/waits-listing';
 export type { WaitDetails, WaitEntry } from './operations';

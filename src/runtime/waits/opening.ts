@@ -1,16 +1,15 @@
 import { EffectError } from '../../base/errors';
 import { isRecord, kindOf } from '../../language/value';
-
 import type { FullWait, Wait, WaitChange } from '../../store/waits';
 import type { EffectCall } from '../running/call';
-import type { Execution } from '../steps/execution';
 import type { Message, Result } from '../running/result';
+import type { Execution } from '../steps/execution';
 import { localFlag, resumeOf, type WaitContext } from './context';
 import { configuredKey, keyHashFor } from './keys';
 import { withFields } from './message';
 import { dropExpired } from './retention';
-import type { WaitingNode } from './waiting-node';
 import { finishing, MAX_CASE_ID, newWait, parking, randomKey } from './transitions';
+import type { WaitingNode } from './waiting-node';
 
 const OFFLINE_URL = 'http://callbacks.invalid';
 /** Covers the longest interval between polls twice, so that most polls need no write. */

@@ -5,13 +5,12 @@ import { Payload } from '../../language/payload';
 import { isRecord, kindOf, type Value } from '../../language/value';
 import type { Ending, FullWait, WaitChange } from '../../store/waits';
 import { type ListedWait, WAIT_STATES, type WaitFilter, type WaitState } from '../../store/waits-listing';
+import { mapTexts } from '../redact';
 import { checkMessageSize } from '../running/message';
-import { mapTexts } from '../describing/redact';
+import { CallbackChange } from './callback-change';
 import type { WaitContext } from './context';
 import { hashOfKey } from './keys';
 import { messageIn, parseStored, withFields } from './message';
-import { CallbackChange } from './callback-change';
-
 import { finishing, notesIn, parking, type ResumeTarget, settling, withNotes } from './transitions';
 
 /** A wait as operators see it. Times are epoch milliseconds. */
@@ -39,30 +38,10 @@ export interface WaitDetails extends WaitEntry {
     readonly resume: StartNode | null;
 }
 
-function entryOf({
-    key,
-    node,
-    caseId,
-    shown,
-    ending,
-    token,
-    isLocal,
-    openedAt,
-    deadline,
-    finishedAt,
-}: ListedWait): WaitEntry {
-    return {
-        id: key,
-        node,
-        caseId,
-        state: shown,
-        ending,
-        mode: token === null ? 'poll' : 'resume',
-        local: isLocal === 1,
-        openedAt,
-        deadline,
-        finishedAt,
-    };
+function entryOf(wait: ListedWait): WaitEntry {
+    const { key: id, node, caseId, shown: state, ending, openedAt, deadline, finishedAt } = wait;
+    const mode = wait.token === null ? 'poll' : 'resume';
+    return { id, node, caseId, state, ending, mode, local: wait.isLocal === 1, openedAt, deadline, finishedAt };
 }
 
 function refuse(sentence: string): never {

@@ -1,5 +1,5 @@
-import type { Wait } from '../../store/waits';
 import { RETRY_WINDOW_MS } from '../../store/retention';
+import type { Wait } from '../../store/waits';
 import type { WaitContext } from './context';
 
 export async function dropExpired({ rows, host }: WaitContext, early: Wait): Promise<void> {

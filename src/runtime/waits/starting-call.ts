@@ -1,13 +1,13 @@
 import { EffectError } from '../../base/errors';
 import type { Wait, WaitChange } from '../../store/waits';
-import type { Execution } from '../steps/execution';
 import type { EffectNode } from '../running/node';
 import type { Finished, Message, Result } from '../running/result';
+import type { Execution } from '../steps/execution';
 import type { WaitContext } from './context';
 import { configuredKey } from './keys';
 import { publicBase } from './opening';
-import type { WaitingNode } from './waiting-node';
 import { finishing, withNotes } from './transitions';
+import type { WaitingNode } from './waiting-node';
 
 /** More than `effect-reason` shows. */
 const MAX_DETAIL = 16_384;

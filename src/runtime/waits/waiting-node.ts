@@ -3,15 +3,28 @@ import { EffectError } from '../../base/errors';
 import type { AddressRule } from '../../config/callbacks';
 import type { Receiver, ReceivingOperation } from '../../effects/receive/receiver';
 import type { Value } from '../../language/value';
-import { EffectCall } from '../running/call';
-import type { Execution } from '../steps/execution';
-import type { Message } from '../running/result';
 import type { Host } from '../host';
+import { EffectCall } from '../running/call';
+import type { Routes } from '../running/effect';
 import { EffectNode } from '../running/node';
 import { readParameters } from '../running/parameters';
-import type { Routes } from '../loading/placement';
-import type { WaitSummary } from '../describing/summary';
+import type { Message } from '../running/result';
+import type { Execution } from '../steps/execution';
 import { parseStored } from './message';
+
+/** What a waiting node adds to its summary. */
+export interface WaitSummary {
+    readonly resume?: { readonly topology: string; readonly node: string };
+    /** Whether it may wait for over an hour. */
+    readonly longWait?: boolean;
+    /** How to call back, with placeholders for the case and the key. */
+    readonly callback?: {
+        readonly method: string;
+        readonly url: string;
+        readonly fields: Readonly<Record<string, string>>;
+        readonly curl: string;
+    };
+}
 
 export function receiverOf({ effect }: EffectNode): Receiver | undefined {
     return (effect.operation as ReceivingOperation).receiver;

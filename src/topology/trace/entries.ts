@@ -1,7 +1,7 @@
 import type { Secrets } from '../../base/secrets';
 import { isPacing } from '../../orchesty/progress';
-import { HEADER } from '../../runtime/running/headers';
 import type { Observation } from '../../runtime/host';
+import { HEADER } from '../../runtime/running/headers';
 import { header, wholeHeader } from '../runner/headers';
 import type { Headers, Next, RunnerEvent, StepEvent } from '../runner/types';
 

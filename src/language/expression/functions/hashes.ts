@@ -1,6 +1,6 @@
 import { createHash, createHmac, type Hash } from 'node:crypto';
-import { sampleId } from '../../samples';
 import { spend } from '../../budget';
+import { sampleId } from '../../samples';
 import { Binary, type Value } from '../../value';
 import { defineFunction, type FunctionDefinition } from './define';
 import { bytes, oneOf, optional } from './parameters';

@@ -1,11 +1,10 @@
-import type { Caller } from '../../auth/define';
-import { EffectError } from '../../base/errors';
-import type { WebhookDefinition } from '../../config/application';
-import { findKey } from '../../config/normalise';
-
-import type { Site } from '../../config/site';
-import { toText } from '../../language/json';
-import { getField, isRecord, type Value, type ValueRecord } from '../../language/value';
+import type { Caller } from '../auth/define';
+import { EffectError } from '../base/errors';
+import type { WebhookDefinition } from '../config/application';
+import { findKey } from '../config/normalise';
+import type { Site } from '../config/site';
+import { toText } from '../language/json';
+import { getField, isRecord, type Value, type ValueRecord } from '../language/value';
 import type { Authenticators, InnerEffect } from './authenticators';
 
 /** One event of an application. Both calls throw when the API does not do as asked. */

@@ -1,7 +1,7 @@
-import type { Secrets } from '../../base/secrets';
-import { tokensInPath } from '../../effects/http/credentials';
-import { toText } from '../../language/json';
-import { isNumeric, isRecord, type Value } from '../../language/value';
+import type { Secrets } from '../base/secrets';
+import { tokensInPath } from '../effects/http/credentials';
+import { toText } from '../language/json';
+import { isNumeric, isRecord, type Value } from '../language/value';
 
 /** Stands for a credential. In a case's expectation it stands for any text. */
 export const HIDDEN = '***';

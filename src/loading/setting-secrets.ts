@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
-import type { Secrets } from '../../base/secrets';
-import type { Settings } from '../../base/settings';
+import type { Secrets } from '../base/secrets';
+import type { Settings } from '../base/settings';
 
 const PROXY_VARIABLE = /^(?:https?|all)_proxy$/i;
 

@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { codeFlowSchema } from '../../auth/oauth2/code-flow';
-import { literalPattern } from '../../base/regexp';
-import { applicationSchema } from '../../config/application';
-import { callbackAppSchema } from '../../config/callbacks';
-import { activitySchema, apiSchema, effectSchema, implementationSchema } from '../../config/effect';
-import { compiledFieldOf } from '../../config/fields';
-import { transformKeys } from '../../config/parameter';
-import { pipelineSchema, processSchema } from '../../config/pipeline';
-import type { SectionName } from '../../config/sections';
+import { codeFlowSchema } from '../auth/oauth2/code-flow';
+import { literalPattern } from '../base/regexp';
+import { applicationSchema } from '../config/application';
+import { callbackAppSchema } from '../config/callbacks';
+import { activitySchema, apiSchema, effectSchema, implementationSchema } from '../config/effect';
+import { compiledFieldOf } from '../config/fields';
+import { transformKeys } from '../config/parameter';
+import { pipelineSchema, processSchema } from '../config/pipeline';
+import type { SectionName } from '../config/sections';
 import type { Registry } from '../loading/registry';
 
 type JsonSchema = Record<string, unknown>;

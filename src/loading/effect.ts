@@ -1,21 +1,21 @@
-import type { Authenticate } from '../../auth/define';
-import { type EffectDefinition, effectSchema, ROUTE_KEYS } from '../../config/effect';
-import type { Entry, Named } from '../../config/sections';
-import type { Site } from '../../config/site';
-import { builtInEffects } from '../../effects';
-import type { CoreEffectDefinition, Operation, Phase } from '../../effects/define';
-import type { Reply } from '../../effects/reply';
-import { recording } from '../../language/recording';
-import { type Names, namesOf } from '../../language/scope';
-import type { Value } from '../../language/value';
+import type { Authenticate } from '../auth/define';
+import { type EffectDefinition, effectSchema, ROUTE_KEYS } from '../config/effect';
+import type { Entry, Named } from '../config/sections';
+import type { Site } from '../config/site';
+import { builtInEffects } from '../effects';
+import type { CoreEffectDefinition, Operation } from '../effects/define';
+import { recording } from '../language/recording';
+import { type Names, namesOf } from '../language/scope';
+import type { Host } from '../runtime/host';
+import { compileList, listNames } from '../runtime/lists';
+import { REPLY_NAMES, SPECIAL_NAMES } from '../runtime/running/call';
+import type { Effect } from '../runtime/running/effect';
+import type { Parameter } from '../runtime/running/parameters';
+import { asOneRequest, performer } from '../runtime/running/perform';
 import { type Api, argumentsOf, stanzasOf, withApiDefaults, withLiftedKeys } from './api-defaults';
-import { type EffectCall, REPLY_NAMES, SPECIAL_NAMES } from '../running/call';
-import { asOneRequest, performer } from '../running/perform';
-import type { Host } from '../host';
-import { compileList, type List, listNames } from '../lists';
-import { compileParameter, type Parameter } from '../running/parameters';
+import { compileParameter } from './parameters';
 import { DCR_PREFIX, type Registry } from './registry';
-import { compileStanza, type Stanza } from '../running/stanzas';
+import { compileStanza } from './stanzas';
 
 /** What compiling one effect needs from the rest of the configuration. */
 export interface Surroundings {
@@ -25,27 +25,6 @@ export interface Surroundings {
     authenticator(name: string, site: Site): Authenticate | undefined;
     /** The application's own spelling, and the names of its settings; empty when they are not known at load. */
     application(name: string, site: Site): { id: string; settings: readonly string[] };
-}
-
-export interface Effect {
-    readonly id: string;
-    readonly site: Site;
-    readonly definition: EffectDefinition;
-    readonly core: CoreEffectDefinition;
-    /** As written, with its API's defaults filled in. */
-    readonly arguments: Value | undefined;
-    /** The names that its arguments read. */
-    readonly uses: ReadonlySet<string | undefined>;
-    readonly phase: Phase;
-    /** Whether sending it again does no harm. */
-    readonly resendable: boolean;
-    readonly application: string | undefined;
-    readonly parameters: readonly Parameter[];
-    readonly stanzas: readonly Stanza[];
-    readonly list: List | undefined;
-    readonly operation: Operation;
-    /** Runs the core effect. A failure of the network or of credentials is a reply, not an error. */
-    readonly perform: (call: EffectCall) => Promise<Reply>;
 }
 
 /** Declaring one of these changes nothing: their values never come from a message. */

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { messageOf } from '../../base/errors';
-import type { Problem } from '../../config/problems';
-import * as extensionApi from '../extension-api';
+import { messageOf } from '../base/errors';
+import type { Problem } from '../config/problems';
+import * as extensionApi from './extension-api';
 import { isExtension, type Registry } from './registry';
 
 /** A hand-written node or application that a module exports. The host knows what to do with it. */

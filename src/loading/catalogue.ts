@@ -1,17 +1,18 @@
-import { activitySchema, apiSchema } from '../../config/effect';
-import { type Entry, Named, reportTwice, type Sections } from '../../config/sections';
+import { activitySchema, apiSchema } from '../config/effect';
+import { type Entry, Named, reportTwice, type Sections } from '../config/sections';
+import type { Host } from '../runtime/host';
+import { Pipelines } from '../runtime/pipelines';
+import type { Effect } from '../runtime/running/effect';
+import { EffectNode } from '../runtime/running/node';
+import { Waits } from '../runtime/waits';
 import type { Api } from './api-defaults';
 import { Applications } from './applications';
 import { Authenticators } from './authenticators';
-import { compileEffect, type Effect, type Surroundings } from './effect';
-import type { Host } from '../host';
+import { compileEffect, type Surroundings } from './effect';
 import type { HandWritten } from './modules';
-import { EffectNode } from '../running/node';
-import { Pipelines } from '../pipelines';
 import { NODE_NAME, placeActivity, placeEffect } from './placement';
 import type { Registry } from './registry';
-import { type ConfiguredNode, type NodeSummary, PASS_THROUGH_NODES, summarise } from '../describing/summary';
-import { Waits } from '../waits';
+import { type ConfiguredNode, type NodeSummary, PASS_THROUGH_NODES, summarise } from './summary';
 
 /** Everything that the configuration defines, compiled. */
 export interface Catalogue {
@@ -53,7 +54,7 @@ export function compileCatalogue({ sections, registry, host, handWritten, embedd
             summaries.set(id, { id, kind, origin: 'hand-written', description: '', routes: {}, holds: false });
     }
     const effectNodes = compileNodes(sections, around, summaries);
-    const pipelines = new Pipelines(sections, registry, effectNodes, host);
+    const pipelines = new Pipelines(sections, registry.processes, effectNodes, host);
     const waits = new Waits(sections, effectNodes, pipelines, host);
     const nodes = new Map<string, ConfiguredNode>();
     for (const node of effectNodes.values()) {

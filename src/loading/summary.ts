@@ -1,20 +1,7 @@
-import type { EffectNode } from '../running/node';
-import type { Handler } from '../steps/execution';
-import type { Routes } from '../loading/placement';
-
-/** What a waiting node adds to its summary. */
-export interface WaitSummary {
-    readonly resume?: { readonly topology: string; readonly node: string };
-    /** Whether it may wait for over an hour. */
-    readonly longWait?: boolean;
-    /** How to call back, with placeholders for the case and the key. */
-    readonly callback?: {
-        readonly method: string;
-        readonly url: string;
-        readonly fields: Readonly<Record<string, string>>;
-        readonly curl: string;
-    };
-}
+import type { Routes } from '../runtime/running/effect';
+import type { EffectNode } from '../runtime/running/node';
+import type { Handler } from '../runtime/steps/execution';
+import type { WaitSummary } from '../runtime/waits/waiting-node';
 
 /** What the catalogue and the topology check know about a node. */
 export interface NodeSummary extends WaitSummary {

@@ -16,5 +16,5 @@ export type { Template } from '../language/template';
 export { defineTransformer } from '../language/transformer';
 export { Binary, ExactNumber, getField, isRecord } from '../language/value';
 export type { Value, ValueRecord } from '../language/value';
-export { defineProcess } from './pipelines/define';
-export type { ProcessEvent } from './pipelines/define';
+export { defineProcess } from '../runtime/pipelines/define';
+export type { ProcessEvent } from '../runtime/pipelines/define';

@@ -1,9 +1,9 @@
-import type { AuthenticatorDefinition } from '../../auth/define';
-import { EffectError } from '../../base/errors';
-import { Named } from '../../config/sections';
-import type { CoreEffectDefinition } from '../../effects/define';
-import type { TransformerDefinition } from '../../language/transformer';
-import type { ProcessDefinition } from '../pipelines/define';
+import type { AuthenticatorDefinition } from '../auth/define';
+import { EffectError } from '../base/errors';
+import { Named } from '../config/sections';
+import type { CoreEffectDefinition } from '../effects/define';
+import type { TransformerDefinition } from '../language/transformer';
+import type { ProcessDefinition } from '../runtime/pipelines/define';
 
 export type Extension = CoreEffectDefinition | AuthenticatorDefinition | TransformerDefinition | ProcessDefinition;
 

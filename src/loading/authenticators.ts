@@ -1,21 +1,22 @@
-import type { Authenticate, AuthenticatorContext, Caller, InnerResult } from '../../auth/define';
-import { EffectError, messageOf } from '../../base/errors';
-import { findKey } from '../../config/normalise';
-import type { Entry, Sections } from '../../config/sections';
-import type { Site } from '../../config/site';
-import type { Reply } from '../../effects/reply';
-import { toText } from '../../language/json';
-import { namesOf } from '../../language/scope';
-import { isRecord, kindOf, type Value, type ValueRecord } from '../../language/value';
-import { EffectCall } from '../running/call';
-import type { Host } from '../host';
-import type { Message } from '../running/result';
-import { Execution } from '../steps/execution';
-import { compileEffect, type Effect, type Surroundings } from './effect';
-import { readParameters } from '../running/parameters';
+import type { Authenticate, AuthenticatorContext, Caller, InnerResult } from '../auth/define';
+import { EffectError, messageOf } from '../base/errors';
+import { findKey } from '../config/normalise';
+import type { Entry, Sections } from '../config/sections';
+import type { Site } from '../config/site';
+import type { Reply } from '../effects/reply';
+import { toText } from '../language/json';
+import { namesOf } from '../language/scope';
+import { isRecord, kindOf, type Value, type ValueRecord } from '../language/value';
+import type { Host } from '../runtime/host';
+import { EffectCall } from '../runtime/running/call';
+import type { Effect } from '../runtime/running/effect';
+import { readParameters } from '../runtime/running/parameters';
+import type { Message } from '../runtime/running/result';
+import { structureOf, Verdict } from '../runtime/running/verdict';
+import { Execution } from '../runtime/steps/execution';
+import { compileEffect, type Surroundings } from './effect';
 import { placeEffect } from './placement';
 import { DCR_PREFIX } from './registry';
-import { structureOf, Verdict } from '../running/verdict';
 
 /** An effect that runs inside another, and the names that its arguments read. */
 export type InnerEffect = ((caller: Caller, input?: ValueRecord) => Promise<InnerResult>) &

@@ -1,11 +1,13 @@
-import { choices } from '../../base/suggest';
-import type { ParameterDefinition } from '../../config/parameter';
-import type { Site } from '../../config/site';
-import { toText } from '../../language/json';
-import { isNumeric, isRecord, kindOf, numberFrom, type Value } from '../../language/value';
-
-/** Gives the value in its declared type, or calls `refuse` with what it must be. */
-export type Rule = (value: Value, refuse: (requirement: string) => never) => Value;
+import { choices } from '../base/suggest';
+import type { ParameterDefinition } from '../config/parameter';
+import type { Site } from '../config/site';
+import { toText } from '../language/json';
+import { namesOf } from '../language/scope';
+import { isNumeric, isRecord, kindOf, numberFrom, type Value } from '../language/value';
+import { SPECIAL_NAMES } from '../runtime/running/call';
+import type { Parameter, Rule } from '../runtime/running/parameters';
+import type { Registry } from './registry';
+import { compileTransform } from './stanzas';
 
 const DATE = /^(\d{4})-(\d\d)-(\d\d)/;
 const TIME = /^[T ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?$/i;
@@ -111,4 +113,17 @@ export function compileRules(definition: ParameterDefinition, site: Site): Rule[
     if (expression !== undefined)
         rules.push(demand(`match ${expression.source}`, (value) => expression.test(toText(value))));
     return rules;
+}
+
+/** `site.names` are the names that a default may use. */
+export function compileParameter(definition: ParameterDefinition, site: Site, registry: Registry): Parameter {
+    const { mandatory, defaultValue, transform } = definition;
+    const hasDefault = defaultValue !== undefined && !(mandatory && defaultValue === '');
+    return {
+        definition,
+        readDefault: hasDefault ? site.at('defaultValue').structure(defaultValue) : undefined,
+        rules: compileRules(definition, site),
+        transform:
+            transform && compileTransform(transform, site.at('transform').withNames(namesOf(SPECIAL_NAMES)), registry),
+    };
 }

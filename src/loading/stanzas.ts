@@ -1,7 +1,9 @@
+import type { StanzaDefinition } from '../config/effect';
 import { z } from 'zod';
-import type { TransformDefinition } from '../../config/parameter';
-import type { Site } from '../../config/site';
-import type { Transform } from '../../language/transformer';
+import type { TransformDefinition } from '../config/parameter';
+import type { Site } from '../config/site';
+import type { Transform } from '../language/transformer';
+import type { Stanza } from '../runtime/running/verdict';
 import type { Registry } from './registry';
 
 const NO_ARGUMENTS = z.strictObject({});
@@ -21,4 +23,14 @@ export function compileTransform(definition: TransformDefinition, site: Site, re
     if (options === undefined) return preserve;
     const create = (): Transform => transformer.create({ expression, arguments: options, names: site.names });
     return site.at('expression').attempt(create) ?? preserve;
+}
+
+export function compileStanza(definition: StanzaDefinition, site: Site, registry: Registry): Stanza {
+    const { match = '', status } = definition;
+    return {
+        definition,
+        statuses: new Set(status.map((each) => (typeof each === 'number' ? each : Number(each[0])))),
+        match: match.trim() === '' ? undefined : site.at('match').expression(match),
+        transform: compileTransform(definition, site, registry),
+    };
 }

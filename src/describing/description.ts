@@ -1,21 +1,21 @@
-import { EffectError } from '../../base/errors';
-import { Secrets } from '../../base/secrets';
-import { suggest } from '../../base/suggest';
-import type { RateLimitDefinition, RetryDefinition, StanzaDefinition } from '../../config/effect';
-import { findKey } from '../../config/normalise';
-import type { PagingDefinition, WatermarkDefinition } from '../../config/paging';
-import type { ParameterDefinition } from '../../config/parameter';
-import type { ProcessEventName } from '../../config/pipeline';
-import type { Phase } from '../../effects/define';
-import { reply } from '../../effects/reply';
-import { toText } from '../../language/json';
-import { isRecord, type Value } from '../../language/value';
-import type { Effect } from '../loading/effect';
+import { EffectError } from '../base/errors';
+import { Secrets } from '../base/secrets';
+import { suggest } from '../base/suggest';
+import type { RateLimitDefinition, RetryDefinition, StanzaDefinition } from '../config/effect';
+import { findKey } from '../config/normalise';
+import type { PagingDefinition, WatermarkDefinition } from '../config/paging';
+import type { ParameterDefinition } from '../config/parameter';
+import type { ProcessEventName } from '../config/pipeline';
+import type { Phase } from '../effects/define';
+import { reply } from '../effects/reply';
+import { toText } from '../language/json';
+import { isRecord, type Value } from '../language/value';
 import type { Runtime } from '../loading/load';
-import type { EffectNode } from '../running/node';
-import { learnWrittenCredentials, redact } from './redact';
-import { attemptsOf, secondsBeforeRepeat } from '../running/repeats';
-import type { NodeSummary } from './summary';
+import type { NodeSummary } from '../loading/summary';
+import { learnWrittenCredentials, redact } from '../runtime/redact';
+import type { Effect } from '../runtime/running/effect';
+import type { EffectNode } from '../runtime/running/node';
+import { attemptsOf, secondsBeforeRepeat } from '../runtime/running/repeats';
 
 export interface PipelineDescription {
     readonly id: string;

@@ -1,11 +1,11 @@
-import { EffectError } from '../../base/errors';
-import type { Secrets } from '../../base/secrets';
-import { choices } from '../../base/suggest';
-import type { FieldDefinition } from '../../config/application';
-import type { Site } from '../../config/site';
-import { isCredentialName } from '../../effects/http/credentials';
-import { toText } from '../../language/json';
-import { getField, numberFrom, type Value, type ValueRecord } from '../../language/value';
+import { EffectError } from '../base/errors';
+import type { Secrets } from '../base/secrets';
+import { choices } from '../base/suggest';
+import type { FieldDefinition } from '../config/application';
+import type { Site } from '../config/site';
+import { isCredentialName } from '../effects/http/credentials';
+import { toText } from '../language/json';
+import { getField, numberFrom, type Value, type ValueRecord } from '../language/value';
 
 export interface FormField extends FieldDefinition {
     readonly name: string;

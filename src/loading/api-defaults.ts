@@ -1,10 +1,12 @@
-import { nameOfPair } from '../../auth/request';
-import { type ApiDefinition, type EffectDefinition, type StanzaDefinition } from '../../config/effect';
-import { findKey } from '../../config/normalise';
-import type { Site } from '../../config/site';
-import { toText } from '../../language/json';
-import { isRecord, type Value, type ValueRecord } from '../../language/value';
-import { DEFAULT_STANZA } from '../running/stanzas';
+import { nameOfPair } from '../auth/request';
+import { type ApiDefinition, type EffectDefinition, type StanzaDefinition } from '../config/effect';
+import { findKey } from '../config/normalise';
+import type { Site } from '../config/site';
+import { toText } from '../language/json';
+import { isRecord, type Value, type ValueRecord } from '../language/value';
+
+/** The specification's default; its other two stanzas say what holds when none fits. */
+const DEFAULT_STANZA: StanzaDefinition = { status: [200, 201, 202, 203, 204, 205, 206, 207, 208], continuation: 'ok' };
 
 export interface Api {
     readonly id: string;

@@ -1,24 +1,12 @@
-import { suggest } from '../../base/suggest';
-import { type ActivityDefinition, type Outcome, OUTCOMES, ROUTE_KEYS } from '../../config/effect';
-import { findKey } from '../../config/normalise';
-import type { Site } from '../../config/site';
-import { toText } from '../../language/json';
-import { ANY_NAME, namesOf } from '../../language/scope';
-import type { Value } from '../../language/value';
-import type { CallShape } from '../running/call';
-import type { Effect } from './effect';
-import type { Binding } from '../running/parameters';
-
-export type Routes = Readonly<Partial<Record<Outcome, string>>>;
-
-/** How an effect stands in a topology: as itself, or as an activity. */
-export interface Placement extends CallShape {
-    readonly site: Site;
-    readonly description: string;
-    readonly bindings: ReadonlyMap<string, Binding>;
-    /** The field that receives the value; null keeps the input, and undefined makes the value the body. */
-    readonly into: string | null | undefined;
-}
+import { suggest } from '../base/suggest';
+import { type ActivityDefinition, type Outcome, OUTCOMES, ROUTE_KEYS } from '../config/effect';
+import { findKey } from '../config/normalise';
+import type { Site } from '../config/site';
+import { toText } from '../language/json';
+import { ANY_NAME, namesOf } from '../language/scope';
+import type { Value } from '../language/value';
+import type { Effect, Placement, Routes } from '../runtime/running/effect';
+import type { Binding } from '../runtime/running/parameters';
 
 /** Names that a URL path and the bridge both take as they are. */
 export const NODE_NAME = /^(?!\.+$)[\w.-]+$/;

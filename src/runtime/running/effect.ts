@@ -1,0 +1,42 @@
+import type { EffectDefinition, Outcome } from '../../config/effect';
+import type { Site } from '../../config/site';
+import type { CoreEffectDefinition, Operation, Phase } from '../../effects/define';
+import type { Reply } from '../../effects/reply';
+import type { Value } from '../../language/value';
+import type { List } from '../lists';
+import type { CallShape, EffectCall } from './call';
+import type { Binding, Parameter } from './parameters';
+import type { Stanza } from './verdict';
+
+/** An effect, compiled. */
+export interface Effect {
+    readonly id: string;
+    readonly site: Site;
+    readonly definition: EffectDefinition;
+    readonly core: CoreEffectDefinition;
+    /** As written, with its API's defaults filled in. */
+    readonly arguments: Value | undefined;
+    /** The names that its arguments read. */
+    readonly uses: ReadonlySet<string | undefined>;
+    readonly phase: Phase;
+    /** Whether sending it again does no harm. */
+    readonly resendable: boolean;
+    readonly application: string | undefined;
+    readonly parameters: readonly Parameter[];
+    readonly stanzas: readonly Stanza[];
+    readonly list: List | undefined;
+    readonly operation: Operation;
+    /** Runs the core effect. A failure of the network or of credentials is a reply, not an error. */
+    readonly perform: (call: EffectCall) => Promise<Reply>;
+}
+
+export type Routes = Readonly<Partial<Record<Outcome, string>>>;
+
+/** How an effect stands in a topology: as itself, or as an activity. */
+export interface Placement extends CallShape {
+    readonly site: Site;
+    readonly description: string;
+    readonly bindings: ReadonlyMap<string, Binding>;
+    /** The field that receives the value; null keeps the input, and undefined makes the value the body. */
+    readonly into: string | null | undefined;
+}
