@@ -29,7 +29,8 @@ export function compileStanza(definition: StanzaDefinition, site: Site, registry
     const { match = '', status } = definition;
     return {
         definition,
-        statuses: new Set(status.map((each) => (typeof each === 'number' ? each : Number(each[0])))),
+        statuses: new Set(status.filter((each) => typeof each === 'number')),
+        classes: new Set(status.filter((each) => typeof each === 'string').map((each) => Number(each[0]))),
         match: match.trim() === '' ? undefined : site.at('match').expression(match),
         transform: compileTransform(definition, site, registry),
     };

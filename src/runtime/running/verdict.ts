@@ -12,23 +12,25 @@ import { defaultResult, type Repeatable } from './repeats';
 
 export interface Stanza {
     readonly definition: StanzaDefinition;
-    /** Statuses, and the first digits of classes such as `4xx`. */
     readonly statuses: ReadonlySet<number>;
+    /** The first digits of classes such as `4xx`. */
+    readonly classes: ReadonlySet<number>;
     readonly match: Reader | undefined;
     readonly transform: Transform;
 }
 
-function fits({ statuses, match, definition }: Stanza, { status, failure }: Reply, scope: Scope): boolean {
+function fits({ statuses, classes, match, definition }: Stanza, { status, failure }: Reply, scope: Scope): boolean {
     if (failure?.stage === 'credentials' || failure?.stage === 'unreadable') return false;
     // A catch-all that says `ok` speaks of replies; it must not turn "no reply" into a success.
-    if (statuses.size === 0 && failure !== undefined && definition.continuation === 'ok') return false;
+    const isCatchAll = definition.status.length === 0;
+    if (isCatchAll && failure !== undefined && definition.continuation === 'ok') return false;
     // DCR writes a status that the caller made up, such as a local timeout, as a negative number.
     const isListed =
         statuses.has(status) ||
-        statuses.has(Math.floor(status / 100)) ||
+        classes.has(Math.floor(status / 100)) ||
         (failure !== undefined && statuses.has(-status));
     try {
-        return (isListed || statuses.size === 0) && (match === undefined || match(scope) === true);
+        return (isListed || isCatchAll) && (match === undefined || match(scope) === true);
     } catch {
         // A `match` that cannot be evaluated, as on an HTML error page, does not match.
         return false;
