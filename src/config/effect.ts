@@ -6,7 +6,16 @@ import { parameterSchema, transformKeys } from './parameter';
 export const OUTCOMES = ['ok', 'fail', 'timeout'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
-export const ROUTE_KEYS = { ok: 'ContinueOnOk', fail: 'ContinueOnFail', timeout: 'ContinueOnTimeout' } as const;
+/** An uncertain write has the outcome `timeout`, and a route of its own. */
+export const ROUTES = [...OUTCOMES, 'uncertain'] as const;
+export type RouteName = (typeof ROUTES)[number];
+
+export const ROUTE_KEYS = {
+    ok: 'ContinueOnOk',
+    fail: 'ContinueOnFail',
+    timeout: 'ContinueOnTimeout',
+    uncertain: 'ContinueOnUncertain',
+} as const;
 
 const DAY_SECONDS = 86_400;
 
@@ -51,7 +60,11 @@ const retrySchema = z.strictObject({
         .positive()
         .max(DAY_SECONDS)
         .optional()
-        .describe('The longest wait in seconds. Default: 3600.'),
+        .describe('The longest wait in seconds, also when the API asks for more. Default: 3600.'),
+    after: z
+        .string()
+        .optional()
+        .describe('An expression over the reply that gives the wait it asks for: seconds, a Unix time or a date.'),
 });
 
 const rateLimitSchema = z.strictObject({
@@ -98,6 +111,10 @@ const nodeKeys = {
     [ROUTE_KEYS.ok]: z.string().optional().describe('The follower that gets the message on ok.'),
     [ROUTE_KEYS.fail]: z.string().optional().describe('The follower that gets the message on fail.'),
     [ROUTE_KEYS.timeout]: z.string().optional().describe('The follower that gets the message on timeout.'),
+    [ROUTE_KEYS.uncertain]: z
+        .string()
+        .optional()
+        .describe('The follower that gets the message when a write may have happened.'),
 };
 
 export const implementationSchema = z.strictObject({

@@ -22,6 +22,10 @@ export const processSchema = z.strictObject({
     parameters: expressions
         .optional()
         .describe("Values for the effect, each by an expression. Default: the body's fields."),
+    recover: z
+        .boolean()
+        .optional()
+        .describe('On Exception: the message goes on as ok, with the body that the processes leave.'),
     into: z.string().min(1).optional().describe("The field of the body that receives the effect's value."),
 });
 

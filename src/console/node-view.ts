@@ -1,4 +1,4 @@
-import { OUTCOMES, type StanzaDefinition } from '../config/effect';
+import { ROUTES, type StanzaDefinition } from '../config/effect';
 import { count } from '../config/problems';
 import { describeNode, type EffectDescription, type NodeDescription } from '../describing/description';
 import { stringifyJson, toText } from '../language/json';
@@ -16,6 +16,7 @@ const UNROUTED = {
     ok: 'a follower named on-ok, else each follower that no other outcome claims',
     fail: 'a follower named on-fail, else the trash',
     timeout: 'a follower named on-timeout, else the route of fail',
+    uncertain: 'a follower named on-uncertain, else a route of timeout, else the trash',
 };
 
 export function rowOf({ nodes }: Runtime, { id, kind, origin, description, callback }: NodeSummary): NodeRow {
@@ -123,7 +124,7 @@ function effectView(runtime: Runtime, node: NodeDescription & EffectDescription)
         routes:
             node.kind === 'batch'
                 ? batchRoutes
-                : OUTCOMES.map((outcome) => [outcome, node.routes[outcome] ?? UNROUTED[outcome]]),
+                : ROUTES.map((outcome) => [outcome, node.routes[outcome] ?? UNROUTED[outcome]]),
     };
 }
 

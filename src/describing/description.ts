@@ -7,7 +7,7 @@ import type { PagingDefinition, WatermarkDefinition } from '../config/paging';
 import type { ParameterDefinition } from '../config/parameter';
 import type { ProcessEventName } from '../config/pipeline';
 import type { Phase } from '../effects/define';
-import { reply } from '../effects/reply';
+
 import { toText } from '../language/json';
 import { isRecord, type Value } from '../language/value';
 import type { Runtime } from '../loading/load';
@@ -118,7 +118,7 @@ function describeEffect({ effect, placement }: EffectNode, hostSecrets: Secrets)
         outputs: effect.stanzas.map((stanza) => hidden(stanza.definition) as StanzaDefinition),
         into: placement.into,
         merges: effect.operation.yieldsMessage === true || definition.await !== undefined,
-        retry: { ...retry, attempts: attemptsOf(retry), interval: secondsBeforeRepeat(retry, 1, reply(503)) },
+        retry: { ...retry, attempts: attemptsOf(retry), interval: secondsBeforeRepeat(retry, 1) },
         rateLimit,
         split,
         paging,

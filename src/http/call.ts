@@ -36,7 +36,8 @@ export class Call implements Dispatcher.DispatchHandler {
     private starts = 0;
     private redirects = 0;
     private visited: Set<string> | undefined;
-    private becameGet = false;
+    /** The status that turned the request into a GET. */
+    private becameGet: number | undefined;
     private status = 0;
     private statusText = '';
     private headers: HttpResponse['headers'] = {};
@@ -121,7 +122,10 @@ export class Call implements Dispatcher.DispatchHandler {
         const { request, status, statusText, headers } = this;
         const { limits } = this.host;
         const received = { status, statusText, headers, body: joinChunks(this.chunks) };
-        const response: HttpResponse = this.becameGet ? { ...received, redirected: true } : received;
+        const response: HttpResponse =
+            this.becameGet === undefined
+                ? received
+                : { ...received, redirected: true, ...(this.becameGet === 302 && { found: true }) };
         const next = redirectOf(request, response);
         if (next === undefined) {
             this.end();
@@ -134,7 +138,7 @@ export class Call implements Dispatcher.DispatchHandler {
             return;
         }
         this.redirects++;
-        this.becameGet ||= next.method !== request.method;
+        if (next.method !== request.method) this.becameGet ??= status;
         this.request = next;
         this.chunks = [];
         this.size = 0;

@@ -36,6 +36,8 @@ export interface HttpResponse {
     readonly body: Buffer;
     /** The request was handled, and this is the reply to a GET of the page that it pointed to. */
     readonly redirected?: true;
+    /** It pointed there with 302, which a server also says in place of handling it, to ask for a sign-in. */
+    readonly found?: true;
 }
 
 /** Resolves for every status, and rejects with a `TransportError` when there is no usable reply. */

@@ -104,7 +104,7 @@ export class Authenticators {
         const placement = placeEffect(effect);
         const hasCredentials = asApplication || effect.application !== undefined;
         // Asking for a token twice does no harm, whatever the method.
-        const resendable: Effect = { ...effect, resendable: true };
+        const resendable: Effect = { ...effect, phase: 'before', resendable: true };
         const run: InnerEffect = async (caller, input = {}) => {
             const { application = effect.application } = caller.install ?? {};
             if (effect.application !== undefined && effect.application !== application) {

@@ -61,6 +61,10 @@ export function compileEffect(
         compileStanza(stanza, place.withNames(replyNames), registry),
     );
 
+    const after = definition.retry?.after;
+    const retrySite = (written.retry?.after === undefined && api ? api.site : site).at('retry', 'after');
+    const retryAfter = after === undefined ? undefined : retrySite.withNames(replyNames).expression(after);
+
     const authenticationSite =
         written.implementation.authentication === undefined && api ? api.site : site.at('implementation');
     const { authentication } = implementation;
@@ -111,6 +115,7 @@ export function compileEffect(
         application: application?.id,
         parameters,
         stanzas,
+        retryAfter,
         list,
         operation,
         perform,

@@ -1,5 +1,5 @@
 import { suggest } from '../base/suggest';
-import { type ActivityDefinition, type Outcome, OUTCOMES, ROUTE_KEYS } from '../config/effect';
+import { type ActivityDefinition, type RouteName, ROUTES, ROUTE_KEYS } from '../config/effect';
 import { findKey } from '../config/normalise';
 import type { Site } from '../config/site';
 import { toText } from '../language/json';
@@ -65,8 +65,8 @@ export function placeActivity(id: string, activity: ActivityDefinition, site: Si
 }
 
 function routesIn(keys: Readonly<Record<string, unknown>>, site: Site): Routes {
-    const routes: Partial<Record<Outcome, string>> = {};
-    for (const outcome of OUTCOMES) {
+    const routes: Partial<Record<RouteName, string>> = {};
+    for (const outcome of ROUTES) {
         const key = findKey(keys, ROUTE_KEYS[outcome]);
         const follower = key === undefined ? '' : toText(keys[key] as Value | undefined).trim();
         if (follower.includes('$(')) {

@@ -32,6 +32,7 @@ export const PASS_THROUGH_NODES: readonly NodeSummary[] = [
     passThrough('on-ok', 'Receives the ok outcome of the effect before it, and passes the message on.'),
     passThrough('on-fail', 'Receives the fail outcome of the effect before it, and passes the message on.'),
     passThrough('on-timeout', 'Receives the timeout outcome of the effect before it, and passes the message on.'),
+    passThrough('on-uncertain', 'Receives a message whose write may have happened, and passes it on.'),
     passThrough('hold', 'Passes the message on so that a user task after it stops the message, also on Orchesty 3.0.'),
 ];
 

@@ -1,9 +1,16 @@
 import { digest } from '../base/digest';
 import type { RateLimitDefinition } from '../config/effect';
-import { countHeader, type MessageHeaders, removeHeaders, saveHeaders, textHeader } from '../runtime/running/headers';
-import type { Finished, Reported, Result } from '../runtime/running/result';
+import {
+    copyHeaders,
+    countHeader,
+    type MessageHeaders,
+    removeHeaders,
+    saveHeaders,
+    textHeader,
+} from '../runtime/running/headers';
+import { type Finished, type Reported, type Result, unavailable } from '../runtime/running/result';
 import { CODE, SUCCESS_MESSAGE } from './codes';
-import { type Carried, LIMITER_KEY, PAUSED_HEADERS, REPEAT_HEADERS } from './progress';
+import { type Carried, LIMITER_KEY, parseProgress, PAUSED_HEADERS, PROGRESS_HEADER, REPEAT_HEADERS } from './progress';
 import type { Route } from './routes';
 
 /** What a configured node adds to its results. */
@@ -40,6 +47,14 @@ function setLimiterKey(headers: MessageHeaders, ours: string | undefined): void 
     if (kept.length > 0) headers[LIMITER_KEY] = kept.join(';');
 }
 
+/** The headers that send a message back before any node has seen it, using no attempt. */
+export function postponed(arrived: Readonly<MessageHeaders>, reason: string): MessageHeaders {
+    const [headers, progress] = [copyHeaders(arrived), parseProgress(arrived)];
+    writeCode({ ...unavailable(reason), headers, description: reason }, progress, undefined);
+    headers[PROGRESS_HEADER] = JSON.stringify(progress);
+    return headers;
+}
+
 /** Writes a result onto its headers, in the codes that Orchesty understands. A hand-written node has written its own. */
 export function writeCode(result: Result & Reported, progress: Carried, node: Answering | undefined): void {
     const { headers, description } = result;
@@ -60,7 +75,7 @@ export function writeCode(result: Result & Reported, progress: Carried, node: An
     if (result.kind === 'repeat') repeat(result.seconds, result.attempts);
     else if (result.kind === 'later') {
         // It must use no attempt; and a 1001 with a key waits for its bucket too, although a poll calls no API.
-        progress.paused = saveHeaders(headers, PAUSED_HEADERS);
+        progress.paused ??= saveHeaders(headers, PAUSED_HEADERS);
         removeHeaders(headers, [LIMITER_KEY]);
         repeat(result.seconds, Math.max(1, countHeader(headers, 'repeat-hops')) + 2);
     } else if (result.kind === 'limit') {

@@ -6,6 +6,7 @@ import { execute } from '../runtime/steps/execute';
 import type { Handler } from '../runtime/steps/execution';
 import type { Waits } from '../runtime/waits';
 import { type Answering, writeCode } from './answer';
+import { CODE } from './codes';
 import { type Arrival, arrivalOf, BridgeDelivery, type NodeServices } from './delivery';
 import { isBatch, setBody, setHeaders } from './dto';
 import { setItems } from './items';
@@ -48,8 +49,13 @@ export async function handle<Dto extends AProcessDto>(
     writeCode(result, delivery.progress, answering);
     if (arrival !== undefined) putProgress(headers, delivery.progress, node, message.headers, () => delivery.id);
     // The limiter brings back the reply's body, which must be the one that came unless a hand-written node gave another.
+    const isTrashed = answering !== undefined && headers['result-code'] === CODE.trash;
     const given =
-        result.kind === 'finished' ? (result.body ?? message.body) : result.kind === 'again' ? result.body : body;
+        result.kind === 'finished'
+            ? ((isTrashed ? undefined : result.body) ?? message.body)
+            : result.kind === 'again'
+              ? result.body
+              : body;
     setBody(setHeaders(dto, headers), given ?? body);
     if (isBatch(dto)) setItems(dto, (result.kind === 'finished' ? result.items : undefined) ?? []);
     if (result.kind === 'limit' && isBatch(dto)) keepBodyForLimiter(dto);

@@ -86,7 +86,7 @@ export function createNode(
     return new (named(Connector, id))();
 }
 
-/** `on-ok`, `on-fail`, `on-timeout` and `hold`. */
+/** `on-ok`, `on-fail`, `on-timeout`, `on-uncertain` and `hold`. */
 export class PassThrough extends AConnector {
     public constructor(private readonly summary: NodeSummary) {
         super();

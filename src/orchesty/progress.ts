@@ -74,6 +74,9 @@ export function takeProgress(node: string, headers: MessageHeaders): Carried {
     const progress = parseProgress(headers);
     const item = textHeader(headers, ITEM_HEADER);
     removeHeaders(headers, [PROGRESS_HEADER, ITEM_HEADER]);
+    // The trash has reset the count of attempts, when there is none.
+    const paused = headers['repeat-hops'] === undefined ? [LIMITER_KEY] : PAUSED_HEADERS;
+    if (progress.paused !== undefined) restoreHeaders(headers, paused, progress.paused);
     if (progress.process !== undefined && (item !== undefined || progress.process !== headers['process-id'])) {
         const branch = branchOf(progress, node, item ?? '', headers);
         return { branch, process: branch && textHeader(headers, 'process-id') };
@@ -85,9 +88,7 @@ export function takeProgress(node: string, headers: MessageHeaders): Carried {
         progress.unusable = undefined;
     }
     if (progress.overwritten !== undefined) restoreHeaders(headers, REPORT_HEADERS, progress.overwritten);
-    // The trash has reset the count of attempts, when there is none.
-    const paused = headers['repeat-hops'] === undefined ? [LIMITER_KEY] : PAUSED_HEADERS;
-    if (progress.paused !== undefined) restoreHeaders(headers, paused, progress.paused);
+
     progress.overwritten &&= undefined;
     progress.paused &&= undefined;
     return progress;

@@ -1,5 +1,5 @@
 import { choices } from '../base/suggest';
-import { type Outcome, OUTCOMES, ROUTE_KEYS } from '../config/effect';
+import { type RouteName, ROUTES, ROUTE_KEYS } from '../config/effect';
 import type { NodeSummary } from '../loading/summary';
 import type { MessageHeaders } from '../runtime/running/headers';
 import type { Finished } from '../runtime/running/result';
@@ -18,11 +18,11 @@ export interface Route {
 }
 
 /** Where each outcome goes from one place in a topology; or why the node cannot run there. */
-type RoutePlan = Readonly<Record<Outcome, Route>> | string;
+type RoutePlan = Readonly<Record<RouteName, Route>> | string;
 
 const MOST_PLANS = 200;
 const TRASH: Route = { code: CODE.trash };
-const OUTCOME_FOLLOWERS = OUTCOMES.map((outcome) => `on-${outcome}`);
+const OUTCOME_FOLLOWERS = ROUTES.map((outcome) => `on-${outcome}`);
 
 /** Plans a node's routes once for each set of followers that it meets. */
 export class Router {
@@ -39,7 +39,9 @@ export class Router {
     public route({ report, stop }: Finished, headers: MessageHeaders): Route {
         if (stop) return report.outcome === 'ok' ? { code: CODE.stop } : TRASH;
         const plan = this.plan(headers);
-        return typeof plan === 'string' ? TRASH : plan[report.outcome];
+        return typeof plan === 'string'
+            ? TRASH
+            : plan[report.uncertain && report.outcome === 'timeout' ? 'uncertain' : report.outcome];
     }
 
     private plan({ 'worker-followers': header }: Readonly<MessageHeaders>): RoutePlan {
@@ -73,7 +75,7 @@ function planRoutes({ id, kind, routes }: NodeSummary, followers: readonly Follo
     if (kind === 'batch' && drawn !== undefined) {
         return `"${id}" splits a list, and Orchesty sends its items to every follower, so "${drawn}" cannot follow it.`;
     }
-    for (const outcome of OUTCOMES) {
+    for (const outcome of ROUTES) {
         const name = routes[outcome];
         if (name === undefined || names.includes(name)) continue;
         const present = names.length === 0 ? 'the node has no followers' : `it must be ${choices([...new Set(names)])}`;
@@ -83,7 +85,7 @@ function planRoutes({ id, kind, routes }: NodeSummary, followers: readonly Follo
         targets.length === followers.length
             ? { code: CODE.success }
             : { code: CODE.forward, targets: targets.map((target) => target.id).join(',') };
-    const routed = (outcome: Outcome): Route | undefined => {
+    const routed = (outcome: RouteName): Route | undefined => {
         const targets = followers.filter(({ name }) => name === (routes[outcome] ?? `on-${outcome}`));
         return targets.length === 0 ? undefined : to(targets);
     };
@@ -94,5 +96,7 @@ function planRoutes({ id, kind, routes }: NodeSummary, followers: readonly Follo
         ok: routed('ok') ?? (free.length === 0 && followers.length > 0 ? { code: CODE.stop } : to(free)),
         fail,
         timeout: routed('timeout') ?? fail,
+        // Never the route of `fail`, where a flow undoes what may have happened.
+        uncertain: routed('uncertain') ?? routed('timeout') ?? TRASH,
     };
 }

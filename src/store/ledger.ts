@@ -83,7 +83,7 @@ const UNCERTAIN = `FROM effects_ledger WHERE state = 'uncertain' AND ($1 = '%%'
 const BEAT = `INSERT INTO effects_owners (id, machine, pid, seen_at) VALUES ($1, $2, $3, ${NOW})
     ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`;
 
-function bodyOf({ body, resendable }: Write): string | null {
+function bodyOf({ body, resendable }: Pick<Write, 'body' | 'resendable'>): string | null {
     if (resendable) return null;
     // A true ellipsis would make V8 hold all of it in two bytes a character, which is slower to store.
     return body.length > MAX_BODY_LENGTH ? `${body.slice(0, MAX_BODY_LENGTH)}...` : body;
@@ -133,6 +133,12 @@ export class LedgerRows {
     /** For a claim whose owner is dead. */
     public recordOrphaned(key: string, { owner, attempt }: Holder, reply: string, doubt: string): Promise<boolean> {
         return this.changes(GIVE_UP, [key, owner, attempt, doubt, reply]);
+    }
+
+    /** Lists a write as uncertain although it has a reply. One that was dismissed stays so. */
+    public doubt(key: string, body: string, doubt: string): Promise<boolean> {
+        const sql = `UPDATE effects_ledger SET state = 'uncertain', body = $2, reason = $3 WHERE key = $1 AND state = 'done' RETURNING 1`;
+        return this.changes(sql, [key, bodyOf({ body, resendable: false }), doubt]);
     }
 
     /** Changes what operators read of an uncertain write. The recorded reply stays. */

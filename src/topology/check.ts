@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { closest, suggest } from '../base/suggest';
-import { OUTCOMES, ROUTE_KEYS } from '../config/effect';
+import { ROUTES, ROUTE_KEYS } from '../config/effect';
 import type { Problem } from '../config/problems';
 import { Graph } from './graph';
 import { error, warning } from './mistakes';
@@ -88,7 +88,7 @@ function* checkRoutes(node: TopologyNode, graph: Graph, catalogue: Catalogue): G
             `"${name}" cannot follow the batch "${node.name}": Orchesty sends every item to every follower.`,
         );
     }
-    for (const outcome of OUTCOMES) {
+    for (const outcome of ROUTES) {
         const target = summary?.routes[outcome];
         if (target === undefined || names.includes(target)) continue;
 

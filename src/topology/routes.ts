@@ -1,4 +1,4 @@
-import { type Outcome, OUTCOMES } from '../config/effect';
+import { type RouteName, ROUTES } from '../config/effect';
 import type { NodeSummary } from '../loading/summary';
 import type { Graph } from './graph';
 import { isAction, isEntry, type Topology, type TopologyNode } from './model';
@@ -9,7 +9,7 @@ export type KnownNode = Pick<
 >;
 export type Catalogue = ReadonlyMap<string, KnownNode>;
 
-export const OUTCOME_NODES: readonly string[] = OUTCOMES.map((outcome) => `on-${outcome}`);
+export const OUTCOME_NODES: readonly string[] = ROUTES.map((outcome) => `on-${outcome}`);
 
 export function summaryOf(node: TopologyNode, catalogue: Catalogue): KnownNode | undefined {
     return isAction(node) ? catalogue.get(node.name) : undefined;
@@ -25,7 +25,7 @@ export interface Routes {
     readonly ok: readonly TopologyNode[];
     /** Whether `ok` picks its followers by name. */
     readonly okIsNamed: boolean;
-    /** The followers of `fail` and `timeout`. */
+    /** The followers of `fail`, `timeout` and `uncertain`. */
     readonly failures: readonly TopologyNode[];
 }
 
@@ -34,9 +34,9 @@ export function routesOf(node: TopologyNode, graph: Graph, catalogue: Catalogue)
     const summary = summaryOf(node, catalogue);
     if (summary?.kind !== 'connector' || !isConfigured(summary))
         return { ok: followers, okIsNamed: false, failures: [] };
-    const named = (outcome: Outcome): TopologyNode[] =>
+    const named = (outcome: RouteName): TopologyNode[] =>
         followers.filter(({ name }) => name === (summary.routes[outcome] ?? `on-${outcome}`));
-    const failures = [...named('fail'), ...named('timeout')];
+    const failures = [...named('fail'), ...named('timeout'), ...named('uncertain')];
     const okIsNamed = named('ok').length > 0;
     return { ok: okIsNamed ? named('ok') : followers.filter((next) => !failures.includes(next)), okIsNamed, failures };
 }

@@ -1,4 +1,4 @@
-import { OUTCOMES } from '../config/effect';
+import { ROUTES } from '../config/effect';
 import type { Problem } from '../config/problems';
 import { Graph } from './graph';
 import { warning } from './mistakes';
@@ -15,7 +15,7 @@ function* addStart(sketch: Sketch): Generator<string> {
 
 function* addContinuations(sketch: Sketch, node: TopologyNode): Generator<string> {
     const { catalogue } = sketch.options;
-    for (const outcome of OUTCOMES) {
+    for (const outcome of ROUTES) {
         const name = summaryOf(node, catalogue)?.routes[outcome];
         if (name === undefined || new Graph(sketch.topology).followers(node).some((next) => next.name === name))
             continue;

@@ -27,7 +27,7 @@ test.each([
 ])('%s with %j before %j gives %s to %s', async (status, routes, followers, code, targets) => {
     const reply = await (await start(routes)).call('a', { status }, {}, followers);
     expect([reply.code, reply.headers['force-target-queue']]).toEqual([code, targets]);
-    expect(reply.json).toEqual(status === 'ok' ? { status, a: 'out' } : { status });
+    expect(reply.json).toEqual(status === 'ok' ? { status, a: 'out' } : { status, a: null });
     // Only a routed failure must stop at a user task on Orchesty 3.0.
     expect(reply.headers.source).toBe(status === 'ok' || code === '1006' ? 'auto' : undefined);
 });

@@ -21,7 +21,9 @@ export function replyOf(
     nesting: number,
     { binary, charset, output, faultIn }: ResponseOptions = {},
 ): Reply {
-    const { status, headers, redirected } = response;
+    const { headers } = response;
+    // The status of the page that a 302 leads to says nothing of the request.
+    const { status, redirected } = response.found ? { status: 302, redirected: undefined } : response;
     // An error page in base64 would tell an operator nothing.
     const isBinary = binary === true && status < 400;
     let body = isBinary

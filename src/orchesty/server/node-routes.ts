@@ -3,7 +3,9 @@ import { unescape } from 'node:querystring';
 import CommonLoader from '@orchesty/nodejs-sdk/dist/lib/Commons/CommonLoader';
 import type DIContainer from '@orchesty/nodejs-sdk/dist/lib/DIContainer/Container';
 import { LONGEST_DRAIN_MS, sendJson, sendJsonText } from '../../http/inbound';
+import { postponed } from '../answer';
 import type { SenderServices } from '../sender';
+import { Admission } from './admission';
 import { readEnvelope, type Received } from './envelope';
 import { sendError } from './hand-over';
 import { ListEnvelope } from './list-envelope';
@@ -12,6 +14,8 @@ import { AdminRepeaters } from './repeater';
 
 /** Like express, this ignores case and a trailing slash. */
 const NODE_PATH = /^\/(connector|batch|custom-node)\/(?:list|([^/?]+)\/(action|process)(\/test)?)\/?(?:\?|$)/i;
+
+const BUSY = 'The worker has as many large messages in hand as its memory allows.';
 
 /** A node may leave a BigInt or a cycle in a header, and a received one may be nested too deeply to write. */
 function isSerialisable(value: unknown): boolean {
@@ -28,6 +32,7 @@ function isSerialisable(value: unknown): boolean {
 export class NodeRoutes {
     private readonly repeaters: AdminRepeaters;
     private readonly runner: NodeRunner;
+    private readonly admission = new Admission();
     private running = 0;
     private onIdle: (() => void) | undefined;
 
@@ -50,8 +55,7 @@ export class NodeRoutes {
 
         if (name !== undefined && test === undefined) {
             if (request.method !== 'POST') return false;
-            const { messageBytes } = this.services.settings.limits;
-            readEnvelope(request, messageBytes, (received) => this.process(kind, name, received, response));
+            this.admit(kind, name, request, response);
         } else if (request.method !== 'GET' && request.method !== 'HEAD') return false;
         else if (name === undefined) sendJson(response, 200, new CommonLoader(this.container).getList(`hbpf.${kind}`));
         else if (this.container.hasNamed(`hbpf.${kind}.${name}`)) sendJson(response, 200, []);
@@ -72,7 +76,34 @@ export class NodeRoutes {
         await this.repeaters.close();
     }
 
-    private process(kind: NodeKind, name: string, received: Received, response: ServerResponse): void {
+    private admit(kind: NodeKind, name: string, request: IncomingMessage, response: ServerResponse): void {
+        const { messageBytes } = this.services.settings.limits;
+        this.admission.request(Math.min(Number(request.headers['content-length'] ?? 0), messageBytes), (release) => {
+            if (release === undefined)
+                return readEnvelope(request, 0, (received) => this.postpone(name, received, response));
+            if (request.destroyed) return release();
+            request.once('error', release);
+            readEnvelope(request, messageBytes, (received) => this.process(kind, name, received, response, release));
+        });
+    }
+
+    /** Only its headers were kept: the bridge brings back the body that it sent. */
+    private postpone(name: string, { headers }: Received, response: ServerResponse): void {
+        try {
+            sendJson(response, 200, { headers: postponed(headers, BUSY), body: '' });
+        } catch (error) {
+            const failure = this.runner.fail(error, name, { headers, body: '' });
+            sendJson(response, failure.status, failure.envelope);
+        }
+    }
+
+    private process(
+        kind: NodeKind,
+        name: string,
+        received: Received,
+        response: ServerResponse,
+        release: () => void,
+    ): void {
         this.running++;
         void this.runner.run(kind, name, received).then(({ status, envelope }) => {
             try {
@@ -83,6 +114,7 @@ export class NodeRoutes {
                 const failure = this.runner.fail(error, name, { body: received.body, headers });
                 sendJson(response, failure.status, failure.envelope);
             }
+            release();
             if (--this.running === 0) this.onIdle?.();
         });
     }

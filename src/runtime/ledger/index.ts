@@ -10,7 +10,7 @@ export type { Claim, Claimed } from './write';
 export interface LedgerOptions {
     /** An owner that has been silent for this long is dead; 10 s. It reports five times within it. */
     readonly leaseMs?: number;
-    /** How long `close` waits for running calls; 20 s. */
+    /** How long `close` waits for running calls, and then for the store; by default an hour and 20 s. */
     readonly closeWithinMs?: number;
     /** The limit on nesting when a recorded reply is read as JSON. */
     readonly nesting?: number;
@@ -18,13 +18,15 @@ export interface LedgerOptions {
 
 /** No delivery is waiting for the verdict on an abandoned claim, so its owner gets far longer than the lease. */
 const ABANDONED_AFTER_MS = 600_000;
+const CALLS_WITHIN_MS = 3_600_000;
+const RECORD_WITHIN_MS = 20_000;
 const LEAVE_WITHIN_MS = 2000;
 
 /** Keeps an after effect from being sent twice: it is claimed in the store, then sent, then recorded. */
 export class Ledger {
     private readonly calls = new Map<string, RunningWrite>();
     private readonly context: Context;
-    private readonly closeWithinMs: number;
+    private readonly closeWithinMs: number | undefined;
     private attempts = 0;
     private closing: Promise<void> | undefined;
 
@@ -32,7 +34,7 @@ export class Ledger {
         const rows = store.ledger;
         const lease = new Lease(rows, options.leaseMs ?? 10_000, () => this.releaseUnsent());
         this.context = { rows, lease, log, nesting: options.nesting, phase: 'open' };
-        this.closeWithinMs = options.closeWithinMs ?? 20_000;
+        this.closeWithinMs = options.closeWithinMs;
         store.onPrune(async (now) => {
             await this.recordAbandoned(now);
             for (const fields of await rows.prune(now))
@@ -76,7 +78,13 @@ export class Ledger {
     private async drain(): Promise<void> {
         const { context, calls } = this;
         context.phase = 'closing';
-        await settledWithin(this.closeWithinMs, Promise.allSettled([...calls.values()].map((call) => call.outcome)));
+        // A call ends by its own timeout, and the process could not leave before that anyway.
+        const sending = [...calls.values()].map(async (call) => call.sending);
+        await settledWithin(this.closeWithinMs ?? CALLS_WITHIN_MS, Promise.allSettled(sending));
+        await settledWithin(
+            this.closeWithinMs ?? RECORD_WITHIN_MS,
+            Promise.allSettled([...calls.values()].map((call) => call.outcome)),
+        );
         context.phase = 'closed';
         if (calls.size > 0)
             context.log.warn('The worker stops with after effects still running.', { count: calls.size });

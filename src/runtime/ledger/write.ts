@@ -49,7 +49,7 @@ export interface Context {
     phase: 'open' | 'closing' | 'closed';
 }
 
-function logUncertain(log: Log, { key, node, caseId }: WriteId): void {
+export function logUncertain(log: Log, { key, node, caseId }: WriteId): void {
     log.warn('An after effect may or may not have happened, and is not sent again.', { node, caseId, key });
 }
 
@@ -70,6 +70,9 @@ export class RunningWrite {
     private readonly claimed: Promise<void>;
     private confirmClaim!: () => void;
     private wantedUntil: number;
+    private isResent = false;
+    /** Set while the request is under way. */
+    public sending: Promise<unknown> | undefined;
 
     public constructor(
         private readonly context: Context,
@@ -106,7 +109,8 @@ export class RunningWrite {
         }
         if (this.context.phase === 'closed') return this.release().then(() => STOPPING);
         this.confirmClaim();
-        return this.record(await this.send(send));
+        const reply = await (this.sending = this.send(send));
+        return this.record(this.isResent ? { ...reply, resent: true } : reply);
     }
 
     /** Undefined once the claim is ours to send. */
@@ -127,6 +131,7 @@ export class RunningWrite {
             if (found.reply !== null) return this.recorded(found.reply);
             const step = await this.nextStep(found);
             if (step === 'send') {
+                this.isResent = found.owner !== null && found.owner !== holder.owner;
                 if (await rows.takeOver(claim, holder, found)) return undefined;
             } else if (step === 'give up') {
                 await giveUp(this.context, claim, found as Holder);

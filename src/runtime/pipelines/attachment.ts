@@ -5,6 +5,8 @@ import type { EffectNode } from '../running/node';
 import { Suspension } from '../running/result';
 import type { AttachedProcess } from './configured';
 import { Event, type RaisedEvent } from './event';
+import { FailureMask } from './failure-mask';
+import { lastField } from './fields';
 
 export interface Pipeline {
     readonly id: string;
@@ -15,6 +17,8 @@ export interface Pipeline {
 export class Attachment {
     /** Whether a configured process has state or a write. One in code shows that only as it runs. */
     public readonly records: boolean;
+    /** Undefined when no process removes a field. */
+    public readonly failureMask: FailureMask | undefined;
     private readonly byEvent: ReadonlyMap<ProcessEventName, readonly AttachedProcess[]>;
     private readonly onPage: readonly AttachedProcess[];
 
@@ -28,6 +32,8 @@ export class Attachment {
         this.records = processes.some(
             ({ configured }) => configured?.usesState === true || configured?.writes === true,
         );
+        const removed = new Set(processes.flatMap(({ configured }) => configured?.removes.map(lastField) ?? []));
+        this.failureMask = removed.size === 0 ? undefined : new FailureMask(removed);
         this.byEvent = new Map(
             PROCESS_EVENTS.map((event) => [event, processes.filter(({ on }) => on.includes(event))]),
         );

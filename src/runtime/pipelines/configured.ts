@@ -51,7 +51,11 @@ function evaluate(assignments: Assignments, scope: Scope): ValueRecord {
 
 export interface AttachedProcess extends ProcessDefinition {
     /** Absent for a process in code, which may do anything. */
-    readonly configured?: { readonly usesState: boolean; readonly writes: boolean };
+    readonly configured?: {
+        readonly usesState: boolean;
+        readonly writes: boolean;
+        readonly removes: readonly string[];
+    };
     /** `Ended` sees only a batch's last page, so this makes the same changes to the pages before it. */
     readonly pageMask?: ProcessDefinition;
 }
@@ -87,8 +91,12 @@ function compileProcess(name: string, definition: ConfiguredProcess, place: Site
             site.at(key).error(`"${key}" needs "effect".`, 'key');
     }
 
+    if (definition.recover === true && !definition.on.includes('Exception'))
+        site.at('recover').error('"recover" needs "Exception" in "on".', 'key');
+
     const act = (event: ProcessEvent, state: ValueRecord, chosen: boolean[] | undefined): void | Promise<void> => {
         const scope = new EventScope(event, state);
+        if (definition.recover === true) event.recover();
         for (const [header, read] of headers) {
             const value = read(scope);
             event.setHeader(header, isAbsent(value) ? undefined : toText(value));
@@ -135,7 +143,7 @@ function compileProcess(name: string, definition: ConfiguredProcess, place: Site
     const usesState = updates.length > 0 || used.has('state');
     return {
         ...defineProcess({ name, description, on, scope, run: usesState ? runWithState : runStateless }),
-        configured: { usesState, writes },
+        configured: { usesState, writes, removes: definition.remove ?? [] },
     };
 }
 

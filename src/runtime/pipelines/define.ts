@@ -18,6 +18,8 @@ export interface ProcessEvent {
     readonly headers: Readonly<Record<string, unknown>>;
     /** `undefined` removes the header. Those that steer the run are refused. */
     setHeader(name: string, value: string | undefined): void;
+    /** On `Exception`: the node's failure becomes `ok`, and `body` goes on. False when this failure cannot be recovered. */
+    recover(): boolean;
     readState(): Promise<ValueRecord>;
     /**
      * Changes the durable state atomically and gives the new one. It counts once however often the message is

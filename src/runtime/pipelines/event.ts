@@ -104,6 +104,12 @@ export class Event implements ProcessEvent {
         this.raised.message.setHeader(name, value);
     }
 
+    public recover(): boolean {
+        const { message } = this.raised;
+        if (message.recovery !== undefined) message.recovery = 'chosen';
+        return message.recovery === 'chosen';
+    }
+
     public readState(): Promise<ValueRecord> {
         return this.step('state', async (step) => {
             const name = `read ${this.reads.tries}`;

@@ -23,6 +23,11 @@ export function compileWriter(path: string): (target: Value, value: Value) => vo
     };
 }
 
+/** The name of the field that a path of `remove` ends in. */
+export function lastField(path: string): string {
+    return path.replaceAll('[*]', '').split('.').at(-1) ?? '';
+}
+
 /** Removes `a.b`, through every item of the lists on its way; `..b` removes the field at any depth. */
 export function compileRemover(path: string): (target: Value) => Value {
     const anywhere = /^\$?\.\./.test(path);
@@ -33,7 +38,7 @@ export function compileRemover(path: string): (target: Value) => Value {
     if (steps.some((step) => step === '' || /[[\]*]/.test(step))) {
         throw new Error(`"${path}" is not a field such as "cpr", "customers.cpr" or "..cpr". Lists need no index.`);
     }
-    const last = steps.at(-1) ?? '';
+    const last = lastField(path);
     // At each depth, the rest of the path: its last step, or a field whose own name holds the dots.
     const names = steps.map((_, depth) => steps.slice(depth).join('.'));
     const name = literalPattern(last);

@@ -24,11 +24,14 @@ export interface Changes {
     /** Absent when no process has looked at it. */
     readonly content?: Content;
     readonly headers: HeaderChanges;
+    readonly recovery?: 'possible' | 'chosen';
 }
 
 /** A message as the processes of one event change it. Its body is parsed only if one reads it, and written only then. */
 export class EventMessage<Kind extends Content = Content> {
     public headers: MessageHeaders;
+    /** Set for a failure that a process may turn into a success. */
+    public recovery: Changes['recovery'];
     private headerChanges: HeaderChanges = {};
     private base: Kind;
     private value: Value | undefined;
@@ -80,11 +83,12 @@ export class EventMessage<Kind extends Content = Content> {
 
     public changes(): Changes {
         const isSeen = this.value !== undefined || this.base !== this.initial;
-        return { content: isSeen ? this.content() : undefined, headers: this.headerChanges };
+        return { content: isSeen ? this.content() : undefined, headers: this.headerChanges, recovery: this.recovery };
     }
 
     /** Makes it what an earlier delivery's processes had made it. */
-    public restore({ content, headers }: Changes): void {
+    public restore({ content, headers, recovery }: Changes): void {
+        this.recovery = recovery;
         this.headers = changeHeaders(copyHeaders(this.initialHeaders), (this.headerChanges = headers));
         const { value } = this;
         if (content === undefined || JSON.stringify(content) === JSON.stringify(this.content())) return;

@@ -2,9 +2,23 @@ import { digest } from '../../base/digest';
 import { EffectError } from '../../base/errors';
 import type { ProcessEventName } from '../../config/pipeline';
 import { CASE_LIFE_MS, RETRY_WINDOW_MS } from '../../store/retention';
-import { changeHeaders, copyHeaders, headerChanges } from '../running/headers';
+import {
+    changeHeaders,
+    copyHeaders,
+    HEADER,
+    headerChanges,
+    type MessageHeaders,
+    removeHeaders,
+} from '../running/headers';
 import { reported } from '../running/report';
-import { type Interim, type Message, type Reported, type Result, resultOfError } from '../running/result';
+import {
+    type Finished,
+    type Interim,
+    type Message,
+    type Reported,
+    type Result,
+    resultOfError,
+} from '../running/result';
 import type { Progress } from '../steps/delivery';
 import type { Execution, Handler, Middleware } from '../steps/execution';
 import type { Attachment } from './attachment';
@@ -36,6 +50,14 @@ function eventOf(result: Result): ProcessEventName | undefined {
     if (result.kind !== 'finished') return result.kind === 'refused' ? 'Exception' : undefined;
     if (result.cursor !== undefined) return 'EventProcessed';
     return result.report.outcome === 'ok' ? 'Ended' : 'Exception';
+}
+
+function recovered({ report }: Finished, body: string, failed: MessageHeaders): Result {
+    const headers = copyHeaders(failed);
+    // A hand-written node's result is in its headers.
+    removeHeaders(headers, ['result-code', 'result-message']);
+    headers[HEADER.outcome] &&= 'ok';
+    return { kind: 'finished', report: { ...report, outcome: 'ok' }, body, headers };
 }
 
 /** The next delivery has a journal of its own, so its processes run anew. */
@@ -84,7 +106,9 @@ class Operation {
                     : result;
             }
             const ending = this.end(event, input, (this.answer = result));
-            const ended = ending instanceof Promise ? await ending : ending;
+            let ended = ending instanceof Promise ? await ending : ending;
+            if (event === 'Exception' && eventOf(ended) === 'Ended')
+                ended = await this.end((event = 'Ended'), input, ended as Result & Reported);
             if (event === 'EventProcessed') await this.keepInputForPages();
             else this.finish(ended, event);
             return ended;
@@ -182,7 +206,8 @@ class Operation {
     }
 
     /** A process may write what it saw of the result, or hold it up, and the node's next result might differ. */
-    private keep(input: Message, result: Result): Result & Reported {
+    private keep(input: Message, given: Result): Result & Reported {
+        const result = this.attachment.failureMask?.apply(given, [this.arrived.body, input.body]) ?? given;
         const { headers } = result;
         const text = (): string =>
             JSON.stringify({ ...result, parsed: undefined, headers: headers && headerChanges(input.headers, headers) });
@@ -200,8 +225,13 @@ class Operation {
             this.execution.host.settings.limits,
             parsed,
         );
+        // What may have happened, or can only go to the trash, is for a stanza or an operator to judge.
+        const isPlainFailure = result.kind === 'finished' && event === 'Exception' && result.report.uncertain !== true;
+        if (isPlainFailure && !this.node.isBatch) message.recovery = 'possible';
         const ended = (): Result => {
             const content = message.content();
+            if (message.recovery === 'chosen' && result.kind === 'finished')
+                return recovered(result, content as string, message.headers);
             const isKept = result.kind === 'finished' && (result.items !== undefined || !isPage);
             const changed = typeof content === 'string' ? { body: content } : { items: content };
             return Object.assign({}, result, isKept ? changed : undefined, { headers: message.headers });

@@ -1,6 +1,7 @@
 import { CredentialsError, type Install } from '../../auth/define';
 import { digest } from '../../base/digest';
 import { EffectError } from '../../base/errors';
+import type { RouteName } from '../../config/effect';
 import type { Call } from '../../effects/define';
 import type { Reply } from '../../effects/reply';
 import { type HttpRequest, type HttpResponse, type Send, TransportError } from '../../http/types';
@@ -21,6 +22,7 @@ export const SPECIAL_NAMES = [
     'ContinueOnOk',
     'ContinueOnFail',
     'ContinueOnTimeout',
+    'ContinueOnUncertain',
 ];
 export const REPLY_NAMES = ['this', 'status', 'headers'];
 
@@ -31,7 +33,7 @@ export interface CallShape {
     /** The field that `this` reads, for an activity. */
     readonly thisField: string | undefined;
     readonly declared: ReadonlySet<string>;
-    readonly routes: Readonly<Partial<Record<'ok' | 'fail' | 'timeout', string>>>;
+    readonly routes: Readonly<Partial<Record<RouteName, string>>>;
 }
 
 export class EffectCall implements Call {
@@ -70,7 +72,12 @@ export class EffectCall implements Call {
 
     /** In the form of a UUID, which some APIs insist on. */
     public get idempotencyKey(): string {
-        return digest(this.execution.id).replace(/^(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-4$3-8$4-');
+        const { id, progress, name } = this.execution;
+        const renewed = progress.keys?.[name];
+        return (renewed === undefined ? digest(id) : digest(id, 'key', renewed)).replace(
+            /^(.{8})(.{4}).(.{3}).(.{3})/,
+            '$1-$2-4$3-8$4-',
+        );
     }
 
     /** A request counts from its start, since the effect may fail while it is still under way. */
@@ -126,6 +133,8 @@ export class EffectCall implements Call {
                 return shape.routes.fail;
             case 'ContinueOnTimeout':
                 return shape.routes.timeout;
+            case 'ContinueOnUncertain':
+                return shape.routes.uncertain;
             default:
                 return undefined;
         }

@@ -1,7 +1,8 @@
-import type { EffectDefinition, Outcome } from '../../config/effect';
+import type { EffectDefinition, RouteName } from '../../config/effect';
 import type { Site } from '../../config/site';
 import type { CoreEffectDefinition, Operation, Phase } from '../../effects/define';
 import type { Reply } from '../../effects/reply';
+import type { Reader } from '../../language/scope';
 import type { Value } from '../../language/value';
 import type { List } from '../lists';
 import type { CallShape, EffectCall } from './call';
@@ -24,13 +25,15 @@ export interface Effect {
     readonly application: string | undefined;
     readonly parameters: readonly Parameter[];
     readonly stanzas: readonly Stanza[];
+    /** Its `retry.after`. */
+    readonly retryAfter: Reader | undefined;
     readonly list: List | undefined;
     readonly operation: Operation;
     /** Runs the core effect. A failure of the network or of credentials is a reply, not an error. */
     readonly perform: (call: EffectCall) => Promise<Reply>;
 }
 
-export type Routes = Readonly<Partial<Record<Outcome, string>>>;
+export type Routes = Readonly<Partial<Record<RouteName, string>>>;
 
 /** How an effect stands in a topology: as itself, or as an activity. */
 export interface Placement extends CallShape {

@@ -20,11 +20,15 @@ export function withField(message: ValueRecord, text: string, field: string, val
     return `${text.slice(text.indexOf('{'), text.lastIndexOf('}'))},${stringifyJson({ [field]: value }).slice(1)}`;
 }
 
-export function checkMessageSize(body: string, { messageBytes }: Limits): void {
-    if (body.length * 3 > messageBytes && Buffer.byteLength(body) > messageBytes) {
+export function fitsInMessage(body: string, { messageBytes }: Limits): boolean {
+    return body.length * 3 <= messageBytes || Buffer.byteLength(body) <= messageBytes;
+}
+
+export function checkMessageSize(body: string, limits: Limits): void {
+    if (!fitsInMessage(body, limits)) {
         throw new EffectError(
             'value',
-            `The message would be over the limit of ${messageBytes} bytes (MAX_MESSAGE_BYTES).`,
+            `The message would be over the limit of ${limits.messageBytes} bytes (MAX_MESSAGE_BYTES).`,
         );
     }
 }

@@ -9,10 +9,10 @@ import type { Execution, Handler, Runnable } from '../steps/execution';
 import { EffectCall } from './call';
 import type { Effect, Placement } from './effect';
 import { HEADER } from './headers';
-import { checkMessageSize, pageSizeCheck, parseMessage, withField } from './message';
+import { checkMessageSize, fitsInMessage, pageSizeCheck, parseMessage, withField } from './message';
 import { readParameters } from './parameters';
 import { forWrite } from './perform';
-import { attemptsOf, MAX_REFUSALS, retryAfterOf, secondsBeforeRepeat } from './repeats';
+import { attemptsOf, MAX_REFUSALS, secondsBeforeRepeat } from './repeats';
 import type { Finished, Interim, Item, Message, Report, Result } from './result';
 import { structureOf, Verdict } from './verdict';
 
@@ -91,7 +91,9 @@ export class EffectNode implements Runnable {
     /** Applies the stanzas to a reply. */
     public conclude(call: EffectCall, reply: Reply): Result {
         const { effect, placement } = this;
-        const verdict = new Verdict(effect, call, reply);
+        const { progress, name } = call.execution;
+        const wasUnanswered = reply.resent ?? progress.unanswered?.includes(name);
+        const verdict = new Verdict(effect, call, reply, wasUnanswered);
         this.host.observe?.({
             type: 'reply',
             node: placement.id,
@@ -100,6 +102,9 @@ export class EffectNode implements Runnable {
             stanza: verdict.position,
         });
         if (reply.failure?.stage === 'unreadable') return this.unusable(call, reply, reply.failure.reason);
+        if (verdict.mistake !== undefined) return this.unusable(call, reply, verdict.mistake);
+        if (verdict.uncertain && effect.resendable && !progress.unanswered?.includes(name))
+            progress.unanswered = [...(progress.unanswered ?? []), name];
 
         const { attempt, refusals } = call.execution;
         const { retry } = effect.definition;
@@ -107,25 +112,25 @@ export class EffectNode implements Runnable {
         if (verdict.result === 'repeat') {
             const attempts = attemptsOf(retry);
             if (attempt < attempts) {
-                const asked =
-                    retryAfterOf(reply) === undefined ? '' : ' It is repeated when its Retry-After has passed.';
+                const { wait } = verdict;
+                const asked = wait === undefined ? '' : ' It is repeated when its Retry-After has passed.';
                 return {
                     kind: 'repeat',
-                    report: this.explain(call, verdict, asked),
+                    report: { ...this.explain(call, verdict, asked), uncertain: false },
                     attempts,
-                    seconds: secondsBeforeRepeat(retry, attempt, reply),
+                    seconds: secondsBeforeRepeat(retry, attempt, wait),
                 };
             }
             if (attempts > 1) ending = ` That was the last of ${attempts} attempts.`;
         } else if (verdict.result === 'limit') {
-            if (refusals < MAX_REFUSALS) return { kind: 'limit', report: this.explain(call, verdict) };
+            if (refusals < MAX_REFUSALS)
+                return { kind: 'limit', report: { ...this.explain(call, verdict), uncertain: false } };
             ending = ` The limiter has already held it back ${MAX_REFUSALS} times.`;
         }
 
-        const stop = verdict.result === 'stop';
-        if (stop || (verdict.outcome !== 'ok' && verdict.result !== 'ignore')) {
-            return { kind: 'finished', report: this.explain(call, verdict, ending), stop };
-        }
+        if (verdict.uncertain) call.execution.listAsUncertain(placement.id, call.message.body, verdict.reason());
+        if (verdict.outcome !== 'ok' && verdict.result !== 'ignore') return this.fail(call, verdict, ending);
+        if (verdict.result === 'stop') return { kind: 'finished', report: this.explain(call, verdict), stop: true };
         try {
             return this.succeed(call, verdict);
         } catch (error) {
@@ -161,6 +166,32 @@ export class EffectNode implements Runnable {
             notes: reply.notes,
             uncertain,
             tries: this.triesAfter(call),
+        };
+    }
+
+    private fail(call: EffectCall, verdict: Verdict, ending: string): Result {
+        const { effect, placement } = this;
+        if (verdict.hasHappened) return this.unusable(call, verdict.reply, verdict.reason());
+        const { progress, name, tries } = call.execution;
+        if (this.writes && effect.definition.idempotencyHeader !== undefined && verdict.isRefusal) {
+            progress.keys = { ...progress.keys, [name]: tries + 1 };
+            progress.unanswered &&= progress.unanswered.filter((other) => other !== name);
+        }
+        const failed: Finished = {
+            kind: 'finished',
+            report: this.explain(call, verdict, ending),
+            stop: verdict.result === 'stop',
+        };
+        // What an earlier pass left in an activity's field must not pass for this one's value.
+        const { into: field, thisField } = placement;
+        const isWritten =
+            thisField !== undefined && typeof field === 'string' && effect.operation.yieldsMessage !== true;
+        if (!isWritten || effect.list !== undefined) return failed;
+        const body = this.bodyWith(call, verdict.failureValue());
+        return {
+            ...failed,
+            field,
+            body: fitsInMessage(body, this.host.settings.limits) ? body : this.bodyWith(call, null),
         };
     }
 

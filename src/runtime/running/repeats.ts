@@ -1,38 +1,30 @@
-import type { RetryDefinition, StanzaDefinition } from '../../config/effect';
+import type { RetryDefinition } from '../../config/effect';
 import type { Reply } from '../../effects/reply';
-import { retryAfterSeconds } from '../../http/retry-after';
-
-/** What decides whether an effect may be repeated. */
-export interface Repeatable {
-    readonly core: { readonly repeats?: boolean };
-    readonly resendable: boolean;
-}
+import { resetSeconds, retryAfterSeconds, secondsUntil } from '../../http/retry-after';
+import { toText } from '../../language/json';
+import type { Reader, Scope } from '../../language/scope';
 
 export const MAX_REFUSALS = 20;
 const DEFAULT_RETRY = { attempts: 5, interval: 10, factor: 2, maxInterval: 3600 };
-const PASSING_STATUSES = new Set([408, 500, 502, 503, 504]);
 
 export function attemptsOf(retry: RetryDefinition | undefined): number {
     return retry?.attempts ?? DEFAULT_RETRY.attempts;
 }
 
-/** What a `fail` or `timeout` leads to when no stanza says. */
-export function defaultResult(effect: Repeatable, reply: Reply): StanzaDefinition['result'] {
-    const stage = reply.failure?.stage;
-    if (effect.core.repeats === false || stage === 'unreadable') return undefined;
-    if ((reply.redirected ?? reply.partial) && !effect.resendable) return undefined;
-    if (reply.status === 429) return retryAfterOf(reply) === undefined ? 'limit' : 'repeat';
-    const isSafe = effect.resendable || stage === 'unsent' || stage === 'credentials';
-    return isSafe && PASSING_STATUSES.has(reply.status) ? 'repeat' : undefined;
-}
-
-/** Whole seconds, at least 1, as the bridge demands. */
-export function secondsBeforeRepeat(retry: RetryDefinition | undefined, attempt: number, reply: Reply): number {
+/** Whole seconds, at least 1, as the bridge demands. `asked` is the API's own wish. */
+export function secondsBeforeRepeat(retry: RetryDefinition | undefined, attempt: number, asked?: number): number {
     const { interval, factor, maxInterval } = { ...DEFAULT_RETRY, ...retry };
-    const backoff = Math.min(interval * factor ** (attempt - 1), Math.max(maxInterval, interval));
-    return Math.max(1, Math.ceil(retryAfterOf(reply) ?? backoff));
+    const seconds = Math.min(asked ?? interval * factor ** (attempt - 1), Math.max(maxInterval, interval));
+    return Math.max(1, Math.ceil(seconds));
 }
 
-export function retryAfterOf({ headers }: Reply): number | undefined {
-    return headers && retryAfterSeconds(headers);
+/** The seconds that a reply asks the caller to wait. `after` is the effect's `retry.after`. */
+export function askedSeconds({ headers, status }: Reply, after: Reader | undefined, scope: Scope): number | undefined {
+    let own: number | undefined;
+    try {
+        own = after && secondsUntil(toText(after(scope)));
+    } catch {
+        // A reply of another shape, such as a gateway's page, says nothing of the wait.
+    }
+    return own ?? (headers && (retryAfterSeconds(headers) ?? resetSeconds(headers, status)));
 }

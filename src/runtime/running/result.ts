@@ -39,6 +39,8 @@ export interface Finished {
     readonly body?: string;
     /** What `body` parses to, when it is at hand and nothing else refers to it, so that a process may change it. */
     readonly parsed?: Value;
+    /** The field of `body` that holds a failure's value. */
+    readonly field?: string;
     /** End the branch here instead of routing the outcome. */
     readonly stop?: boolean;
     readonly items?: readonly Item[];

@@ -6,9 +6,9 @@ import { toText } from '../../language/json';
 import { Payload } from '../../language/payload';
 import type { Reader, Scope } from '../../language/scope';
 import type { Transform } from '../../language/transformer';
-import type { Value } from '../../language/value';
+import { isAbsent, kindOf, type Value } from '../../language/value';
 import { ReplyScope } from './call';
-import { defaultResult, type Repeatable } from './repeats';
+import { askedSeconds } from './repeats';
 
 export interface Stanza {
     readonly definition: StanzaDefinition;
@@ -19,28 +19,43 @@ export interface Stanza {
     readonly transform: Transform;
 }
 
-function fits({ statuses, classes, match, definition }: Stanza, { status, failure }: Reply, scope: Scope): boolean {
-    if (failure?.stage === 'credentials' || failure?.stage === 'unreadable') return false;
-    // A catch-all that says `ok` speaks of replies; it must not turn "no reply" into a success.
-    const isCatchAll = definition.status.length === 0;
-    if (isCatchAll && failure !== undefined && definition.continuation === 'ok') return false;
+/** What a verdict needs of an effect. */
+export interface Judged {
+    readonly stanzas: readonly Stanza[];
+    readonly core: { readonly repeats?: boolean };
+    readonly phase: string;
+    readonly resendable: boolean;
+    readonly retryAfter?: Reader;
+}
+
+const PASSING_STATUSES = new Set([408, 500, 502, 503, 504]);
+/** A gateway that has lost the API's answer; and a redirect, which may lead to a receipt or to a sign-in page. */
+const INCONCLUSIVE_STATUSES = new Set([302, 502, 504]);
+/** What the language says when a function is given, for one, an HTML error page in place of JSON. */
+const OTHER_FORMAT = 'cannot read its text';
+
+function names({ statuses }: Stanza, { status, failure }: Reply): boolean {
     // DCR writes a status that the caller made up, such as a local timeout, as a negative number.
-    const isListed =
-        statuses.has(status) ||
-        classes.has(Math.floor(status / 100)) ||
-        (failure !== undefined && statuses.has(-status));
-    try {
-        return (isListed || isCatchAll) && (match === undefined || match(scope) === true);
-    } catch {
-        // A `match` that cannot be evaluated, as on an HTML error page, does not match.
-        return false;
-    }
+    return statuses.has(status) || (failure !== undefined && statuses.has(-status));
+}
+
+function covers(stanza: Stanza, reply: Reply): boolean {
+    const { status, continuation } = stanza.definition;
+    const stage = reply.failure?.stage;
+    if (stage === 'credentials' || stage === 'unreadable') return false;
+    // A catch-all that says `ok` speaks of replies; it must not turn "no reply" into a success.
+    if (status.length === 0) return stage === undefined || continuation !== 'ok';
+    return names(stanza, reply) || stanza.classes.has(Math.floor(reply.status / 100));
+}
+
+function isSuccess(status: number): boolean {
+    return status >= 200 && status < 300;
 }
 
 /** With no stanza it is never `ok`. */
 function outcomeOf(stanza: Stanza | undefined, status: number): Outcome {
     const failed = status === 408 || status === 504 ? 'timeout' : 'fail';
-    return stanza?.definition.continuation ?? (stanza && status >= 200 && status < 300 ? 'ok' : failed);
+    return stanza?.definition.continuation ?? (stanza && isSuccess(status) ? 'ok' : failed);
 }
 
 /** What an effect's stanzas make of one reply. */
@@ -48,31 +63,88 @@ export class Verdict {
     public readonly scope: Scope;
     public readonly position: number | undefined;
     public readonly outcome: Outcome;
-    /** The request may have had its effect, and cannot safely be sent again. */
-    public readonly uncertain: boolean;
     /** The stanza's `result`, or the default one. */
     public readonly result: StanzaDefinition['result'];
+    /** This attempt of a write may have had its effect, although the reply does not say so. */
+    public readonly isInconclusive: boolean;
+    /** The write may have happened, by this attempt or by an earlier one. A repeat may still settle that. */
+    public readonly uncertain: boolean;
+    /** A stanza names the status and says what it means, so even an uncertain write takes that outcome's route. */
+    private readonly isDecided: boolean;
+    /** Why a `match` could not be told, when the reply might otherwise pass for a success. */
+    public mistake: string | undefined;
     private readonly stanza: Stanza | undefined;
 
     public constructor(
-        effect: Repeatable & { readonly stanzas: readonly Stanza[] },
+        private readonly effect: Judged,
         call: Scope,
         public readonly reply: Reply,
+        /** An earlier attempt of this idempotent write got no answer. */
+        private readonly wasUnanswered = false,
     ) {
         this.scope = new ReplyScope(call, reply);
-        const position = effect.stanzas.findIndex((stanza) => fits(stanza, reply, this.scope));
+        const position = effect.stanzas.findIndex((stanza, at) => covers(stanza, reply) && this.holds(stanza, at));
         this.position = position < 0 ? undefined : position;
-        this.stanza = position < 0 ? undefined : effect.stanzas[position];
-        this.outcome = outcomeOf(this.stanza, reply.status);
-        this.uncertain = reply.failure?.stage === 'unanswered' && !effect.resendable;
-        const asked =
-            this.stanza?.definition.result ?? (this.outcome === 'ok' ? undefined : defaultResult(effect, reply));
-        this.result = this.uncertain && (asked === 'repeat' || asked === 'limit') ? undefined : asked;
+        const stanza = (this.stanza = position < 0 ? undefined : effect.stanzas[position]);
+        const { continuation, result } = stanza?.definition ?? {};
+        const outcome = outcomeOf(stanza, reply.status);
+        if (outcome !== 'ok' && result !== 'ignore' && !isSuccess(reply.status)) this.mistake = undefined;
+
+        const isUnanswered = reply.failure?.stage === 'unanswered';
+        const isNamed = stanza !== undefined && names(stanza, reply);
+        // To ask for a repeat says that nothing has happened, but only of a reply, and of a write that needs saying so.
+        const isRepeated = result === 'repeat' || result === 'limit';
+        const decides = isRepeated
+            ? reply.failure === undefined && !effect.resendable
+            : result !== undefined || (continuation ?? 'timeout') !== 'timeout';
+        this.isDecided = isNamed && decides;
+        const isDoubtful = reply.failure === undefined && !this.isDecided && INCONCLUSIVE_STATUSES.has(reply.status);
+        this.isInconclusive =
+            effect.phase === 'after' && (isUnanswered || (isDoubtful && effect.core.repeats !== false));
+        const isAnswered = outcome === 'ok' || (this.isDecided && reply.failure === undefined);
+        this.uncertain = this.isInconclusive || (wasUnanswered && !isAnswered);
+
+        const isOverruled = this.uncertain && !this.isDecided;
+        this.outcome = isOverruled ? 'timeout' : outcome;
+        const own = isOverruled && (result === 'ignore' || result === 'stop') ? undefined : result;
+        const asked = own ?? (this.outcome === 'ok' ? undefined : this.defaultResult());
+        const mustNotRepeat = this.isInconclusive && !effect.resendable;
+        this.result = mustNotRepeat && (asked === 'repeat' || asked === 'limit') ? undefined : asked;
+    }
+
+    /** The seconds that the API asks to wait. */
+    public get wait(): number | undefined {
+        return askedSeconds(this.reply, this.effect.retryAfter, this.scope);
+    }
+
+    /** Whether a write that is not `ok` was carried out all the same, so that it is no refusal. */
+    public get hasHappened(): boolean {
+        const { effect, reply, stanza } = this;
+        if (effect.phase !== 'after' || effect.core.repeats === false || this.uncertain) return false;
+        if (reply.redirected ?? reply.partial) return true;
+        const isChosen = stanza !== undefined && (stanza.match !== undefined || stanza.definition.status.length > 0);
+        const wasForeseen = (other: Stanza): boolean => covers(other, reply) && outcomeOf(other, reply.status) === 'ok';
+        return isSuccess(reply.status) && !isChosen && !effect.stanzas.some(wasForeseen);
+    }
+
+    /** Whether the API has said no for good, and would say the same again for this idempotency key. */
+    public get isRefusal(): boolean {
+        const { failure, status } = this.reply;
+        return failure === undefined && !this.uncertain && status < 500 && status !== 408 && status !== 429;
     }
 
     /** Throws when the transformer does. */
     public value(): Value | Payload {
         return this.stanza === undefined ? this.reply.body : this.stanza.transform(this.reply.body, this.scope);
+    }
+
+    /** What a failure leaves in an activity's field. */
+    public failureValue(): Value {
+        try {
+            return this.stanza === undefined || this.reply.failure !== undefined ? null : structureOf(this.value());
+        } catch {
+            return null;
+        }
     }
 
     /** Whether the value is a part of the reply's JSON, as it was parsed. */
@@ -81,14 +153,9 @@ export class Verdict {
     }
 
     public reason(): string {
-        const { failure, reason, status } = this.reply;
+        const { failure, reason } = this.reply;
         const description = this.stanza?.definition.description;
-        const name = STATUS_CODES[status];
-        const unmatched = this.stanza === undefined && status < 300 ? ', and no output stanza matches it' : '';
-        const cause =
-            failure?.reason ?? reason ?? `The reply had status ${status}${name ? ` (${name})` : ''}${unmatched}.`;
-        const doubt = this.uncertain ? ' It may have taken effect, so it is not sent again.' : '';
-        return `${description ? `${asSentence(description)} ` : ''}${cause}${doubt}`;
+        return `${description ? `${asSentence(description)} ` : ''}${failure?.reason ?? reason ?? this.cause()}${this.doubt()}`;
     }
 
     /** The value as text for an operator. A transformer that fails must not hide the reply's own failure. */
@@ -102,6 +169,53 @@ export class Verdict {
         } catch (error) {
             return `(${messageOf(error)})`;
         }
+    }
+
+    private holds({ match }: Stanza, position: number): boolean {
+        if (match === undefined) return true;
+        let cause: string;
+        try {
+            const value = match(this.scope);
+            if (typeof value === 'boolean' || isAbsent(value)) return value === true;
+            cause = `It gives ${kindOf(value)}, not true or false.`;
+        } catch (error) {
+            cause = asSentence(messageOf(error));
+        }
+        if (!cause.includes(OTHER_FORMAT))
+            this.mistake ??= `The "match" of output stanza ${position + 1} failed. ${cause}`;
+        return false;
+    }
+
+    /** What a `fail` or `timeout` leads to when no stanza says. */
+    private defaultResult(): StanzaDefinition['result'] {
+        const { core, resendable } = this.effect;
+        const { status, failure, redirected, partial } = this.reply;
+        const stage = failure?.stage;
+        if (core.repeats === false || stage === 'unreadable' || ((redirected ?? partial) && !resendable))
+            return undefined;
+        if (status === 429 || status === 403)
+            return this.wait !== undefined ? 'repeat' : status === 429 ? 'limit' : undefined;
+        // The API is still at work on the attempt that got no answer.
+        if (status === 409 && this.wasUnanswered) return 'repeat';
+        const isSafe = resendable || stage === 'unsent' || stage === 'credentials';
+        return isSafe && PASSING_STATUSES.has(status) ? 'repeat' : undefined;
+    }
+
+    private cause(): string {
+        const { status } = this.reply;
+        const name = STATUS_CODES[status];
+        const said = `The reply had status ${status}${name ? ` (${name})` : ''}`;
+        if (!isSuccess(status) || this.outcome === 'ok') return `${said}.`;
+        if (this.position === undefined) return `${said}, and no output stanza matches it.`;
+        return `Output stanza ${this.position + 1} finds a failure in a reply of status ${status}.`;
+    }
+
+    private doubt(): string {
+        if (!this.uncertain) return '';
+        if (!this.isInconclusive) return ' An earlier attempt got no answer, and may have taken effect.';
+        return this.effect.resendable
+            ? ' It may have taken effect.'
+            : ' It may have taken effect, so it is not sent again.';
     }
 }
 

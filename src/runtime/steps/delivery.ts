@@ -17,6 +17,10 @@ export interface Progress {
     running?: string;
     /** For each inner step that has failed: how often in all, and how often since the last retry from the trash. */
     steps?: Readonly<Record<string, readonly [tries: number, repeats: number]>>;
+    /** The steps whose idempotent write has had an attempt with no answer. */
+    unanswered?: readonly string[];
+    /** For each step whose idempotency key the API has refused, what its new key is made of. */
+    keys?: Readonly<Record<string, number>>;
     /** An inner step's write got no answer. */
     uncertain?: boolean;
     /** The `REPORT_HEADERS` with which the message first came, for the host to put back. */

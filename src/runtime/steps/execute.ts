@@ -40,6 +40,7 @@ export function execute(
         } catch (error) {
             result = resultOfError(error);
         }
+        if (state.listing !== undefined) await state.listing;
         const answer = reported(execution, message, result);
         if (state.journal?.isStale) return answer;
         advance((delivery.progress = state.progress), answer);

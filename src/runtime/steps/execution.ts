@@ -1,7 +1,8 @@
 import { digest } from '../../base/digest';
-import { hasCode } from '../../base/errors';
+import { hasCode, messageOf } from '../../base/errors';
 import type { Reply } from '../../effects/reply';
 import type { Host } from '../host';
+import { logUncertain } from '../ledger/write';
 import {
     type Finished,
     type Interim,
@@ -42,6 +43,8 @@ export interface ExecutionState {
     /** The ledger's keys of the writes that this delivery has come to. */
     readonly claims: string[];
     journal?: Journal;
+    /** What the store must have before the delivery is answered. */
+    listing?: Promise<unknown>;
     suspension?: Suspension;
 }
 
@@ -197,6 +200,23 @@ export class Execution {
     /** Should the message go to the trash, this step's claim is kept for the retry. */
     public noteClaim(): void {
         this.state.claims.push(this.claimKey);
+    }
+
+    /** Shows operators a write whose recorded reply leaves it uncertain. The message has the mark even if this fails. */
+    public listAsUncertain(node: string, body: string, reason: string): void {
+        const { store, log } = this.host;
+        const write = { key: this.claimKey, node, caseId: this.delivery.caseId };
+        const listed = store.ledger.doubt(write.key, body, reason).then(
+            (isNew) => isNew && logUncertain(log, write),
+            (error: unknown) => log.warn(messageOf(error), write),
+        );
+        this.state.listing = Promise.all([this.state.listing, listed]);
+    }
+
+    /** Takes this step's write off that list, since it is known to have arrived. */
+    public async dismiss(): Promise<void> {
+        await this.state.listing;
+        await this.host.store.ledger.dismiss(this.claimKey);
     }
 
     /** The next delivery runs this step anew, with all its attempts. */

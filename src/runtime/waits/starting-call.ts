@@ -47,8 +47,7 @@ export class StartingCall {
         const answer = await this.record(wait.key, result, false);
         // Its callback proves that the call arrived.
         const isProven = answer === undefined && result.kind === 'finished' && result.report.uncertain === true;
-        if (isProven && (await context.rows.find(wait.key))?.ending === 'callback')
-            await context.host.store.ledger.dismiss(execution.claimKey);
+        if (isProven && (await context.rows.find(wait.key))?.ending === 'callback') await execution.dismiss();
         return answer;
     }
 
