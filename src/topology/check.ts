@@ -6,7 +6,15 @@ import { Graph } from './graph';
 import { error, warning } from './mistakes';
 import { isAction, isEntry, type Topology, type TopologyNode } from './model';
 import { formatOf, isFolder, readNeighbours, readTopologies, topologyFilesIn } from './read';
-import { OUTCOME_NODES, isConfigured, routesOf, skippingEdges, summaryOf, type Catalogue } from './routes';
+import {
+    exposedWrite,
+    OUTCOME_NODES,
+    isConfigured,
+    routesOf,
+    skippingEdges,
+    summaryOf,
+    type Catalogue,
+} from './routes';
 import type { Platform } from './runner/types';
 
 /** Duplicate ids and dangling edges, with which no other finding can be trusted. */
@@ -107,17 +115,12 @@ function* checkRoutes(node: TopologyNode, graph: Graph, catalogue: Catalogue): G
     }
 }
 
-/** Only a node of this worker can give the parts of a message an identity that outlasts a restart of the bridge. */
 function* checkSplit(node: TopologyNode, graph: Graph, catalogue: Catalogue): Generator<Problem> {
-    const isOurs = (other: TopologyNode): boolean => summaryOf(other, catalogue) !== undefined;
-    const { ok: branches } = routesOf(node, graph, catalogue);
-    if (branches.length < 2 && (isOurs(node) || node.type !== 'batch')) return;
-    const exposed = isOurs(node) ? branches.filter((next) => !isOurs(next)) : branches;
-    const write = [...graph.reach(exposed)].find((next) => summaryOf(next, catalogue)?.writes);
+    const write = exposedWrite(node, graph, catalogue);
     if (write === undefined) return;
     const own =
         node.type === 'batch' ? 'Split the list in this worker.' : 'Put "on-ok" after it, and branch from there.';
-    const fix = isOurs(node) ? 'Start each branch with a node of this worker, such as "hold".' : own;
+    const fix = summaryOf(node, catalogue) ? 'Start each branch with a node of this worker, such as "hold".' : own;
     yield warning(
         node.place,
         `If the bridge restarts while "${node.name}" splits a message, "${write.name}" may be sent twice. ${fix}`,

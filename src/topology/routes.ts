@@ -41,6 +41,18 @@ export function routesOf(node: TopologyNode, graph: Graph, catalogue: Catalogue)
     return { ok: okIsNamed ? named('ok') : followers.filter((next) => !failures.includes(next)), okIsNamed, failures };
 }
 
+/**
+ * A write that a restart of the bridge could double when `node` splits a message. Only a node of this worker can give
+ * the parts an identity that outlasts that.
+ */
+export function exposedWrite(node: TopologyNode, graph: Graph, catalogue: Catalogue): TopologyNode | undefined {
+    const isOurs = (other: TopologyNode): boolean => summaryOf(other, catalogue) !== undefined;
+    const { ok: branches } = routesOf(node, graph, catalogue);
+    if (branches.length < 2 && (isOurs(node) || node.type !== 'batch')) return undefined;
+    const exposed = isOurs(node) ? branches.filter((next) => !isOurs(next)) : branches;
+    return [...graph.reach(exposed)].find((next) => summaryOf(next, catalogue)?.writes);
+}
+
 /** The edges on which a message reaches a user task with `source: auto`, nearest to a start first. */
 export function skippingEdges(
     topology: Topology,

@@ -2,8 +2,8 @@ import { ROUTES } from '../config/effect';
 import type { Problem } from '../config/problems';
 import { Graph } from './graph';
 import { warning } from './mistakes';
-import { isEntry, type TopologyNode } from './model';
-import { routesOf, skippingEdges, summaryOf } from './routes';
+import { isAction, isEntry, type TopologyNode } from './model';
+import { exposedWrite, routesOf, skippingEdges, summaryOf } from './routes';
 import type { Sketch } from './sketch';
 
 function* addStart(sketch: Sketch): Generator<string> {
@@ -35,6 +35,17 @@ function* addResume(sketch: Sketch, node: TopologyNode): Generator<string> {
     yield `Added the start node "${resume.node}", through which "${node.name}" resumes.`;
 }
 
+function* addFanOut(sketch: Sketch, node: TopologyNode): Generator<string> {
+    const graph = new Graph(sketch.topology);
+    const write = isAction(node) ? undefined : exposedWrite(node, graph, sketch.options.catalogue);
+    if (write === undefined) return;
+    const fanOut = sketch.add({ name: 'on-ok', place: node.place });
+    sketch.edges = sketch.edges.filter(({ from }) => from !== node.id);
+    sketch.connect(node, fanOut);
+    for (const follower of graph.followers(node)) sketch.connect(fanOut, follower);
+    yield `Put "on-ok" after "${node.name}", so that a restart of the bridge cannot send "${write.name}" twice.`;
+}
+
 function* addHolds(sketch: Sketch): Generator<string> {
     const { catalogue } = sketch.options;
     while (catalogue.get('hold')?.holds) {
@@ -57,6 +68,7 @@ export function wire(sketch: Sketch): string[] {
     const notes = [...addStart(sketch)];
     // The list grows as targets are added, and those are wired too.
     for (const node of sketch.nodes) notes.push(...addContinuations(sketch, node), ...addResume(sketch, node));
+    for (const node of sketch.nodes) notes.push(...addFanOut(sketch, node));
     return [...notes, ...addHolds(sketch)];
 }
 

@@ -66,7 +66,15 @@ test.each(['sdk', 'effects'])(
     async (listen) => {
         const worker = await startExistingWorker(listen);
         const listed = (await (await request(`${worker.url}/connector/list`)).body.json()) as { name: string }[];
-        expect(listed.map(({ name }) => name)).toEqual(['e', 'hold', 'mine', 'on-fail', 'on-ok', 'on-timeout']);
+        expect(listed.map(({ name }) => name)).toEqual([
+            'e',
+            'hold',
+            'mine',
+            'on-fail',
+            'on-ok',
+            'on-timeout',
+            'on-uncertain',
+        ]);
         expect(await worker.call('e', { id: 'æ' })).toMatchObject({ code: '0', json: { path: '/%C3%A6', cpr: 1 } });
         expect(await worker.call('e', {})).toMatchObject({ code: '1006', body: '{}' });
         expect((await worker.call('mine')).json).toEqual({ path: '/mine' });

@@ -38,7 +38,7 @@ test('every topology exists in both formats, and checks with no warning', async 
 
 test.each([
     ['company-lookup', { customer: { cvr: '10000002' } }, 'found', { company: 'Havnens Savværk ApS' }],
-    ['company-lookup', { customer: { cvr: '10000009' } }, 'review', {}],
+    ['company-lookup', { customer: { cvr: '10000009' } }, 'review', { company: 'No company has the number 10000009' }],
     ['translation', { text: 'Thank you' }, 'proofread', { translation: 'Tak', pages: 1 }],
     ['sales-report', { month: '2026-03' }, 'report', { summary: { orders: 3, total: 89.7 } }],
     ['employee-badge', { 'Employee ID': '17' }, 'hand-over', { 'Employee Badge ID': 'B-17' }],

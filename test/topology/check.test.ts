@@ -21,6 +21,15 @@ const check = (topology: Topology, others: Topology[] = []) =>
     checkTopology(topology, catalogue, others).map(formatProblem);
 const sketch = (lines: string) => parseSketch(lines.split('\n'), { name: 'main', file: 'lines', catalogue });
 
+test('wiring branches at on-ok where a start node would split a message before a write', () => {
+    const drawing = sketch('start -> a, pay');
+    expect([wire(drawing), check(drawing.topology)]).toEqual([
+        [expect.stringContaining('Put "on-ok" after "start"')],
+        [],
+    ]);
+    expect(wire(sketch('start -> a, b'))).toEqual([]);
+});
+
 describe('check', () => {
     test('warns where a node that is not ours splits a message before a write', () => {
         expect(check(drawn('start -> a, b -> pay', 'main', catalogue))).toEqual([
