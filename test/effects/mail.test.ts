@@ -1,5 +1,7 @@
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import Sqlite from 'better-sqlite3';
 import { SMTPServer } from 'smtp-server';
 import { optionsOf } from '../../src/effects/mail/smtp';
 import { closedUrl } from '../support/api';
@@ -10,18 +12,19 @@ import { startRelay } from './support';
 const refuse = (responseCode: number, message: string) => Object.assign(new Error(message), { responseCode });
 
 /** The recipient's name tells the server how to behave. */
-async function mailing(args: object = {}, password = 'p@ss word', query = '', more: object = {}) {
+async function mailing(args: object = {}, password = 'p@ss word', query = '', more: object = {}, serverOptions = {}) {
     const mails: { to: string[]; text: string }[] = [];
+    const refusals: Record<string, Error | undefined> = {
+        gone: refuse(550, 'No such user'),
+        later: refuse(451, 'Try later'),
+    };
     const server = new SMTPServer({
         disabledCommands: ['STARTTLS'],
         disableReverseLookup: true,
         closeTimeout: 1,
         onAuth: (auth: any, _: any, done: any) =>
             auth.password === 'p@ss word' ? done(null, { user: 'me' }) : done(refuse(535, `Bad ${auth.password}`)),
-        onRcptTo: ({ address }: any, _: any, done: any) =>
-            done(
-                ({ gone: refuse(550, 'No such user'), later: refuse(451, 'Try later') } as any)[address.split('@')[0]],
-            ),
+        onRcptTo: ({ address }: any, _: any, done: any) => done(refusals[address.split('@')[0]]),
         async onData(stream: any, session: any, done: any) {
             const to = session.envelope.rcptTo.map(({ address }: any) => address);
             const whole = await text(stream).catch(() => undefined);
@@ -29,6 +32,7 @@ async function mailing(args: object = {}, password = 'p@ss word', query = '', mo
             mails.push({ to, text: whole });
             if (to[0] !== 'silent@a.test') done(to[0] === 'busy@a.test' ? refuse(452, 'Queue full') : undefined);
         },
+        ...serverOptions,
     });
     server.on('error', () => undefined);
     await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
@@ -38,14 +42,14 @@ async function mailing(args: object = {}, password = 'p@ss word', query = '', mo
         SMTP_URL: `smtp://me:${encodeURIComponent(password)}@127.0.0.1:${relay.port}${query}`,
         MAIL_FROM: 'Shop <shop@a.test>',
     };
-    const worker = await startEffects(
-        oneEffect(
-            'Mail',
-            { to: '$(to)', subject: '$(v)', body: 'Hello', ...args },
-            { parameters: ['to', 'v?', 'files?'], ...more },
-        ),
-        { env },
+    const config = oneEffect(
+        'Mail',
+        { to: '$(to)', subject: '$(v)', body: 'Hello', ...args },
+        { parameters: ['to', 'v?', 'files?'], ...more },
     );
+    const worker = await startEffects(config, { env });
+    const store = join(worker.folder, '.data/effects.db');
+    const startReplica = () => startEffects(config, { env: { ...env, EFFECTS_STORE: `sqlite:${store}` } });
     const send = async (body: object) => {
         const { code, headers, body: value } = await worker.call('e', body);
         return {
@@ -57,7 +61,7 @@ async function mailing(args: object = {}, password = 'p@ss word', query = '', mo
             notes: headers['effect-notes'],
         };
     };
-    return { mails, relay, send, logs: worker.logs };
+    return { mails, refusals, relay, send, worker, store, startReplica, logs: worker.logs };
 }
 
 test('a mail has its recipients, escaped HTML and attachments, and the next one shares its connection', async () => {
@@ -113,6 +117,68 @@ test('a lasting refusal is 400, a passing one is repeated, and a partial one is 
     expect(partial).toMatchObject({ code: '0', notes: expect.stringContaining('gone@a.test') });
     expect([JSON.parse(partial.value).rejected, mails.length]).toEqual([['gone@a.test'], 1]);
     expect(await send({ to: 'busy@a.test' })).toMatchObject({ code: '1001', status: '502' });
+});
+
+test('a recipient who is put off is tried again alone, whichever worker gets which delivery', async () => {
+    const { mails, refusals, worker, startReplica, logs } = await mailing();
+    const replica = await startReplica();
+    const to = ['a@å.test', 'later@a.test', 'gone@a.test'];
+    const first = await worker.call('e', { to });
+    const second = await replica.again(first);
+    expect([first.code, second.code, (await replica.deliver(first.sent)).code]).toEqual(['1001', '1001', '1001']);
+    refusals.later = undefined;
+    const [last, twin] = await Promise.all([worker.again(second), replica.again(second)]);
+    expect([last.code, twin.code, (await worker.deliver(second.sent)).code]).toEqual(['0', '0', '1001']);
+    expect(mails.map((mail) => mail.to)).toEqual([['a@å.test'], ['later@a.test']]);
+    expect(last.json).toMatchObject({ accepted: [expect.any(String), 'later@a.test'], rejected: ['gone@a.test'] });
+    expect(last.headers['effect-notes']).toContain('gone@a.test');
+    for (const mail of mails) {
+        expect(mail.text).toContain(`Message-ID: ${last.json.messageId}`);
+        expect(mail.text).toMatch(/^To: .*later@a.test, gone@a.test/m);
+    }
+    expect(logs.join()).not.toContain('later@');
+    await worker.call('e', { to });
+    expect(mails[2]!.to).toHaveLength(2);
+});
+
+test('a retry from the trash goes only to those who still lack the mail', async () => {
+    const { mails, refusals, worker } = await mailing({}, undefined, '', { retry: { attempts: 2 } });
+    const failed = (await worker.follow('e', { to: ['a@a.test', 'later@a.test'] })).at(-1)!;
+    expect(failed.code).toBe('1006');
+    expect(failed.headers['effect-reason']).toContain('already taken the mail for 1 of its recipients');
+    refusals.later = undefined;
+    expect((await worker.again(failed)).code).toBe('0');
+    expect(mails.map(({ to }) => to)).toEqual([['a@a.test'], ['later@a.test']]);
+});
+
+test('a recipient who is put off and then refused ends as one who was refused at once', async () => {
+    const { mails, refusals, worker } = await mailing();
+    const first = await worker.call('e', { to: ['a@a.test', 'later@a.test'] });
+    refusals.later = refusals.gone;
+    const last = await worker.again(first);
+    expect([last.code, mails.length]).toEqual(['0', 1]);
+    expect(last.json).toMatchObject({ accepted: ['a@a.test'], rejected: ['later@a.test'] });
+    expect(last.headers['effect-notes']).toContain('later@a.test: 550 No such user');
+});
+
+test('a mail is uncertain, and not repeated, when the store cannot record who has it', async () => {
+    const { mails, send, store } = await mailing();
+    await send({ to: 'a@a.test' });
+    new Sqlite(store)
+        .exec("CREATE TRIGGER no_room BEFORE INSERT ON effects_entries BEGIN SELECT RAISE(ABORT, 'full'); END")
+        .close();
+    expect(await send({ to: ['b@a.test', 'later@a.test'] })).toMatchObject({ code: '1006', uncertain: 'true' });
+    expect(mails).toHaveLength(2);
+});
+
+test('nothing is sent without the login that SMTP_URL has', async () => {
+    const { mails, send } = await mailing({}, undefined, '', {}, { disabledCommands: ['STARTTLS', 'AUTH'] });
+    expect(await send({ to: 'a@a.test' })).toMatchObject({
+        status: '502',
+        uncertain: undefined,
+        reason: expect.stringContaining('offers no login'),
+    });
+    expect(mails).toEqual([]);
 });
 
 test.each([

@@ -6,6 +6,7 @@ import { readServerUrl } from '../server-url';
 import { shared } from '../sessions';
 import { AddressError, type Mailbox } from './addresses';
 import { compileLetter, type Letter, mailArguments } from './compose';
+import { DeliveryRecord } from './delivery-record';
 
 function serverOf({ settings, secrets }: EffectContext): URL | undefined {
     if (settings.smtpUrl === undefined) return undefined;
@@ -60,7 +61,13 @@ export const mailEffect = defineCoreEffect({
                     'mail',
                     () => new (require('./smtp') as typeof import('./smtp')).Mailer(server),
                 );
-                return mailer.send(letter, options.timeout * 1000);
+                const { deliver } = require('./deliver') as typeof import('./deliver');
+                return deliver(
+                    mailer,
+                    letter,
+                    new DeliveryRecord(context.entries, call.idempotencyKey),
+                    options.timeout * 1000,
+                );
             },
         };
     },

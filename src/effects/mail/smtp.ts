@@ -1,5 +1,4 @@
 import { Readable } from 'node:stream';
-import MailComposer from 'nodemailer/lib/mail-composer';
 import { parseConnectionUrl } from 'nodemailer/lib/shared';
 import SMTPConnection, {
     type SMTPConnectionOptions,
@@ -10,13 +9,13 @@ import SMTPConnection, {
 import { isLoopback } from '../http/hosts';
 import { failedReply, reply, type Reply } from '../reply';
 import { type Progress, type Session, SessionPool } from '../sessions';
-import type { Letter } from './compose';
 
 const CONNECTIONS = 5;
 const LOGIN_NEEDED = 530;
 
 const NO_TLS =
     'the server does not take STARTTLS, so nothing was sent; add ?requireTLS=false to SMTP_URL to allow clear text';
+const NO_LOGIN = 'the server offers no login, so nothing was sent; take the login out of SMTP_URL to send without one';
 
 type Options = SMTPConnectionOptions & { auth?: { user: string; pass: string } };
 
@@ -48,8 +47,9 @@ class SmtpSession implements Session {
             connection.on('error', fail).connect((error) => {
                 // The closing dot would otherwise wait 40 ms for the server's delayed acknowledgement.
                 if (connection._socket) connection._socket.setNoDelay(true);
-                if (error === undefined && auth !== undefined && connection.allowsAuth) connection.login(auth, done);
-                else done(error);
+                if (error !== undefined || auth === undefined) done(error);
+                else if (connection.allowsAuth) connection.login(auth, done);
+                else reject(new Error(NO_LOGIN));
             });
         });
     }
@@ -73,15 +73,22 @@ class SmtpSession implements Session {
     }
 }
 
+export function isPassing({ responseCode = 0 }: SMTPError): boolean {
+    return responseCode < 500 || responseCode === LOGIN_NEEDED;
+}
+
 /** The server's own "no" is certain, even after it has read the whole mail. */
 function refusalOf(error: unknown): Reply | undefined {
     const { code, responseCode, response = '', command } = error as SMTPError;
     if ((code !== 'EENVELOPE' && code !== 'EMESSAGE') || responseCode === undefined) return undefined;
     const what = { 'RCPT TO': 'every recipient', 'MAIL FROM': 'the sender' }[command ?? ''] ?? 'the mail';
     const reason = `The mail server refused ${what} with code ${responseCode}.`;
-    const isPassing = responseCode < 500 || responseCode === LOGIN_NEEDED;
     // The server's own words often quote an address, so they stay out of the log.
-    return { ...(isPassing ? failedReply('unsent', reason) : reply(400, '')), reason, detail: response };
+    return {
+        ...(isPassing(error as SMTPError) ? failedReply('unsent', reason) : reply(400, '')),
+        reason,
+        detail: response,
+    };
 }
 
 export class Mailer {
@@ -97,27 +104,18 @@ export class Mailer {
         );
     }
 
-    public async send(letter: Letter, timeoutMs: number): Promise<Reply> {
-        const attachments = letter.attachments.map(({ bytes, ...file }) => ({ ...file, content: bytes }));
-        const mail = new MailComposer({
-            ...letter,
-            attachments,
-            disableFileAccess: true,
-            disableUrlAccess: true,
-        }).compile();
-        const message = await mail.build();
-        return this.pool.use(timeoutMs, async (session, progress) => {
-            const {
-                accepted,
-                rejected,
-                rejectedErrors = [],
-            } = await session.send(mail.getEnvelope(), message, progress);
-            // The others have the mail, so this is a success: a repeat would send it to them again.
-            const notes = rejectedErrors.map(
-                ({ recipient = '', response = '' }) => `The mail server refused ${recipient}: ${response}`,
-            );
-            return { ...reply(202, { messageId: mail.messageId(), accepted, rejected }), notes };
+    /** A reply stands for a mail that the server did not take for anyone, or did not answer. */
+    public async send(
+        envelope: SMTPEnvelope,
+        message: Buffer,
+        timeoutMs: number,
+    ): Promise<SMTPConnectionSendInfo | Reply> {
+        let info: SMTPConnectionSendInfo | undefined;
+        const ending = await this.pool.use(timeoutMs, async (session, progress) => {
+            info = await session.send(envelope, message, progress);
+            return reply(202);
         });
+        return info ?? ending;
     }
 
     public close(): void {
