@@ -4,8 +4,8 @@ import { sqlContract, sqlEffects } from '../effects/sql-contract';
 import { startRelay } from '../effects/support';
 import { closedUrl } from '../support/api';
 import { afterTest } from '../support/cleanup';
-import { freshPostgresUrl } from '../support/stores';
-import { oneEffect, startEffects } from '../support/worker';
+import { freshPostgresUrl, onPostgres } from '../support/stores';
+import { type NodeReply, oneEffect, startEffects } from '../support/worker';
 
 async function freshMysqlUrl() {
     const url = new URL(process.env.TEST_MYSQL_URL!);
@@ -16,6 +16,16 @@ async function freshMysqlUrl() {
     url.pathname = name;
     return url.href;
 }
+
+/** A connection of the test's own. */
+async function mysqlSession(url: string) {
+    const connection = await createConnection(url);
+    afterTest(() => connection.end());
+    return async (sql: string) => (await connection.query(sql))[0] as any[];
+}
+
+const ending = ({ code, headers }: NodeReply) =>
+    `${code} ${headers['effect-status']}${headers['effect-uncertain'] ? ' uncertain' : ''}`;
 
 describe.each([
     { name: 'PostgreSQL', fresh: () => freshPostgresUrl(), sleep: 'pg_sleep', beforeCommit: '1001' },
@@ -113,6 +123,171 @@ test('MariaDB never drops the offset of a time without a word, and gives BIT as 
     expect(await reason('fill', { v: '2026-01-02T03:04:05Z' })).toContain('no zone');
     expect(await reason('fillPlainly', { id: true })).toContain('+ 0');
     expect((await call('getText', { v: '2026-01-02T03:04:05+02:00' })).code).toBe('0');
+});
+
+test('MariaDB computes with exact numbers, and never takes text for one', async () => {
+    const { call } = await sqlEffects(await freshMysqlUrl(), {
+        make: "CREATE TABLE u (price DECIMAL(6, 2), code VARCHAR(9), size ENUM('2', '1'))",
+        fill: "INSERT INTO u VALUES (0.30, '007', $(v)), (5, 'token', $(v))",
+        getAtLeast: 'SELECT price FROM u WHERE price - $(id) >= $(v) LIMIT 1',
+        getExactly: 'SELECT price FROM u WHERE price - $(id) = $(v) AND $(v) = price - 0.1',
+        getByCode: 'SELECT 1 FROM u WHERE code = $(v) OR $(v) = code OR code IN ($(v), $(v)) OR code IN ($(v))',
+        getSize: 'SELECT size FROM u WHERE size = $(v) LIMIT $(v)',
+        getEither: "SELECT code FROM u WHERE code LIKE '$(v)%' || price = $(id)",
+        getSum: 'SELECT $(id) + $(v) sum',
+        getLoosely: 'SELECT 1 FROM u WHERE code = COALESCE($(v), 1)',
+        dropLoosely: 'DELETE FROM u WHERE code = COALESCE($(v), 1)',
+    });
+    await call('make');
+    await call('fill', { v: 1 });
+    for (const node of ['getAtLeast', 'getExactly'])
+        expect((await call(node, { id: 0.1, v: 0.2 })).body).toBe('[{"price":0.30}]');
+    for (const v of [0, 7, false]) expect((await call('getByCode', { v })).json).toEqual([]);
+    for (const node of ['getLoosely', 'dropLoosely'])
+        expect((await call(node, { v: 0 })).headers['effect-reason']).toContain('takes text for a number');
+    expect((await call('getEither', { v: 0, id: 5 })).json).toHaveLength(2);
+    expect((await call('getSize', { v: 1 })).json).toEqual([{ size: '1' }]);
+    for (const [v, sum] of [
+        ['9007199254740993', '9007199254740994'],
+        ['18446744073709551616', '18446744073709551617'],
+        ['1e-7', '1.0000001'],
+        ['1e300', '1e+300'],
+    ])
+        expect((await call('getSum', `{"id":1,"v":${v}}`)).body).toBe(`[{"sum":${sum}}]`);
+});
+
+test('MariaDB gives the id of a new row, with every digit', async () => {
+    const { call } = await sqlEffects(await freshMysqlUrl(), {
+        make: 'CREATE TABLE u (id BIGINT AUTO_INCREMENT PRIMARY KEY)',
+        put: 'INSERT INTO u VALUES ($(id))',
+    });
+    await call('make');
+    expect((await call('put')).json).toEqual({ rowCount: 1, insertId: 1, rows: [] });
+    await call('put', '{"id":9007199254740992}');
+    expect((await call('put')).body).toContain('"insertId":9007199254740993,');
+});
+
+test('on MariaDB a failed write is uncertain when a part of it may have stayed', async () => {
+    const url = await freshMysqlUrl();
+    const other = await mysqlSession(url);
+    const { call } = await sqlEffects(
+        url,
+        {
+            run: 'CALL p($(id), $(v))',
+            update: "/* plain */ UPDATE t SET name = 'x' WHERE id = 0",
+            fillLog: 'INSERT INTO log VALUES (1), (1)',
+            emptyLog: "DELETE FROM log RETURNING repeat('x', 2000)",
+            empty: "DELETE FROM t WHERE id = 9 RETURNING repeat('x', 2000)",
+        },
+        { env: { MAX_REPLY_BYTES: '1000' } },
+    );
+    await other('CREATE TABLE log (id INT PRIMARY KEY) ENGINE = MyISAM');
+    await other(`CREATE PROCEDURE p(n INT, how TEXT) BEGIN
+        SET innodb_lock_wait_timeout = 1;
+        INSERT INTO t VALUES (n, how);
+        IF how LIKE 'commit%' THEN COMMIT; ELSEIF how = 'create' THEN CREATE TABLE u (a INT); END IF;
+        IF how LIKE '%refuse' THEN SIGNAL SQLSTATE '45000'; END IF;
+        UPDATE t SET name = 'x' WHERE id = 0;
+    END`);
+    for (const id of [0, 9]) await call('add', { id });
+    await other('START TRANSACTION');
+    await other('SELECT * FROM t WHERE id = 0 FOR UPDATE');
+    const endings = [];
+    for (const [id, v] of ['commit', 'create', 'commit, refuse', 'wait', 'refuse'].entries())
+        endings.push(ending(await call('run', { id: id + 1, v })));
+    for (const node of ['update', 'fillLog', 'emptyLog', 'empty']) endings.push(ending(await call(node)));
+    const uncertain = '1006 502 uncertain';
+    expect(endings).toEqual([
+        uncertain,
+        uncertain,
+        uncertain,
+        '1001 503',
+        '1006 400',
+        '1001 503',
+        uncertain,
+        uncertain,
+        '1006 413',
+    ]);
+    expect((await call('getAll')).json.map(({ id }: any) => id)).toEqual([0, 1, 2, 3, 9]);
+});
+
+test.each([
+    ['committed', 'INSERT INTO t VALUES ($(id) + 10, NULL); COMMIT; START TRANSACTION'],
+    ['written to MyISAM', 'INSERT INTO log VALUES ($(id))'],
+])('on MariaDB the loser of a deadlock is uncertain once it has %s', async (_, first) => {
+    const { call } = await sqlEffects(await freshMysqlUrl(), {
+        make: 'CREATE TABLE log (id INT) ENGINE = MyISAM',
+        cross: `BEGIN NOT ATOMIC ${first}; UPDATE t SET name = 'a' WHERE id = $(id); DO sleep(1); UPDATE t SET name = 'a' WHERE id = $(v); END`,
+    });
+    await call('make');
+    for (const id of [1, 2]) await call('add', { id });
+    const replies = await Promise.all([call('cross', { id: 1, v: 2 }), call('cross', { id: 2, v: 1 })]);
+    expect(replies.map(ending).sort()).toEqual(['0 200', '1006 502 uncertain']);
+});
+
+test('a write is uncertain when a proxy says that it has lost MariaDB', async () => {
+    const query = "SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 2013";
+    const { call } = await startEffects(oneEffect('Sql.Execute', { connection: await freshMysqlUrl(), query }));
+    expect(ending(await call('e'))).toBe('1006 502 uncertain');
+});
+
+test("a write is repeated while MariaDB's user has all the connections that it may", async () => {
+    const url = new URL(await freshMysqlUrl());
+    const admin = await mysqlSession(url.href);
+    const user = `${url.pathname.slice(1)}@'127.0.0.1'`;
+    await admin(`CREATE USER ${user} WITH MAX_USER_CONNECTIONS 1`);
+    afterTest(() => admin(`DROP USER ${user}`));
+    Object.assign(url, { username: url.pathname.slice(1), password: '', pathname: '' });
+    await mysqlSession(url.href);
+    const { call } = await startEffects(oneEffect('Sql.Execute', { connection: url.href, query: 'SELECT 1' }));
+    const reply = await call('e');
+    expect([ending(reply), reply.headers['effect-reason']]).toEqual([
+        '1001 503',
+        expect.stringContaining('max_user_connections'),
+    ]);
+});
+
+test('PostgreSQL takes text as bytes in arrays and domains too, and as text elsewhere', async () => {
+    const url = await freshPostgresUrl();
+    await onPostgres('CREATE DOMAIN file AS bytea; CREATE TABLE u (a file, b bytea[], c text, d jsonb)', url);
+    const { call } = await sqlEffects(url, {
+        put: 'INSERT INTO u VALUES ($(v), $(= [v])::bytea[], $(v), $(= {v: v})) RETURNING *',
+        getBroken: 'SELECT nothing FROM u WHERE a = $(v)',
+        getIn: 'SELECT c FROM u WHERE a IN ($(v))',
+    });
+    const v = 'C:\\\\share';
+    const bytes = Buffer.from(v).toString('base64');
+    expect((await call('put', { v })).json.rows).toEqual([{ a: bytes, b: [bytes], c: v, d: { v } }]);
+    expect(ending(await call('getBroken', { v }))).toBe('1006 400');
+    expect((await call('getIn', { v: [v] })).json).toEqual([{ c: v }]);
+});
+
+test('in PostgreSQL a value widens no regular expression, SIMILAR TO or ALL', async () => {
+    const { call } = await sqlEffects(
+        await freshPostgresUrl(),
+        {
+            get: "SELECT id FROM t WHERE name ~* '^$(v)$' OR name SIMILAR TO '$(v)' OR name ILIKE ANY (ARRAY['$(v)%'])",
+            drop: 'DELETE FROM t WHERE id <> ALL($(v))',
+        },
+        { parameters: ['v'] },
+    );
+    const values = ['.*', '%', '(a|b)', 'a'];
+    for (const [id, v] of values.entries()) await call('add', { id, v });
+    for (const [id, v] of values.entries()) expect((await call('get', { v })).json).toEqual([{ id }]);
+    expect((await call('drop', { v: [] })).headers['effect-reason']).toContain('empty list');
+});
+
+test('PostgreSQL refuses a wrong number of parameters, and an unknown database or user, for good', async () => {
+    const url = await freshPostgresUrl();
+    for (const [changes, query, expected] of [
+        [{}, 'SELECT $1::int', '1006 400'],
+        [{ pathname: 'effects_test_none' }, 'SELECT 1', '1006 400'],
+        [{ username: 'effects_test_none' }, 'SELECT 1', '1006 401'],
+    ] as const) {
+        const connection = Object.assign(new URL(url), changes).href;
+        const { call } = await startEffects(oneEffect('Sql.Execute', { connection, query }));
+        expect(ending(await call('e'))).toBe(expected);
+    }
 });
 
 test.each(['ssl-mode=REQUIRED', 'sslmode=require', 'ssl=true', 'sslaccept=strict&useSSL=true'])(

@@ -5,7 +5,7 @@ import { startEffects } from '../support/worker';
 export async function sqlEffects(
     connection: string,
     statements: Record<string, string>,
-    { timeout = 20, env = {} } = {},
+    { timeout = 20, env = {}, parameters = ['id?', 'v?'] } = {},
 ) {
     const create = 'CREATE TABLE t (id BIGINT PRIMARY KEY, name VARCHAR(200))';
     const effects = Object.entries({
@@ -20,7 +20,7 @@ export async function sqlEffects(
                 id: id.startsWith('get') ? 'Sql.Query' : 'Sql.Execute',
                 arguments: { connection, query, timeout: seconds },
             };
-            return [id, { implementation, parameters: ['id?', 'v?'] }];
+            return [id, { implementation, parameters: id in statements ? parameters : ['id?', 'v?'] }];
         });
     const worker = await startEffects({ effects: Object.fromEntries(effects) }, { env });
     expect((await worker.call('create')).headers).toMatchObject({ 'effect-outcome': 'ok' });
@@ -52,7 +52,7 @@ export function sqlContract(freshUrl: () => string | Promise<string>, slowQuery:
         }
     });
 
-    test('an empty list matches nothing under IN and everything under NOT IN, and quoted text is bound', async () => {
+    test('an optional empty list matches nothing under IN and everything under NOT IN, and quoted text is bound', async () => {
         const where = (condition: string) => `SELECT id FROM t WHERE ${condition}`;
         const { call } = await sqlEffects(await freshUrl(), {
             getIn: where('id IN ($(v))'),
@@ -65,6 +65,89 @@ export function sqlContract(freshUrl: () => string | Promise<string>, slowQuery:
         expect([await found('getLike', 'Ne'), await found('getLike', "' OR ''='"), await found('getLike')]).toEqual([
             1, 0, 0,
         ]);
+    });
+
+    test('a mandatory empty list is refused wherever it would widen the statement', async () => {
+        const widening = {
+            a: 'DELETE FROM t WHERE id NOT IN ($(v))',
+            b: 'DELETE FROM t WHERE NOT (name IS NULL OR id IN ($(v)))',
+            c: 'DELETE FROM t WHERE NOT id IN ($(this.v))',
+            getD: 'SELECT * FROM t WHERE id NOT IN (SELECT id FROM t WHERE id IN ($(v)))',
+            e: 'DELETE FROM t WHERE id NOT IN (0, $(v))',
+        };
+        const narrowing = 'DELETE FROM t WHERE id NOT IN (5) AND name IS NOT NULL AND id IN ($(v))';
+        const { call } = await sqlEffects(await freshUrl(), { ...widening, narrowing }, { parameters: ['v'] });
+        for (const id of [1, 2]) await call('add', { id, v: 'x' });
+        for (const node of Object.keys(widening)) {
+            expect(await call(node, { v: [] })).toMatchObject({
+                code: '1006',
+                headers: { 'effect-reason': expect.stringMatching(/v\) is (an empty list|a list)/) },
+            });
+        }
+        expect((await call('narrowing', { v: [] })).json.rowCount).toBe(0);
+        expect((await call('a', { v: [1] })).json.rowCount).toBe(1);
+    });
+
+    test('a value is literal text inside a written pattern, and a pattern when it stands alone', async () => {
+        const url = await freshUrl();
+        const joined = url.startsWith('mysql') ? "CONCAT('<', $(v), '%')" : "'<' || $(v) || '%'";
+        const where = (condition: string) => `SELECT name FROM t WHERE ${condition} ORDER BY id`;
+        const literal = {
+            getQuoted: where("name LIKE '<$(v)>'"),
+            getJoined: where(`name LIKE ${joined} AND id > 0`),
+            getCalled: where("(lower(name) like lower('_$(v)_')) AND name LIKE '%$(v)%'"),
+            getEscaped: where("name LIKE '<$(v)>' /* own */ ESCAPE '!'"),
+        };
+        const { call } = await sqlEffects(url, {
+            ...literal,
+            getWhole: where("name LIKE '$(v)'"),
+            getPattern: where('name LIKE $(v)'),
+            getEqual: where("name LIKE '%' AND name = '<$(v)>'"),
+            getInner: where("name LIKE (SELECT '<a>' FROM t WHERE name = $(v))"),
+        });
+        const values = ['%', '_', '\\', '!', 'a', '\u0001', "'"];
+        for (const [id, v] of values.entries()) await call('add', { id: id + 1, v: `<${v}>` });
+        for (const node of [...Object.keys(literal), 'getEqual']) {
+            for (const v of values)
+                expect([node, (await call(node, { v })).json]).toEqual([node, [{ name: `<${v}>` }]]);
+        }
+        expect((await call('getWhole', { v: '%' })).json).toEqual([]);
+        expect((await call('getPattern', { v: '%' })).json).toHaveLength(values.length);
+        expect((await call('getInner', { v: '<%>' })).json).toEqual([{ name: '<a>' }]);
+    });
+
+    test('a write is refused when a mandatory value in its pattern is empty', async () => {
+        const statements = { drop: "DELETE FROM t WHERE name LIKE '$(v)%'" };
+        const { call } = await sqlEffects(await freshUrl(), statements, { parameters: ['v'] });
+        await call('add', { id: 1, v: 'x' });
+        expect((await call('drop', { v: '' })).headers['effect-reason']).toContain('$(v) is empty');
+        expect((await call('drop', { v: 'x' })).json.rowCount).toBe(1);
+    });
+
+    test('numbers are compared as numbers', async () => {
+        const url = await freshUrl();
+        const { call } = await sqlEffects(url, {
+            get: `SELECT ${url.startsWith('sqlite') ? 'max' : 'GREATEST'}($(id), $(v)) a, CASE WHEN $(id) < $(v) THEN 1 ELSE 0 END b`,
+        });
+        for (const v of ['10', '10.5', '9007199254740993'])
+            expect((await call('get', `{"id":9,"v":${v}}`)).body).toBe(`[{"a":${v},"b":1}]`);
+    });
+
+    test('bytes are stored and found as they are', async () => {
+        const url = await freshUrl();
+        const bytes = url.startsWith('sqlite') ? 'CAST($(= base64 decode(v)) AS BLOB)' : '$(= base64 decode(v))';
+        const { call } = await sqlEffects(url, {
+            make: `CREATE TABLE u (id INT, data ${url.startsWith('postgres') ? 'BYTEA' : 'BLOB'})`,
+            put: `INSERT INTO u VALUES ($(id), ${bytes})`,
+            get: `SELECT data FROM u WHERE id = $(id) AND data = ${bytes}`,
+        });
+        await call('make');
+        const samples = ['C:\\\\share', 'C:\\share', '\\x41', '\\101', 'a\0b', '', '\ufeffÅ😀', [255, 92, 92, 0]];
+        for (const [id, sample] of samples.entries()) {
+            const v = Buffer.from(sample as string).toString('base64');
+            expect((await call('put', { id, v })).code).toBe('0');
+            expect((await call('get', { id, v })).json).toEqual([{ data: v }]);
+        }
     });
 
     test('a query cannot write', async () => {

@@ -19,6 +19,19 @@ describe('SQLite', () => {
         expect((await call('put')).json).toEqual({ rowCount: 1, rows: [{ id: 1 }] });
     });
 
+    test('a value is literal text in GLOB, a written backslash stays one, and a JSON list cannot widen', async () => {
+        const statements = {
+            getGlob: "SELECT id FROM t WHERE name GLOB '*$(v)'",
+            getLike: "SELECT id FROM t WHERE name LIKE 'C:\\$(v)'",
+            drop: 'DELETE FROM t WHERE id NOT IN (SELECT value FROM json_each($(v)))',
+        };
+        const { call } = await sqlEffects('sqlite:shop.db', statements, { parameters: ['v'] });
+        for (const [id, v] of ['C:\\[*]', 'C:\\*'].entries()) await call('add', { id, v });
+        expect((await call('getGlob', { v: '[*]' })).json).toEqual([{ id: 0 }]);
+        expect((await call('getLike', { v: '*' })).json).toEqual([{ id: 1 }]);
+        expect((await call('drop', { v: [] })).headers['effect-reason']).toContain('empty list');
+    });
+
     test('a query does not create a missing file, and follows one that is replaced', async () => {
         const { call, folder } = await startEffects(
             oneEffect('Sql.Query', { connection: 'sqlite:a.db', query: 'SELECT * FROM t' }),
@@ -41,6 +54,8 @@ test.each([
     [{ query: "SELECT now() - INTERVAL '$(v) days'" }, 'inside quotes'],
     [{ query: 'SELECT $a$ $(v) $a$' }, 'inside quotes'],
     [{ query: 'SELECT 1 -- $(v)' }, 'inside a comment'],
+    [{ query: "SELECT 1 WHERE a LIKE '$(v)'" }, 'Write LIKE $(v) to take the value as a pattern'],
+    [{ query: "SELECT 1 WHERE a LIKE '%$(v)' ESCAPE ''" }, 'needs one character'],
     [{ query: '$(v)' }, 'whole statement'],
     [{ query: 'SELECT 1; SELECT 2' }, 'several statements'],
 ])('%j is reported at load', (args, expected) => {

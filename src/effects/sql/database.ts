@@ -1,4 +1,4 @@
-import { messageOf, systemCodeOf } from '../../base/errors';
+import { asSentence, messageOf, systemCodeOf } from '../../base/errors';
 import { failedReply, reply, type Reply } from '../reply';
 import { type Progress, SessionPool } from '../sessions';
 import type { Connection } from './connection';
@@ -37,9 +37,12 @@ export class Database {
                 return await this.execute(session, statement, progress);
             } catch (error) {
                 const refusal = this.refusalOf(error);
-                // The rest of an oversized result is still on its way, and only closing stops it.
-                if (refusal === undefined || error instanceof ResultError) throw error;
-                await session.end('ROLLBACK').catch(() => session.close());
+                if (refusal === undefined) throw error;
+                if (!(await this.rollBack(session, error)))
+                    return failedReply(
+                        'unanswered',
+                        `The statement failed, and a part of it may not have been undone: ${asSentence(messageOf(error))}`,
+                    );
                 const hint = this.driver.hintFor?.(error, statement);
                 return hint === undefined ? refusal : { ...refusal, reason: `${refusal.reason ?? ''} ${hint}` };
             }
@@ -53,10 +56,24 @@ export class Database {
     private async execute(session: SqlSession, statement: Statement, progress: Progress): Promise<Reply> {
         const rows = new Rows(this.mostBytes);
         progress.hasLeft = this.readOnly || !this.driver.isTransactional;
-        const rowCount = await session.run(statement, rows);
+        const changes = await session.run(statement, rows);
         progress.hasLeft = true;
         await session.end(this.readOnly ? 'ROLLBACK' : 'COMMIT');
-        return reply(200, this.readOnly ? rows.records : { rowCount, rows: rows.records });
+        return reply(200, this.readOnly ? rows.records : { ...changes, rows: rows.records });
+    }
+
+    /** False when some of the statement may have stayed. */
+    private async rollBack(session: SqlSession, error: unknown): Promise<boolean> {
+        try {
+            if (session.undo !== undefined) return await session.undo(error);
+            // The rest of an oversized result is still on its way, and only closing stops it.
+            if (error instanceof ResultError) session.close();
+            else await session.end('ROLLBACK');
+            return true;
+        } catch {
+            session.close();
+            return session.undo === undefined;
+        }
     }
 
     private refusalOf(error: unknown): Reply | undefined {

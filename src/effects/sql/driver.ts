@@ -1,4 +1,4 @@
-import { Binary, type Value } from '../../language/value';
+import { Binary, type ExactNumber, type Value } from '../../language/value';
 import { plainText } from '../escape';
 import type { Session } from '../sessions';
 import type { Rows } from './rows';
@@ -7,22 +7,42 @@ export type Dialect = 'sqlite' | 'postgres' | 'mysql';
 
 /** A list that the database takes as an array, where any other list is bound as JSON. */
 export class SqlArray {
-    public constructor(public readonly items: Value[]) {}
+    public constructor(public readonly value: Value[]) {}
+}
+
+/** A value that MySQL takes as a number, where it gets any other as text. */
+export class SqlNumber {
+    public constructor(public readonly value: number | ExactNumber | boolean) {}
+}
+
+export type Bound = Value | SqlArray | SqlNumber;
+
+export function valueOf(bound: Bound): Value {
+    return bound instanceof SqlArray || bound instanceof SqlNumber ? bound.value : bound;
 }
 
 export interface Statement {
     readonly text: string;
-    readonly values: readonly (Value | SqlArray)[];
+    readonly values: readonly Bound[];
+    /** The statement as it was written, with its strings, quoted names and comments blanked. */
+    readonly code: string;
     /** The placeholders as they were written. In PostgreSQL each is one parameter. */
     readonly sources?: readonly string[];
+}
+
+export interface Changes {
+    readonly rowCount: number;
+    /** The first id that MySQL generated. */
+    readonly insertId?: Value;
 }
 
 /** Every statement runs between `begin` and `end`. A session either only reads, or may write. */
 export interface SqlSession extends Session {
     begin(timeoutMs: number): Promise<void>;
-    /** Gives the number of rows changed. */
-    run(statement: Statement, rows: Rows): Promise<number>;
+    run(statement: Statement, rows: Rows): Promise<Changes>;
     end(how: 'COMMIT' | 'ROLLBACK'): Promise<void>;
+    /** Set where a rollback may not undo the statement that ran last. It rolls back, and says whether that did. */
+    readonly undo?: (error: unknown) => Promise<boolean>;
 }
 
 export interface Driver {
@@ -48,6 +68,13 @@ export interface DriverOptions {
 export function asText(value: Value): string | Buffer | null {
     if (value === null) return null;
     return value instanceof Binary ? value.bytes : plainText(value);
+}
+
+/** Undefined unless `digits` spell a whole number that fits a signed integer of that size. */
+export function integerOf(digits: string, bits: 32 | 64): bigint | undefined {
+    if (!/^-?\d{1,19}$/.test(digits)) return undefined;
+    const integer = BigInt(digits);
+    return BigInt.asIntN(bits, integer) === integer ? integer : undefined;
 }
 
 /** From the class of a standard SQLSTATE. 503 and 408 say that the statement was undone and may work later. */

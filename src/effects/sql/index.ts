@@ -6,7 +6,7 @@ import { shared } from '../sessions';
 import { timeoutSeconds } from '../timeout';
 import { readConnection } from './connection';
 import { Database } from './database';
-import { SqlArray } from './driver';
+import { valueOf } from './driver';
 import { compileStatement } from './statement';
 
 const sqlArguments = z.strictObject({
@@ -26,17 +26,16 @@ function createStatement(options: z.output<typeof sqlArguments>, context: Effect
         ? site.at('connection').attempt(() => readConnection(options.connection, context))
         : undefined;
     // With its variable not set, the statement is only checked and previewed.
-    const compiled = site.at('query').attempt(() => compileStatement(options.query, known?.dialect ?? 'postgres'));
-    if (compiled?.isStacked === true)
-        site.at('query').warn(
-            '"query" holds several statements, which the database will refuse. Use one effect for each.',
-        );
-    const { bind } = compiled ?? { bind: () => ({ text: '', values: [] }) };
+    const dialect = known?.dialect ?? 'postgres';
+    const optional = new Set(context.parameters.filter(({ mandatory }) => !mandatory).map(({ name }) => name));
+    const compiled = site.at('query').attempt(() => compileStatement(options.query, { dialect, readOnly, optional }));
+    for (const warning of compiled?.warnings ?? []) site.at('query').warn(warning);
+    const { bind } = compiled ?? { bind: () => ({ text: '', code: '', values: [] }) };
     let database: Database | undefined;
     return {
         preview(call) {
             const { text, values } = bind(call);
-            return { query: text, values: values.map((value) => (value instanceof SqlArray ? value.items : value)) };
+            return { query: text, values: values.map(valueOf) };
         },
         perform(call) {
             const connection = known ?? readConnection(options.connection, context);
@@ -60,7 +59,7 @@ export const sqlEffects: CoreEffectDefinition[] = [
     }),
     defineCoreEffect({
         id: 'Sql.Execute',
-        description: 'Changes a database, and gives {rowCount, rows}.',
+        description: 'Changes a database, and gives {rowCount, rows}, and on MySQL the insertId of a new row.',
         phase: 'after',
         arguments: sqlArguments,
         create: (options, context) => createStatement(options, context, false),

@@ -1,9 +1,23 @@
 import type { Socket } from 'node:net';
 import type * as Mysql from 'mysql2';
 import { EffectError, systemCodeOf } from '../../base/errors';
-import { parseJson, stringifyJson, toText } from '../../language/json';
+import { parseJson, stringifyJson } from '../../language/json';
 import { Binary, numberFrom, type Value } from '../../language/value';
-import { asText, type Driver, type DriverOptions, type SqlSession, type Statement, statusOfState } from './driver';
+import { plainText } from '../escape';
+import {
+    asText,
+    type Bound,
+    type Changes,
+    type Driver,
+    type DriverOptions,
+    integerOf,
+    SqlNumber,
+    type SqlSession,
+    type Statement,
+    statusOfState,
+    valueOf,
+} from './driver';
+import { prepareUndo, type Undo, type Warning } from './mysql-undo';
 import { binaryOf, type Column, isoTimestamp, ResultError, type Rows } from './rows';
 
 type Raw = string | number | Buffer;
@@ -12,20 +26,21 @@ const [FLOAT, BIT, JSON_TYPE] = [4, 16, 245];
 const [TRUNCATED, TOO_LONG] = [1292, 1406];
 const WITH_OFFSET = /^\d{4}-\d\d-\d\d[T ][\d:.]+[+-](?!00:?00$)\d\d:?\d\d$/;
 const NO_ZONE = 'A time for MySQL carries no zone: write it as yyyy-MM-dd HH:mm:ss, in the zone of its column.';
+const TEXT_AS_NUMBER = /^Truncated incorrect (?:DOUBLE|DECIMAL) value/;
+const NOT_A_NUMBER = "The statement takes text for a number. To compare a value as text, put it in quotes: '$(name)'.";
+/** A DECIMAL has 65 digits, and in MySQL at most 30 of them after the point. */
+const [MAX_WHOLE_DIGITS, MAX_SCALE] = [35, 30];
 /** DECIMAL in its two forms, and BIGINT. */
 const EXACT_TYPES = new Set([0, 8, 246]);
 /** TIMESTAMP and DATETIME. */
 const TIMESTAMP_TYPES = new Set([7, 12]);
 
-/** A lock wait and too many connections, then the two servers' statement timeouts. */
-const STATUSES = new Map([
-    [1205, 503],
-    [1040, 503],
-    [1969, 408],
-    [3024, 408],
-]);
-/** Interrupted, killed, and shutting down. */
-const CUT_OFF = new Set([1317, 1927, 1053]);
+/** A lock that is held, a row that has changed, and limits on connections, threads, statements and transactions. */
+const BUSY = new Set([1205, 3572, 1020, 1040, 1203, 1226, 1135, 1461, 1637]);
+/** The two servers' statement timeouts. */
+const TIMED_OUT = new Set([1969, 3024]);
+/** Interrupted, killed, shutting down, idle too long, failed within a commit; then a proxy that has lost its server. */
+const CUT_OFF = new Set([1317, 1927, 1053, 4031, 1180, 2002, 2003, 2006, 2013, 9001]);
 
 /** A FLOAT arrives widened: 0.1 as 0.10000000149011612. */
 function shortestFloat(value: number): number {
@@ -47,14 +62,27 @@ function columnOf({ name, columnType = -1, extendedFormat }: Mysql.FieldPacket):
     return { name, convert };
 }
 
+/** The driver would send a JavaScript number as a DOUBLE, in which 0.3 - 0.1 is less than 0.2. */
+function parameterOf({ TypedParameter }: typeof Mysql, bound: Bound): Mysql.ExecuteValues {
+    const value = valueOf(bound);
+    const text = asText(typeof value === 'boolean' ? Number(value) : value);
+    if (!(bound instanceof SqlNumber) || typeof text !== 'string') return text;
+    const integer = integerOf(text, 64);
+    if (integer !== undefined) return TypedParameter.BIGINT(integer);
+    const [, whole = '', fraction = '', exponent = 0] = /(\d+)(?:\.(\d+))?(?:e(.+))?/i.exec(text) ?? [];
+    const fits = whole.length + Number(exponent) <= MAX_WHOLE_DIGITS && fraction.length - Number(exponent) <= MAX_SCALE;
+    return fits ? TypedParameter.NEWDECIMAL(text) : Number(text);
+}
+
 class MysqlSession implements SqlSession {
     public isOpen = true;
+    public undo: Undo | undefined;
     private readonly connection: Mysql.Connection;
     private timeoutMs = 0;
     private fail: ((error: Error) => void) | undefined;
 
     public constructor(
-        mysql: typeof Mysql,
+        private readonly mysql: typeof Mysql,
         private readonly options: DriverOptions,
     ) {
         const exact = { dateStrings: true, supportBigNumbers: true, bigNumberStrings: true, jsonStrings: true };
@@ -89,15 +117,12 @@ class MysqlSession implements SqlSession {
         await this.send(this.options.readOnly ? 'SET SESSION TRANSACTION READ ONLY' : 'START TRANSACTION');
     }
 
-    public async run(statement: Statement, rows: Rows): Promise<number> {
-        const count = await this.execute(statement, rows);
-        // In a comparison MariaDB drops the offset with only a warning, and so picks the wrong rows.
-        if (statement.values.some((value) => WITH_OFFSET.test(value instanceof Binary ? '' : toText(value as Value)))) {
-            const warnings = (await this.send('SHOW WARNINGS')) as [level: string, code: number, message: string][];
-            if (warnings.some(([, code, message]) => code === TRUNCATED && /date|time/i.test(message)))
-                throw new ResultError(400, NO_ZONE);
-        }
-        return count;
+    public async run(statement: Statement, rows: Rows): Promise<Changes> {
+        this.undo = undefined;
+        if (!this.options.readOnly) this.undo = await prepareUndo((sql) => this.send(sql), statement.code);
+        const { mayHaveWarned, ...changes } = await this.execute(statement, rows);
+        if (mayHaveWarned) await this.checkConversions(statement);
+        return changes;
     }
 
     public async end(how: string): Promise<void> {
@@ -111,22 +136,50 @@ class MysqlSession implements SqlSession {
         (this.connection as unknown as { stream: Socket }).stream.destroy();
     }
 
-    private execute({ text, values }: Statement, rows: Rows): Promise<number> {
-        // As a number, 0 would equal every text that does not start with a digit.
-        const bound = (values as Value[]).map((value) => asText(typeof value === 'boolean' ? Number(value) : value));
+    /** In a comparison the server drops an offset, or takes a word for 0, with only a warning, and picks wrong rows. */
+    private async checkConversions({ values }: Statement): Promise<void> {
+        const hasOffset = values.some(
+            (value) => !(value instanceof Binary) && WITH_OFFSET.test(plainText(valueOf(value))),
+        );
+        const hasNumber = values.some((value) => value instanceof SqlNumber);
+        if (!hasOffset && !hasNumber) return;
+        for (const [, code, message] of (await this.send('SHOW WARNINGS')) as Warning[]) {
+            if (code !== TRUNCATED) continue;
+            if (hasNumber && TEXT_AS_NUMBER.test(message)) throw new ResultError(400, NOT_A_NUMBER);
+            if (hasOffset && /date|time/i.test(message)) throw new ResultError(400, NO_ZONE);
+        }
+    }
+
+    private execute({ text, values }: Statement, rows: Rows): Promise<Changes & { mayHaveWarned: boolean }> {
+        const bound = values.map((value) => parameterOf(this.mysql, value));
         let columns: Column<Raw>[] = [];
         let changed = 0;
+        let header: Mysql.ResultSetHeader | undefined;
+        let unusable: Error | undefined;
         return new Promise((resolve, reject) => {
             this.fail = reject;
+            // A write's result is read to its end, so that the session can then tell what a rollback undoes.
+            const giveUp = this.options.readOnly ? reject : (error: Error): void => void (unusable = error);
             this.connection
                 .execute(text, bound)
                 .on('fields', (fields: Mysql.FieldPacket[] | undefined) => (columns = fields?.map(columnOf) ?? []))
                 .on('result', (result: unknown) => {
-                    if (Array.isArray(result)) rows.addOr(reject, columns, result as Raw[]);
-                    else changed += (result as Mysql.ResultSetHeader).affectedRows;
+                    if (Array.isArray(result)) rows.addOr(giveUp, columns, result as Raw[]);
+                    else {
+                        header = result as Mysql.ResultSetHeader;
+                        changed += header.affectedRows;
+                    }
                 })
                 .on('error', reject)
-                .on('end', () => resolve(changed || rows.records.length));
+                .on('end', () => {
+                    if (unusable !== undefined) reject(unusable);
+                    else
+                        resolve({
+                            rowCount: changed || rows.records.length,
+                            ...(header?.insertId ? { insertId: numberFrom(String(header.insertId)) } : {}),
+                            mayHaveWarned: header?.warningStatus !== 0,
+                        });
+                });
         });
     }
 
@@ -139,14 +192,17 @@ class MysqlSession implements SqlSession {
 
 function statusOf(error: unknown): number | undefined {
     const { errno = 0, sqlState } = error as Partial<Mysql.QueryError>;
-    return STATUSES.get(errno) ?? (!sqlState || CUT_OFF.has(errno) ? undefined : statusOfState(sqlState));
+    if (BUSY.has(errno)) return 503;
+    if (TIMED_OUT.has(errno)) return 408;
+    return !sqlState || CUT_OFF.has(errno) ? undefined : statusOfState(sqlState);
 }
 
 function hintFor(error: unknown, { values }: Statement): string | undefined {
     const { errno, message = '' } = error as Partial<Mysql.QueryError>;
     if (errno === TRUNCATED && /\d(?:Z|[+-]\d\d:\d\d)'/.test(message)) return NO_ZONE;
+    if (TEXT_AS_NUMBER.test(message) && values.some((value) => value instanceof SqlNumber)) return NOT_A_NUMBER;
     return errno === TOO_LONG && values.some((value) => typeof value === 'boolean')
-        ? 'Values are bound as text, so for a BIT column write $(name) + 0.'
+        ? 'A value for a column is bound as text, so for a BIT column write $(name) + 0.'
         : undefined;
 }
 

@@ -1,18 +1,23 @@
 import { Client, DatabaseError, Query, type QueryArrayConfig } from 'pg';
 import {
     asText,
+    type Changes,
     type Driver,
     type DriverOptions,
     SqlArray,
     type SqlSession,
     type Statement,
     statusOfState,
+    valueOf,
 } from './driver';
+import { withExactBytes } from './postgres-bytes';
 import { converterOf } from './postgres-types';
 import type { Column, Rows } from './rows';
 
 /** pg's own parsers round numbers and move dates into the worker's time zone. */
 const AS_TEXT = { getTypeParser: (): ((text: string) => string) => String };
+
+const SESSION_TIMEOUTS = new Set(['25P03', '25P04']);
 
 class PostgresSession implements SqlSession {
     public isOpen = true;
@@ -46,8 +51,11 @@ class PostgresSession implements SqlSession {
         );
     }
 
-    public run({ text, values }: Statement, rows: Rows): Promise<number> {
-        const bound = values.map((value) => (value instanceof SqlArray ? value.items.map(asText) : asText(value)));
+    public async run({ text, values }: Statement, rows: Rows): Promise<Changes> {
+        const texts = values.map((value) =>
+            value instanceof SqlArray ? value.value.map(asText) : asText(valueOf(value)),
+        );
+        const bound = await withExactBytes(this.client, text, texts);
         // Without the extended protocol, a text with no parameters may hold several statements.
         const query = new Query({ text, values: bound, rowMode: 'array', queryMode: 'extended' } as QueryArrayConfig);
         let columns: Column<string>[] | undefined;
@@ -57,7 +65,9 @@ class PostgresSession implements SqlSession {
                     result?.fields.map(({ name, dataTypeID }) => ({ name, convert: converterOf(dataTypeID) })) ?? [];
                 rows.addOr(reject, columns, cells);
             });
-            this.client.query(query.on('error', reject).on('end', (result) => resolve(result.rowCount ?? 0)));
+            this.client.query(
+                query.on('error', reject).on('end', (result) => resolve({ rowCount: result.rowCount ?? 0 })),
+            );
         });
     }
 
@@ -72,9 +82,24 @@ class PostgresSession implements SqlSession {
     }
 }
 
+/** An error that ends the session says nothing of a commit under way. Only a refused login or database is final. */
+function statusOfEnding({ code = '', message }: DatabaseError): number | undefined {
+    // PgBouncer has one code for everything.
+    const fromPooler = code === '08P01' ? message : '';
+    if (code.startsWith('28') || /authentication failed|^no such user/.test(fromPooler)) return 401;
+    return /^(?:3D|42|22)/.test(code) || fromPooler.startsWith('no such database') ? 400 : undefined;
+}
+
 function statusOf(error: unknown): number | undefined {
     if (!(error instanceof DatabaseError)) return undefined;
     const state = error.code ?? '';
+    // The severity may be translated, and an older PgBouncer calls its own errors ERROR.
+    const endsSession =
+        error.severity === 'FATAL' ||
+        error.severity === 'PANIC' ||
+        SESSION_TIMEOUTS.has(state) ||
+        (state === '08P01' && error.routine !== 'exec_bind_message');
+    if (endsSession) return statusOfEnding(error);
     if (state === '57014') return 408;
     if (state === '55P03') return 503;
     // A wrong number of parameters is filed under connection errors.

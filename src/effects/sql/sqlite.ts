@@ -1,7 +1,15 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { systemCodeOf } from '../../base/errors';
 import { ExactNumber, numberFrom, type Value } from '../../language/value';
-import { asText, type Driver, type DriverOptions, type SqlSession, type Statement } from './driver';
+import {
+    asText,
+    type Changes,
+    type Driver,
+    type DriverOptions,
+    integerOf,
+    type SqlSession,
+    type Statement,
+} from './driver';
 import { binaryOf, type Rows, tooLarge } from './rows';
 import { type Answer, type Cell, type Result, serveSqlite } from './sqlite-process';
 
@@ -13,8 +21,9 @@ function toCell(value: Value): Cell {
     if (typeof value === 'number') return value;
     if (!(value instanceof ExactNumber)) return asText(value);
     const { digits } = value;
-    if (/^-?\d{1,19}$/.test(digits) && BigInt.asIntN(64, BigInt(digits)) === BigInt(digits)) return BigInt(digits);
-    return digits.replace(/e.*|\D/gi, '').length <= EXACT_IN_A_DOUBLE ? Number(digits) : digits;
+    return (
+        integerOf(digits, 64) ?? (digits.replace(/e.*|\D/gi, '').length <= EXACT_IN_A_DOUBLE ? Number(digits) : digits)
+    );
 }
 
 function fromCell(cell: NonNullable<Cell>): Value {
@@ -63,11 +72,11 @@ class SqliteSession implements SqlSession {
         if (!this.options.readOnly) await this.ask('BEGIN IMMEDIATE');
     }
 
-    public async run({ text, values }: Statement, rows: Rows): Promise<number> {
+    public async run({ text, values }: Statement, rows: Rows): Promise<Changes> {
         const result = await this.ask(text, (values as Value[]).map(toCell));
         const columns = result.columns.map((name) => ({ name, convert: fromCell }));
         for (const cells of result.rows) rows.add(columns, cells);
-        return result.changes;
+        return { rowCount: result.changes };
     }
 
     public async end(how: string): Promise<void> {
