@@ -29,11 +29,17 @@ function charsetOfXml(body: Buffer): string | undefined {
     return XML_ENCODING.exec(body.toString('latin1', 0, LONGEST_DECLARATION))?.[2];
 }
 
+/** The encoding that a byte-order mark declares. */
+export function markedEncoding(bytes: Buffer): 'utf-8' | 'utf-16le' | 'utf-16be' | undefined {
+    if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return 'utf-8';
+    if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
+    return bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : undefined;
+}
+
 /** The body in the given or the declared charset, or UTF-8. A byte-order mark outranks all (the Encoding Standard). */
 export function decodeText({ headers, body }: Pick<HttpResponse, 'headers' | 'body'>, given?: string): string {
-    if (body[0] === 0xef && body[1] === 0xbb && body[2] === 0xbf) return body.toString('utf8', 3);
-    if (body[0] === 0xff && body[1] === 0xfe) return decodeAs('utf-16le', body);
-    if (body[0] === 0xfe && body[1] === 0xff) return decodeAs('utf-16be', body);
+    const marked = markedEncoding(body);
+    if (marked !== undefined) return marked === 'utf-8' ? body.toString('utf8', 3) : decodeAs(marked, body);
     const charset = given ?? CHARSET.exec(String(headers['content-type']))?.[1] ?? charsetOfXml(body);
     return charset === undefined || charset === 'utf-8' || charset === 'UTF-8'
         ? body.toString()

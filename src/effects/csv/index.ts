@@ -10,6 +10,7 @@ import { defineCoreEffect, type EffectContext } from '../define';
 import { plainText } from '../escape';
 import { reply } from '../reply';
 import { shared } from '../sessions';
+import { MAX_HEADER_ROW } from './header';
 import type { Sheet } from './read';
 import { WatchedFile } from './watched-file';
 
@@ -26,7 +27,13 @@ const csvArguments = z.strictObject({
         .describe('The columns to give, under these spellings. Default: all, as the header spells them.'),
     ignoreCase: z.boolean().default(false).describe('Whether values match whatever their case.'),
     delimiter: z.string().min(1).optional().describe('Default: found among comma, semicolon, tab and "|".'),
-    encoding: z.string().default('UTF-8').describe('Such as "windows-1252" or "utf-16le".'),
+    headerRow: z
+        .int()
+        .min(1)
+        .max(MAX_HEADER_ROW)
+        .optional()
+        .describe('The row that names the columns, from 1. Default: found.'),
+    encoding: z.string().default('UTF-8').describe('Such as "windows-1252". A byte-order mark wins.'),
     settle: z
         .number()
         .min(0)
@@ -36,10 +43,10 @@ const csvArguments = z.strictObject({
 });
 
 function watch(options: z.output<typeof csvArguments>, context: EffectContext): WatchedFile<Sheet> {
-    const { columns, encoding, ignoreCase, settle } = options;
+    const { columns, headerRow, encoding, ignoreCase, settle } = options;
     const path = context.site.resolvePath(options.file.render(EMPTY_SCOPE));
     const delimiter = options.delimiter?.replace(/^(?:tab|\\t)$/i, '\t');
-    const reading = { path, keys: Object.keys(options.where), columns, delimiter, encoding, ignoreCase };
+    const reading = { path, keys: Object.keys(options.where), columns, delimiter, headerRow, encoding, ignoreCase };
     const read = (): Promise<Sheet> => (require('./read') as typeof import('./read')).readSheet(reading);
     return shared(
         context,

@@ -1,9 +1,12 @@
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { setImmediate as breathe } from 'node:timers/promises';
+import { TextDecoder } from 'node:util';
 import { Parser } from 'csv-parse';
 import { EffectError, messageOf, systemCodeOf } from '../../base/errors';
-import { findLayout, type Layout, parserOptions, positionOf, SEPARATOR_HINT } from './layout';
+import { markedEncoding } from '../../http/decode';
+import { positionOf } from './header';
+import { findLayout, type Layout, parserOptions, SEPARATOR_HINT } from './layout';
 import { Table } from './table';
 
 export interface ReadOptions {
@@ -11,6 +14,7 @@ export interface ReadOptions {
     readonly keys: readonly string[];
     readonly columns: readonly string[] | undefined;
     readonly delimiter: string | undefined;
+    readonly headerRow: number | undefined;
     readonly encoding: string;
     readonly ignoreCase: boolean;
 }
@@ -25,18 +29,19 @@ const SAMPLE_LENGTH = 256 * 1024;
 const CHUNK_BYTES = 32 * 1024;
 
 async function* textOf({ path, encoding }: ReadOptions): AsyncGenerator<string> {
-    const decoder = new TextDecoder(encoding, { fatal: true });
+    let decoder: TextDecoder | undefined;
     for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES })) {
+        decoder ??= new TextDecoder(markedEncoding(chunk as Buffer) ?? encoding, { fatal: true });
         yield decoder.decode(chunk as Buffer, { stream: true });
         await breathe();
     }
-    yield decoder.decode();
+    yield decoder?.decode() ?? '';
 }
 
 async function layoutOf(options: ReadOptions): Promise<Layout> {
     let sample = '';
     for await (const text of textOf(options)) if ((sample += text).length > SAMPLE_LENGTH) break;
-    return findLayout(sample, [...options.keys, ...(options.columns ?? [])], options.delimiter);
+    return findLayout(sample, [...options.keys, ...(options.columns ?? [])], options);
 }
 
 async function readRows(options: ReadOptions): Promise<Sheet> {
@@ -53,7 +58,11 @@ async function readRows(options: ReadOptions): Promise<Sheet> {
         if (seen.row++ <= position || cells.every((cell) => cell === '')) return;
         if (cells.length > header.length && cells.slice(header.length).some((cell) => cell !== '')) {
             const counts = `row ${seen.row} has ${cells.length} cells, but the header has ${header.length}`;
-            parser.destroy(new Error(`${counts}. Put quotes around text that holds ${JSON.stringify(delimiter)}`));
+            parser.destroy(
+                new Error(
+                    `${counts}. Put quotes around text that holds ${JSON.stringify(delimiter)}, or set "delimiter" or "headerRow"`,
+                ),
+            );
         }
         seen.isShort = cells.length < width;
         // Files that were joined end to end repeat their header.
