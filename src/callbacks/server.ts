@@ -3,6 +3,7 @@ import { hasCode, messageOf } from '../base/errors';
 import type { AddressRule } from '../config/callbacks';
 import { type CallbackResponse, Refusal, refusal } from '../effects/receive/receiver';
 import { BodyTooLargeError, type Listener, listenOn, readBody, sendJson } from '../http/inbound';
+import { unpackBody, UnpackError } from '../http/unpack';
 import type { Host } from '../runtime/host';
 import { Suspension } from '../runtime/running/result';
 import type { Reception } from '../runtime/waits';
@@ -19,6 +20,16 @@ function decodeSegment(segment: string): string {
         return decodeURIComponent(segment);
     } catch {
         throw refusal(400, 'path', 'The path is not percent-encoded UTF-8.');
+    }
+}
+
+async function readUnpacked(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
+    try {
+        return await unpackBody(await readBody(request, maxBytes), request.headers['content-encoding'], maxBytes);
+    } catch (error) {
+        if (!(error instanceof UnpackError)) throw error;
+        if (error.fault === 'too large') throw new BodyTooLargeError(maxBytes);
+        throw refusal(error.fault === 'unsupported' ? 415 : 400, 'Content-Encoding', `The body ${error.message}.`);
     }
 }
 
@@ -81,9 +92,7 @@ class CallbackRoutes {
         }
         if (waiting === undefined) throw unknownNode();
         const { method = '', headers } = request;
-        if ((headers['content-encoding'] ?? 'identity') !== 'identity')
-            throw refusal(415, 'Content-Encoding', 'The body must not be compressed.');
-        const body = (): Promise<Buffer> => readBody(request, host.settings.limits.callbackBytes);
+        const body = (): Promise<Buffer> => readUnpacked(request, host.settings.limits.callbackBytes);
         const callback = await waiting.receiver.accept({
             method,
             path: rest.map(decodeSegment),

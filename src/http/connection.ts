@@ -64,7 +64,9 @@ export class Connection {
             if (value !== undefined && !FRAMING.has(name)) headers.push(name, value);
         }
         if (request.headers['user-agent'] === undefined) headers.push('user-agent', 'orchesty-effects');
-        if (request.headers['accept-encoding'] === undefined) headers.push('accept-encoding', 'gzip, deflate, br');
+        // A range, or the length that HEAD gives, would be of the packed bytes.
+        const codings = request.headers.range !== undefined || method === 'HEAD' ? 'identity' : 'gzip, deflate, br';
+        if (request.headers['accept-encoding'] === undefined) headers.push('accept-encoding', codings);
         const proxy = this.dialer.forwardProxy;
         if (proxy !== undefined) headers.push(...Object.entries(proxy.headers).flat());
         const path = proxy === undefined ? request.path : request.origin + request.path;

@@ -1,4 +1,4 @@
-import { constants } from 'node:buffer';
+import { constants, isUtf8 } from 'node:buffer';
 import { promisify } from 'node:util';
 import * as zlib from 'node:zlib';
 import { messageOf, systemCodeOf } from '../base/errors';
@@ -20,6 +20,19 @@ const MOST_LAYERS = 3;
 /** Below this, the trip to the thread pool costs more than the work. */
 const SMALL_BYTES = 32 * 1024;
 
+/** Its message follows the name of what was packed: "cannot be unpacked as gzip: …". */
+export class UnpackError extends Error {
+    public override readonly name = 'UnpackError';
+
+    public constructor(
+        public readonly fault: 'too large' | 'unsupported' | 'broken',
+        message: string,
+        options?: ErrorOptions,
+    ) {
+        super(message, options);
+    }
+}
+
 export function replyTooLarge(origin: string, maxBytes: number): TransportError {
     const message = `The reply from ${origin} is larger than ${maxBytes} bytes. MAX_REPLY_BYTES raises the limit.`;
     return new TransportError('unreadable', false, message);
@@ -28,22 +41,42 @@ export function replyTooLarge(origin: string, maxBytes: number): TransportError 
 function codecFor(coding: string, packed: Buffer): Codec {
     if (coding === 'gzip') return GZIP;
     if (coding === 'br') return BROTLI;
-    if (coding !== 'deflate') throw new Error('only gzip, deflate and br are supported');
+    if (coding !== 'deflate')
+        throw new UnpackError(
+            'unsupported',
+            `cannot be unpacked as ${coding}: only gzip, deflate and br are supported`,
+        );
     // RFC 9110 asks for a zlib wrapper, which some servers leave out.
     const header = packed.length < 2 ? 0 : packed.readUInt16BE();
     return (header & 0x0f00) === 0x0800 && header % 31 === 0 ? ZLIB : RAW_DEFLATE;
 }
 
-async function unpackLayer(packed: Buffer, coding: string, origin: string, maxBytes: number): Promise<Buffer> {
+async function unpackLayer(packed: Buffer, coding: string, maxBytes: number): Promise<Buffer> {
+    const codec = codecFor(coding, packed);
     try {
-        const codec = codecFor(coding, packed);
         const options = { maxOutputLength: Math.min(maxBytes, constants.MAX_LENGTH) };
         return packed.length < SMALL_BYTES ? codec.now(packed, options) : await codec.inBackground(packed, options);
     } catch (cause) {
-        if (systemCodeOf(cause) === 'ERR_BUFFER_TOO_LARGE') throw replyTooLarge(origin, maxBytes);
-        const message = `The reply from ${origin} cannot be unpacked as ${coding}: ${messageOf(cause)}.`;
-        throw new TransportError('unreadable', false, message, { cause });
+        const fault = systemCodeOf(cause) === 'ERR_BUFFER_TOO_LARGE' ? 'too large' : 'broken';
+        throw new UnpackError(fault, `cannot be unpacked as ${coding}: ${messageOf(cause)}`, { cause });
     }
+}
+
+function codingsIn(contentEncoding: string | string[] = ''): string[] {
+    return String(contentEncoding).toLowerCase().match(CODINGS) ?? [];
+}
+
+/** Undoes a `Content-Encoding`, or throws an `UnpackError`. */
+export async function unpackBody(
+    packed: Buffer,
+    contentEncoding: string | string[] | undefined,
+    maxBytes: number,
+): Promise<Buffer> {
+    const codings = packed.length === 0 ? [] : codingsIn(contentEncoding);
+    if (codings.length > MOST_LAYERS) throw new UnpackError('unsupported', `is packed ${codings.length} times`);
+    let body = packed;
+    for (const coding of codings.toReversed()) body = await unpackLayer(body, coding, maxBytes);
+    return body;
 }
 
 export function mayBePacked(request: HttpRequest, { headers, body }: HttpResponse): boolean {
@@ -53,18 +86,24 @@ export function mayBePacked(request: HttpRequest, { headers, body }: HttpRespons
 /** Undoes `Content-Encoding`, then the packing that the request expects. */
 export async function unpack(request: HttpRequest, response: HttpResponse, maxBytes: number): Promise<HttpResponse> {
     const { origin, decompress } = request;
-    const { 'content-encoding': declared = '', ...headers } = response.headers;
-    const codings = String(declared).toLowerCase().match(CODINGS) ?? [];
-    if (codings.length > MOST_LAYERS) {
-        throw new TransportError('unreadable', false, `The reply from ${origin} is packed ${codings.length} times.`);
-    }
+    const { 'content-encoding': declared, ...headers } = response.headers;
     let { body } = response;
-    for (const coding of codings.toReversed()) body = await unpackLayer(body, coding, origin, maxBytes);
-    if (decompress !== undefined) {
-        // An error page is not the packed file, and a server may have declared the file's own packing.
-        const isTheFile = response.status < 300 && !(codings as string[]).includes(decompress);
-        const isGzip = decompress === 'gzip' && body[0] === 0x1f && body[1] === 0x8b;
-        if (isTheFile || isGzip) body = await unpackLayer(body, decompress, origin, maxBytes);
+    try {
+        body = await unpackBody(body, declared, maxBytes);
+        if (decompress !== undefined) {
+            // An error page is not the packed file, and a server may have declared the file's own packing.
+            const isTheFile = response.status < 300 && !codingsIn(declared).includes(decompress);
+            const isGzip = decompress === 'gzip' && body[0] === 0x1f && body[1] === 0x8b;
+            if (isTheFile || isGzip) body = await unpackLayer(body, decompress, maxBytes);
+        }
+    } catch (cause) {
+        if (!(cause instanceof UnpackError)) throw cause;
+        if (response.status < 300) {
+            if (cause.fault === 'too large') throw replyTooLarge(origin, maxBytes);
+            throw new TransportError('unreadable', false, `The reply from ${origin} ${cause.message}.`, { cause });
+        }
+        // An error's status says what to do. A gateway often puts its own plain page under the API's headers.
+        if (!isUtf8(body)) body = Buffer.alloc(0);
     }
     return { ...response, headers: { ...headers, 'content-length': String(body.length) }, body };
 }

@@ -5,6 +5,7 @@ import { Payload } from '../../language/payload';
 import { Binary } from '../../language/value';
 import { failedReply, type Reply } from '../reply';
 import type { BodyKind } from './body-kind';
+import { envelopeIn } from './soap-attachments';
 
 export interface ResponseOptions {
     readonly binary?: boolean;
@@ -21,7 +22,7 @@ export function replyOf(
     nesting: number,
     { binary, charset, output, faultIn }: ResponseOptions = {},
 ): Reply {
-    const { headers } = response;
+    let { headers } = response;
     // The status of the page that a 302 leads to says nothing of the request.
     const { status, redirected } = response.found ? { status: 302, redirected: undefined } : response;
     // An error page in base64 would tell an operator nothing.
@@ -30,6 +31,11 @@ export function replyOf(
         ? Payload.of(new Binary(response.body))
         : Payload.ofText(decodeText(response, charset), isJsonType(headers['content-type']), nesting);
     try {
+        const envelope = isBinary ? undefined : envelopeIn(response);
+        if (envelope !== undefined) {
+            body = Payload.ofText(envelope, false, nesting);
+            headers = { ...headers, 'content-type': 'text/xml; charset=utf-8' };
+        }
         const fault = faultIn?.(body, status);
         if (output === 'json')
             body = Payload.of({ status, headers, body: body.declaredJson ? body.value() : body.text() });
