@@ -42,7 +42,11 @@ export interface EffectContext extends Services {
     readonly id: string;
     /** The place of its `arguments`, for reporting mistakes and resolving file paths. */
     readonly site: Site;
-    readonly parameters: readonly { readonly name: string; readonly mandatory: boolean }[];
+    readonly parameters: readonly {
+        readonly name: string;
+        readonly mandatory: boolean;
+        readonly defaultValue?: unknown;
+    }[];
     /** From `implementation.authentication`. */
     readonly authenticate: Authenticate | undefined;
     /** Hosts that a message may choose: `api.example`, `*.example`, `127.0.0.1:9000`. */

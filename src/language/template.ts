@@ -15,6 +15,12 @@ export interface Placeholder {
     readonly name: string | undefined;
     /** The value of `$(env:…)` or `$(file:…)`, when it was there at load. */
     readonly fixed: string | undefined;
+    /** Every name that it reads, also in an expression. */
+    readonly reads?: readonly string[];
+    /** Whether it reads only a part of its name's value, as `$(customer.id)` does. */
+    readonly isPart?: boolean;
+    /** Whether its author allows it to have no value, as with `$(customer.id?)`. */
+    readonly isOptional?: boolean;
     readonly read: Reader;
 }
 
@@ -105,13 +111,24 @@ function closingParenthesis(source: string, from: number): number {
     return -1;
 }
 
+const OPTIONAL_MARK = /\?\s*$/;
+/** A null that is written out is no accident. */
+const NULL_BRANCH = /\b(?:then|else)\s+null\b/i;
+
 function compilePlaceholder(source: string, offset: number, names: Names, configured: ConfiguredValues): Placeholder {
-    const inner = source.slice(2, -1);
+    const written = source.slice(2, -1);
+    // A variable's default and a declared name may end in "?" themselves.
+    const isLiteral = /^\s*(?:env|file):/i.test(written) || names.list().includes(written);
+    const inner = isLiteral ? written : written.replace(OPTIONAL_MARK, '');
+    const isMarked = inner !== written;
     if (inner.startsWith('=')) {
         try {
             const used = new Set<string | undefined>();
             const read = compileExpression(inner.slice(1), recording(names, used));
-            return { source, origin: originOf([...used], names), name: undefined, fixed: undefined, read };
+            const reads = [...used].filter((name) => name !== undefined);
+            const origin = originOf(reads, names);
+            const isOptional = isMarked || NULL_BRANCH.test(inner);
+            return { source, origin, name: undefined, fixed: undefined, reads, isOptional, read };
         } catch (error) {
             throw error instanceof SourceError ? new SourceError(error.message, error.offset + 3) : error;
         }
@@ -127,7 +144,9 @@ function compilePlaceholder(source: string, offset: number, names: Names, config
     const { name, steps } = resolveReference(reference, source, names);
     const read: Reader =
         steps.length === 0 ? (scope) => scope.get(name) : (scope) => steps.reduce(getMember, scope.get(name));
-    return { source, origin: originOf([name], names), name, fixed: undefined, read };
+    const reads = [name];
+    const origin = originOf(reads, names);
+    return { source, origin, name, fixed: undefined, reads, isPart: steps.length > 0, isOptional: isMarked, read };
 }
 
 /** A parameter may be called "settings" too, but only an application's have fields. */

@@ -34,7 +34,7 @@ describe('the path', () => {
         expect(await refusal({ user: {} })).toContain('is empty');
     });
 
-    test('a missing optional value drops its segment', async () => {
+    test('a missing optional value drops its segment from a read', async () => {
         const { sent } = await httpEffect('Get', { url: '$(env:API)/a/$(b)/c' }, { parameters: ['b?'] });
         expect((await sent()).url).toBe('/a/c');
     });
@@ -45,7 +45,7 @@ describe('the path', () => {
             { url: '$(env:API)/f/$(p)', keepSlashes: 'p' },
             { parameters: ['p'] },
         );
-        expect((await sent({ p: '/a b/c.txt' })).url).toBe('/f/a%20b/c.txt');
+        expect((await sent({ p: 'a b/c.txt' })).url).toBe('/f/a%20b/c.txt');
         expect(await refusal({ p: 'a/../../b' })).toContain('".."');
     });
 });

@@ -30,6 +30,13 @@ test('query parameters follow their styles, and missing ones are left out', asyn
     }
 });
 
+test('a required filter that may be null is never left out', async () => {
+    const parameters = [{ name: 'owner', in: 'query', required: true, schema: { type: ['string', 'null'] } }];
+    const { call, api } = await connect(one({ parameters }, '/x', 'delete'));
+    expect((await call('shop.op', { owner: null })).headers['effect-reason']).toContain('"owner" is missing');
+    expect(api.requests).toEqual([]);
+});
+
 test('paths, headers and cookies follow their styles', async () => {
     const parameters = [
         { name: 'a', in: 'path', schema: list },

@@ -5,7 +5,6 @@ import type { Site } from '../../config/site';
 import { isJsonType } from '../../http/decode';
 import { stringifyJson } from '../../language/json';
 import type { Reader } from '../../language/scope';
-import type { Template } from '../../language/template';
 import { isAbsent, type Value } from '../../language/value';
 import { buildXml } from '../../language/xml';
 import type { EffectContext } from '../define';
@@ -13,8 +12,9 @@ import { bytesFromBase64 } from '../files';
 import type { BodyKind } from './body-kind';
 import { compileGraphql, graphqlArguments } from './graphql';
 import { compileMultipart, multipartArguments } from './multipart';
+import { requiredBody } from './missing';
 import { compileShape, textTemplate } from './optional';
-import { compileNamedValues, encodePairs, joinPairs, type ListStyles, namedValues } from './pairs';
+import { compileNamedValues, encodePairs, joinPairs, type ListStyles, namedValues, pairValue, styleOf } from './pairs';
 import { compileSoap, soapArguments, XML_DECLARATION } from './soap';
 import { compileTextBody, isJson } from './text-body';
 
@@ -26,7 +26,9 @@ export const bodyKinds = {
         .describe('Text. Values are escaped for "contentType": JSON (the default), XML, HTML or a form.'),
     json: anyValue()
         .optional()
-        .describe('A structure, sent as JSON. A whole placeholder keeps its type, and a missing one drops its key.'),
+        .describe(
+            'A structure, sent as JSON. A whole placeholder keeps its type, and a missing optional one drops its key.',
+        ),
     form: namedValues.optional().describe('Names and values, URL-encoded. Nested values are written as a[b]=c.'),
     multipart: multipartArguments
         .optional()
@@ -54,15 +56,28 @@ function whenPresent(type: string, read: Reader, write: (value: Value) => string
 }
 
 /** `knownType` is undefined when the content type comes from the message. */
-function compileText(text: Template, site: Site, type: string, knownType: string | undefined): BodyKind {
+function compileText(
+    source: string,
+    site: Site,
+    context: EffectContext,
+    type: string,
+    knownType: string | undefined,
+): BodyKind {
+    const text = textTemplate(source, site, context);
     if (knownType === undefined) {
-        return { type, build: (scope, headers) => compileTextBody(text, headers['content-type'] ?? type)(scope) };
+        return {
+            type,
+            build: (scope, headers) => compileTextBody(text, headers['content-type'] ?? type, context)(scope),
+        };
     }
     const sample = text.parts.map((part) => (typeof part === 'string' ? part : '0')).join('');
     if (isJsonType(knownType) && sample !== '' && !isJson(sample)) {
         site.warn(`${site.label} is sent as JSON, but it is not JSON. Correct it, or set "contentType".`);
     }
-    return { type, build: site.attempt(() => compileTextBody(text, knownType)) ?? ((): undefined => undefined) };
+    return {
+        type,
+        build: site.attempt(() => compileTextBody(text, knownType, context)) ?? ((): undefined => undefined),
+    };
 }
 
 /** `knownType` gives the content type as far as it is known at load, from the kind's own. */
@@ -77,15 +92,14 @@ export function compileBody(
     const site = context.site.at(name);
     const { body, form, multipart, xml, bodyBase64, soap, graphql } = options;
     const json = options.json ?? body;
-    if (typeof body === 'string')
-        return compileText(textTemplate(body, site, context), site, JSON_TYPE, knownType(JSON_TYPE));
+    if (typeof body === 'string') return compileText(body, site, context, JSON_TYPE, knownType(JSON_TYPE));
     if (json !== undefined) {
         if (body !== undefined && !isJsonType(knownType(JSON_TYPE)))
             site.error('"body" must be text here. For a structure, use "form" or "xml".');
         return whenPresent(JSON_TYPE, compileShape(json, site, context), (value) => stringifyJson(value));
     }
     if (typeof xml === 'string' && xml.trimStart().startsWith('<'))
-        return compileText(textTemplate(xml, site, context), site, 'application/xml', 'application/xml');
+        return compileText(xml, site, context, 'application/xml', 'application/xml');
     if (xml !== undefined)
         return whenPresent(
             'application/xml',
@@ -93,14 +107,17 @@ export function compileBody(
             (value) => XML_DECLARATION + buildXml(value),
         );
     if (bodyBase64 !== undefined) {
+        const content = requiredBody(bodyBase64, context);
         return whenPresent(
             'application/octet-stream',
-            (scope) => bodyBase64.value(scope),
+            (scope) => content.value(scope),
             (value) => bytesFromBase64(value, '"bodyBase64"'),
         );
     }
     if (form !== undefined) {
-        const read = compileNamedValues(form, site, context);
+        const read = compileNamedValues(form, site, context, (value, field, [pair]) =>
+            pairValue(value, field, 'the form', styleOf(options.listStyle, String(pair)), context),
+        );
         return { type: FORM_TYPE, build: (scope) => joinPairs(encodePairs(read(scope), options.listStyle)) };
     }
     if (multipart !== undefined) return compileMultipart(multipart, site, context, context.settings.limits);

@@ -5,6 +5,7 @@ import type { Reader, Scope } from '../../language/scope';
 import type { Template } from '../../language/template';
 import { isAbsent, type Value } from '../../language/value';
 import { maskCredential } from './credentials';
+import { requiredIn, whenAbsent } from './missing';
 import { PairTemplate, type RequestContext } from './optional';
 
 const NAME = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -49,7 +50,7 @@ export function compileHeaders(
         maskCredential(name, constant, context.secrets);
         if (constant !== undefined) fixed[name.toLowerCase()] = site.attempt(() => headerText(name, constant)) ?? '';
         else {
-            const value = new PairTemplate(name, template);
+            const value = new PairTemplate(name, requiredIn(template, `the header "${name}"`, whenAbsent, context));
             varying.push([name, name.toLowerCase(), (scope): Value | undefined => value.value(scope)]);
         }
     }

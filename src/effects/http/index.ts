@@ -23,7 +23,7 @@ const withoutBody = z.strictObject({
     ),
     query: namedValues
         .optional()
-        .describe('Query pairs, or a placeholder that holds them. A missing value drops its pair.'),
+        .describe('Query pairs, or a placeholder that holds them. A missing optional value drops its pair.'),
     listStyle: listStyles
         .optional()
         .describe('How a list is written in the query or a form, for all names or by name. Default: repeat.'),
@@ -31,7 +31,10 @@ const withoutBody = z.strictObject({
         .array(z.string())
         .optional()
         .describe('Parameters whose "/" separates path segments rather than being encoded.'),
-    headers: z.record(z.string(), template()).optional().describe('Request headers. A missing value drops its header.'),
+    headers: z
+        .record(z.string(), template())
+        .optional()
+        .describe('Request headers. A missing optional value drops its header.'),
     accept: template().optional().describe('The Accept header.'),
     timeout: timeoutSeconds(),
     binary: z.boolean().optional().describe("Gives the reply's bytes as base64."),
@@ -61,6 +64,10 @@ function withSettings(call: Call, more: ValueRecord): Call {
     return Object.assign(Object.create(call) as Call, { get });
 }
 
+function isRead(method: string): boolean {
+    return method === 'GET' || method === 'HEAD';
+}
+
 function createRequest(method: string, options: z.output<typeof withBody>, context: EffectContext): Operation {
     const { accept, contentType, decompress, binary, charset, output } = options;
     const names = context.parameters.map(({ name }) => name);
@@ -73,7 +80,7 @@ function createRequest(method: string, options: z.output<typeof withBody>, conte
     if (contentType !== undefined) templates[typeKey] ??= contentType;
     const isTypeAParameter = names.some((name) => name.toLowerCase() === 'header#content-type');
 
-    const url = compileUrl(options.url, context, options);
+    const url = compileUrl(options.url, context, { ...options, onlyReads: isRead(method) });
     const nextPage = compileNextPage(url, context.allowedHosts);
     const readHeaders = compileHeaders(templates, context);
     const kind = compileBody(options, context, (own) =>
@@ -117,7 +124,7 @@ function createRequest(method: string, options: z.output<typeof withBody>, conte
 
 const requestEffects: CoreEffectDefinition[] = ['Get', 'Head', 'Post', 'Put', 'Patch', 'Delete'].map((name) => {
     const method = name.toUpperCase();
-    const onlyReads = method === 'GET' || method === 'HEAD';
+    const onlyReads = isRead(method);
     return defineCoreEffect({
         id: `Http.${name}`,
         description: `Sends an HTTP ${method} request.`,

@@ -9,11 +9,13 @@ import { percentEncode } from '../escape';
 import { attachedOf, CONTENT_FIELDS, hasOnlyFileFields } from '../files';
 import { withWrittenFiles } from '../written-files';
 import type { BodyKind } from './body-kind';
-import type { RequestContext } from './optional';
+import { requiredIn, whenAbsent, whenMissing } from './missing';
+import { PairTemplate, type RequestContext } from './optional';
 import { compileNamedValues, type NamedValues, namedValues } from './pairs';
 import { checkRequestSize } from './request-size';
 
 const TYPE = 'multipart/form-data';
+const FILE_DETAILS = ['filename', 'contentType', 'encoding'];
 
 const namedPart = z.looseObject({ name: z.string().min(1).describe('The name of the part.') });
 export const multipartArguments = z.union([...namedValues.options, z.array(namedPart)]);
@@ -52,7 +54,11 @@ function isWrittenFile(written: Value | undefined): boolean {
 }
 
 function compileParts(shape: NamedValues, site: Site, context: RequestContext): (scope: Scope) => Part[] {
-    const read = compileNamedValues(shape, site, context);
+    const read = compileNamedValues(shape, site, context, (template, name, path) => {
+        const hasDefault = path.length > 1 && FILE_DETAILS.includes(name);
+        const gap = path.length > 1 && !CONTENT_FIELDS.some((field) => field === name) ? whenMissing : whenAbsent;
+        return new PairTemplate(name, hasDefault ? template : requiredIn(template, 'the form', gap, context));
+    });
     return (scope) =>
         read(scope).flatMap(([name, value]) =>
             (Array.isArray(value) ? value : [value])

@@ -2,26 +2,19 @@ import { EffectError } from '../../base/errors';
 import type { Site } from '../../config/site';
 import { toText } from '../../language/json';
 import type { Reader, Scope } from '../../language/scope';
-import { compileStructure } from '../../language/structure';
+import { compileStructure, type StructurePath } from '../../language/structure';
 import { type Placeholder, Template } from '../../language/template';
 import { isAbsent, type Value } from '../../language/value';
 import type { EffectContext } from '../define';
 import { isCredentialName, maskCredential, maskCredentialsInText, maskNumericCredentials } from './credentials';
+import { isWholeMessage, requiredBody, requiredIn, whenAbsent, whenMissing } from './missing';
 
 /** The key whose value, an object, adds its own fields to a query or a form. */
 export const SPREAD = '...';
 
-/** Under that key, any other value may be a field that is really called so. */
-const MESSAGE_NAMES = ['rest', 'this', 'input'];
-
 export type RequestContext = Pick<EffectContext, 'site' | 'parameters' | 'allowedHosts' | 'secrets'> & {
     readonly offline?: boolean;
 };
-
-/** Undefined when the placeholder reads no declared parameter. */
-export function isMandatory({ name }: Placeholder, { parameters }: RequestContext): boolean | undefined {
-    return parameters.find((parameter) => parameter.name === name)?.mandatory;
-}
 
 /** The value of a header or a pair, which is missing when no placeholder in it has a value: `since>$(date)`. */
 export class PairTemplate extends Template {
@@ -61,20 +54,25 @@ export function textTemplate(source: string, site: Site, { secrets }: RequestCon
     return template;
 }
 
-/** A structure, with its literal credentials masked. `adapt` sees each template and the key that it stands under. */
+/** Decides what a template in a structure does without a value. */
+export type Adapt = (template: Template, name: string, path: StructurePath) => Template;
+
+/** A structure, with its literal credentials masked. By default it is a body, which may hold null. */
 export function compileShape(
     shape: Value,
     site: Site,
-    { secrets }: RequestContext,
-    adapt = (_name: string, template: Template): Template => template,
+    context: RequestContext,
+    adapt: Adapt = (template, _, path) =>
+        path.length === 0 ? requiredBody(template, context) : requiredIn(template, 'the body', whenMissing, context),
 ): Reader {
+    const { secrets } = context;
     maskNumericCredentials(shape, secrets);
     return compileStructure(shape, (source, path) => {
         const template = site.at(...path).template(source);
         const name = String(path.at(-1) ?? '');
         // Keys are templates too, and come with the same path as their value.
-        if (source === name) return template;
-        if (name === SPREAD && MESSAGE_NAMES.includes(template.whole?.name ?? '')) {
+        if (source === name) return requiredIn(template, 'the name of a field', whenAbsent, context);
+        if (name === SPREAD && isWholeMessage(template.whole)) {
             const instead = '"$(= merge(rest, {name: value}))"';
             site.at(...path).warn(
                 `"${SPREAD}" adds no fields here, and is sent as a name. Write ${instead} for the whole object.`,
@@ -83,6 +81,6 @@ export function compileShape(
         }
         // In XML, an element with attributes has its text one level down.
         maskCredential(name === '#text' ? String(path.at(-2)) : name, template.constant, secrets);
-        return adapt(name, template);
+        return adapt(template, name, path);
     });
 }

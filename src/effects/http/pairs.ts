@@ -4,10 +4,12 @@ import { anyValue } from '../../config/fields';
 import type { Site } from '../../config/site';
 import { toText } from '../../language/json';
 import type { Scope } from '../../language/scope';
+import { compileStructure } from '../../language/structure';
 import type { Template } from '../../language/template';
 import { isAbsent, isRecord, kindOf, type Value, type ValueRecord } from '../../language/value';
 import { percentEncode } from '../escape';
-import { compileShape, PairTemplate, type RequestContext, SPREAD } from './optional';
+import { isWholeMessage, required, requiredIn, whenAbsent, whenEmpty } from './missing';
+import { type Adapt, compileShape, PairTemplate, type RequestContext, SPREAD } from './optional';
 
 const style = z.enum(['repeat', 'comma', 'space', 'pipe', 'brackets', 'indexed', 'json']);
 export const listStyles = z.union([style, z.record(z.string(), style)]);
@@ -76,12 +78,30 @@ export function namesIn(shape: NamedValues | undefined): string[] {
     return typeof shape === 'object' ? Object.keys(shape).filter((name) => name !== SPREAD) : [];
 }
 
+/** The value of the pair `name` in a query or a form. */
+export function pairValue(
+    template: Template,
+    name: string,
+    place: string,
+    style: ListStyle,
+    context: RequestContext,
+): Template {
+    const gap = style === 'json' ? whenAbsent : whenEmpty;
+    const parts = template.parts.map((part) => (typeof part === 'string' ? part : required(part, place, gap, context)));
+    return new PairTemplate(name, { source: name, parts });
+}
+
+/** A placeholder that holds the pairs. The message itself may have none to add. */
+export function spreadValue(template: Template, place: string, context: RequestContext): Template {
+    return isWholeMessage(template.whole) ? template : requiredIn(template, place, whenEmpty, context);
+}
+
 export function compileNamedValues(
     shape: NamedValues,
     site: Site,
     context: RequestContext,
+    adapt: Adapt,
     taken: ReadonlySet<string> = new Set(namesIn(shape)),
-    adapt = (name: string, template: Template): Template => new PairTemplate(name, template),
 ): (scope: Scope) => [string, Value][] {
     const { [SPREAD]: spread, ...own } = typeof shape === 'string' ? { [SPREAD]: shape } : shape;
     const readOwn = compileShape(own, site, context, adapt);
@@ -89,8 +109,11 @@ export function compileNamedValues(
     if (typeof spread === 'string' && !/^\$\(.*\)$/s.test(spread)) {
         site.error(`${site.label} must be an object, or one placeholder that holds an object, such as $(rest).`);
     }
-    const readSpread = (typeof shape === 'string' ? site : site.at(SPREAD)).structure(spread);
     const { label } = site;
+    const spreadSite = typeof shape === 'string' ? site : site.at(SPREAD);
+    const readSpread = compileStructure(spread, (source, path) =>
+        spreadValue(spreadSite.at(...path).template(source), label, context),
+    );
     return (scope) => [
         ...Object.entries(readOwn(scope) as ValueRecord),
         ...spreadFields(readSpread(scope), label, taken),

@@ -32,7 +32,7 @@ export const soapArguments = z.strictObject({
 
 function compileSection(name: string, shape: Value, site: Site, context: RequestContext): (scope: Scope) => string {
     if (typeof shape === 'string' && shape.trimStart().startsWith('<')) {
-        const read = compileTextBody(textTemplate(shape, site, context), 'text/xml');
+        const read = compileTextBody(textTemplate(shape, site, context), 'text/xml', context);
         return (scope) => `<${name}>${read(scope) ?? ''}</${name}>`;
     }
     const read = compileShape(shape, site, context);

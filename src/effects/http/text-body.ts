@@ -7,6 +7,8 @@ import type { Placeholder, Template } from '../../language/template';
 import { isAbsent, isRecord, type Value } from '../../language/value';
 import { buildXml, escapeXml } from '../../language/xml';
 import { escapeHtml, percentEncode, plainText } from '../escape';
+import { required, requiredBody, whenAbsent, whenMissing } from './missing';
+import type { RequestContext } from './optional';
 import { encodePairs, joinPairs } from './pairs';
 
 type Escape = (value: Value | undefined) => string;
@@ -27,13 +29,15 @@ export function isJson(text: string): boolean {
     }
 }
 
+function endsInString(json: string): boolean {
+    return json.replace(/\\./gs, '').split('"').length % 2 === 0;
+}
+
 const JSON_SYNTAX: Syntax = {
     escapeAfter(before, { fixed, source }) {
-        const unescaped = before.replace(/\\./gs, '');
-        if (unescaped.endsWith('\\'))
+        if (before.replace(/\\./gs, '').endsWith('\\'))
             throw new SourceError(`The backslash before ${source} would undo its escaping. Write two.`);
-        const isInString = unescaped.split('"').length % 2 === 0;
-        if (isInString) return (value) => JSON.stringify(plainText(value)).slice(1, -1);
+        if (endsInString(before)) return (value) => JSON.stringify(plainText(value)).slice(1, -1);
         // A variable has no type, so `"limit": $(env:LIMIT)` is the only way to give a number.
         return fixed !== undefined && isJson(fixed) ? (): string => fixed : (value): string => stringifyJson(value);
     },
@@ -73,10 +77,17 @@ function syntaxOf(contentType: string): Syntax {
     return type === 'text/html' ? HTML_SYNTAX : PLAIN_SYNTAX;
 }
 
-/** Text whose values are each escaped for where they stand. Undefined for a whole placeholder with no value. */
-export function compileTextBody(template: Template, contentType: string): (scope: Scope) => string | undefined {
+/**
+ * Text whose values are each escaped for where they stand. Undefined for a whole placeholder with no value.
+ * As the body of a `request`, it refuses a value that is missing.
+ */
+export function compileTextBody(
+    template: Template,
+    contentType: string,
+    request?: RequestContext,
+): (scope: Scope) => string | undefined {
     const syntax = syntaxOf(contentType);
-    const { whole } = template;
+    const { whole } = request === undefined ? template : requiredBody(template, request);
     if (whole?.fixed !== undefined) return () => whole.fixed;
     if (whole !== undefined) {
         return (scope) => {
@@ -91,7 +102,9 @@ export function compileTextBody(template: Template, contentType: string): (scope
             return part;
         }
         const escape = syntax.escapeAfter(before, part);
-        return (scope: Scope): string => escape(part.read(scope));
+        const gap = syntax === JSON_SYNTAX && !endsInString(before) ? whenMissing : whenAbsent;
+        const { read } = request === undefined ? part : required(part, 'the body', gap, request);
+        return (scope: Scope): string => escape(read(scope));
     });
     return (scope) => {
         let text = '';

@@ -2,15 +2,21 @@ import { EffectError } from '../../base/errors';
 import { toText } from '../../language/json';
 import type { Scope } from '../../language/scope';
 import type { Placeholder, TemplatePart } from '../../language/template';
-import { isRecord, type Value } from '../../language/value';
+import { isAbsent, isRecord, type Value } from '../../language/value';
 import { encodeLiteral, percentEncode } from '../escape';
-import { isMandatory, type RequestContext } from './optional';
+import { markedOptional, optionalNames } from './missing';
+import type { RequestContext } from './optional';
 import { type MarkedText } from '../marked';
+
+export interface PathOptions {
+    /** Parameters whose slashes separate path segments. */
+    readonly keepSlashes?: readonly string[];
+    /** Only a read may leave out an optional parameter: `DELETE /files/$(id)` must not become `DELETE /files`. */
+    readonly onlyReads?: boolean;
+}
 
 // Servers decode `%2E` before they resolve dots, so no encoding makes these safe.
 const CLIMBS = /(?:^|\/)(?:\.|%2e){1,2}(?:$|[/;])/i;
-/** The first page has no position yet. */
-const PAGING_NAMES = new Set<string | undefined>(['cursor', 'lastId']);
 
 function encodeValue(value: Value | undefined, { source }: Placeholder): string {
     if (Array.isArray(value)) return value.map((item) => percentEncode(toText(item))).join(',');
@@ -19,43 +25,76 @@ function encodeValue(value: Value | undefined, { source }: Placeholder): string 
     return percentEncode(toText(value));
 }
 
+/** Whether, for a message, the placeholder may add nothing to the path. */
+function compileMayBeEmpty(
+    placeholder: Placeholder,
+    { onlyReads = false }: PathOptions,
+    context: RequestContext,
+): (scope: Scope) => boolean {
+    const { name, source, isPart, isOptional, fixed } = placeholder;
+    if (isOptional === true || fixed !== undefined) return () => true;
+    const isDeclared = (read: string): boolean => context.parameters.some((parameter) => parameter.name === read);
+    const optional = optionalNames(placeholder, context).filter((read) => onlyReads || !isDeclared(read));
+    const parameter = context.parameters.find((declared) => declared.name === name);
+    if (!onlyReads && parameter?.mandatory === false && parameter.defaultValue === undefined) {
+        const cure = `Make it mandatory, or write ${markedOptional(placeholder)} to send the request without it.`;
+        context.site
+            .at('url')
+            .warn(`${source} is optional, but a write is refused when its path lacks a value. ${cure}`);
+    }
+    if (name !== undefined && isPart !== true) return () => optional.length > 0;
+    return (scope) => optional.some((read) => isAbsent(scope.get(read)));
+}
+
+function refuseEmpty(sources: string): never {
+    throw new EffectError(
+        'input',
+        `${sources} in the URL's path is empty, so the request would go to another resource.`,
+    );
+}
+
 /** One segment with the slash before it, or nothing for an optional one that is left out. */
 function compileSegment(
     parts: TemplatePart[],
     slash: string,
-    keepSlashes: readonly string[],
+    options: PathOptions,
     context: RequestContext,
 ): (scope: Scope) => string {
     const placeholders = parts.filter((part) => typeof part === 'object');
-    const encoded = parts.map((part) => (typeof part === 'string' ? encodeLiteral(part) : part));
     const sources = placeholders.map(({ source }) => source).join(' and ');
-    const mayBeEmpty = placeholders.every((part) => {
-        const mandatory = isMandatory(part, context);
-        if (mandatory !== undefined) return !mandatory;
-        return (
-            part.fixed !== undefined ||
-            PAGING_NAMES.has(part.name) ||
-            (part.name === undefined && parts.length > placeholders.length)
-        );
-    });
+    const hasText = parts.length > placeholders.length;
+    const pieces = parts.map((part) =>
+        typeof part === 'string'
+            ? encodeLiteral(part)
+            : {
+                  placeholder: part,
+                  keepsSlashes: options.keepSlashes?.includes(part.name ?? '') === true,
+                  mayBeEmpty: compileMayBeEmpty(part, options, context),
+              },
+    );
     return (scope) => {
         let segment = '';
-        let isEmpty = true;
-        for (const part of encoded) {
-            if (typeof part === 'string') {
-                segment += part;
+        let isFilled = false;
+        let needsFilling = false;
+        for (const piece of pieces) {
+            if (typeof piece === 'string') {
+                segment += piece;
                 continue;
             }
-            const text = encodeValue(part.read(scope), part);
-            const inserted = keepSlashes.includes(part.name ?? '') ? text.split('%2F').filter(Boolean).join('/') : text;
-            isEmpty &&= inserted === '';
-            segment += inserted;
+            const { placeholder, keepsSlashes, mayBeEmpty } = piece;
+            const value = placeholder.read(scope);
+            const encoded = encodeValue(value, placeholder);
+            const text = keepsSlashes ? encoded.replaceAll('%2F', '/') : encoded;
+            segment += text;
+            // Many servers read `/files//` as `/files`.
+            if (/[^/]/.test(text)) isFilled = true;
+            else if (!mayBeEmpty(scope)) {
+                if (isAbsent(value)) refuseEmpty(placeholder.source);
+                // An expression may choose to add no suffix.
+                needsFilling ||= placeholder.name !== undefined || !hasText;
+            }
         }
-        if (isEmpty && !mayBeEmpty)
-            throw new EffectError(
-                'input',
-                `${sources} in the URL's path is empty, so the request would go to another resource.`,
-            );
+        if (needsFilling && !isFilled) refuseEmpty(sources);
         if (CLIMBS.test(segment))
             throw new EffectError('input', `${sources} in the URL's path must not be "." or "..".`);
         return segment === '' ? '' : slash + segment;
@@ -65,7 +104,7 @@ function compileSegment(
 export function compileUrlPath(
     path: string,
     url: MarkedText,
-    keepSlashes: readonly string[],
+    options: PathOptions,
     context: RequestContext,
 ): (scope: Scope) => string {
     const segments = path.split('/').map((segment, index) => {
@@ -73,7 +112,7 @@ export function compileUrlPath(
         const slash = index === 0 ? '' : '/';
         return parts.every((part) => typeof part === 'string')
             ? slash + encodeLiteral(segment)
-            : compileSegment(parts, slash, keepSlashes, context);
+            : compileSegment(parts, slash, options, context);
     });
     return (scope) => {
         let text = '';

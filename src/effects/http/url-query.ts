@@ -1,20 +1,23 @@
 import { unescape } from 'node:querystring';
-import { EffectError } from '../../base/errors';
 import { toText } from '../../language/json';
 import type { Scope } from '../../language/scope';
-import type { Placeholder, Template, TemplatePart } from '../../language/template';
+import { Template, type TemplatePart } from '../../language/template';
 import { isAbsent, isRecord, type Value } from '../../language/value';
 import { encodeLiteral, percentEncode } from '../escape';
 import { isCredentialName, maskCredential } from './credentials';
-import { isMandatory, PairTemplate, type RequestContext } from './optional';
+import { required, whenEmpty } from './missing';
+import { type Adapt, PairTemplate, type RequestContext } from './optional';
 import {
     addPairs,
     compileNamedValues,
     encodePairs,
+    type ListStyle,
     type ListStyles,
     type NamedValues,
     namesIn,
+    pairValue,
     spreadFields,
+    spreadValue,
     styleOf,
 } from './pairs';
 import { type MarkedText } from '../marked';
@@ -23,6 +26,8 @@ export interface QueryOptions {
     readonly query?: NamedValues;
     readonly listStyle?: ListStyles;
 }
+
+const PLACE = 'the query';
 
 export function nameOfPair(pair: string): string {
     return unescape(pair.replace(/=.*/s, ''));
@@ -45,9 +50,8 @@ export class UrlQuery {
         this.taken = new Set([...written.map(nameOfPair), ...namesIn(query)]);
         this.writers = written.map((pair) => this.compilePair(pair));
         if (query === undefined) return;
-        const read = compileNamedValues(query, context.site.at('query'), context, this.taken, (name, template) =>
-            this.valueOf(name, template.parts),
-        );
+        const adapt: Adapt = (template, name, [pair]) => this.valueOf(name, template, styleOf(listStyle, String(pair)));
+        const read = compileNamedValues(query, context.site.at('query'), context, adapt, this.taken);
         this.writers.push((pairs, scope) => {
             for (const pair of encodePairs(read(scope), listStyle)) pairs.push(pair);
         });
@@ -73,15 +77,21 @@ export class UrlQuery {
         }
         const [first, second] = parts;
         if (parts.length === 2 && typeof first === 'string' && /^[^=]*=$/.test(first) && typeof second === 'object') {
-            const [encodedName, style, value] = [
-                encodeLiteral(first.slice(0, -1)),
-                styleOf(listStyle, name),
-                this.valueOf(name, [second]),
-            ];
+            const encodedName = encodeLiteral(first.slice(0, -1));
+            const style = styleOf(listStyle, name);
+            const value = this.valueOf(name, new Template(pair, [second]), style);
             return (pairs, scope) => addPairs(pairs, encodedName, value.value(scope), style);
         }
-        const text = this.valueOf(name, parts.map(encodedPart));
-        const whole = parts.length === 1 ? (first as Placeholder) : undefined;
+        const template = new Template(pair, parts);
+        this.noteSecret(name, template);
+        const checked =
+            template.whole === undefined
+                ? parts.map((part) =>
+                      typeof part === 'string' ? part : required(part, PLACE, whenEmpty, this.context),
+                  )
+                : spreadValue(template, PLACE, this.context).parts;
+        const text = new PairTemplate(name, { source: name, parts: checked.map(encodedPart) });
+        const { whole } = new Template(pair, checked);
         return (pairs, scope) => {
             const fields = whole?.read(scope);
             const added = isRecord(fields)
@@ -91,12 +101,13 @@ export class UrlQuery {
         };
     }
 
-    private valueOf(name: string, parts: readonly TemplatePart[]): Template {
-        if (parts.some((part) => typeof part === 'object' && part.origin !== 'message')) this.secretNames.add(name);
-        const guarded = parts.map((part) =>
-            typeof part === 'object' && isMandatory(part, this.context) === true ? refusingEmptyList(part) : part,
-        );
-        return new PairTemplate(name, { source: name, parts: guarded });
+    private valueOf(name: string, template: Template, style: ListStyle): Template {
+        this.noteSecret(name, template);
+        return pairValue(template, name, PLACE, style, this.context);
+    }
+
+    private noteSecret(name: string, { placeholders }: Template): void {
+        if (placeholders.some(({ origin }) => origin !== 'message')) this.secretNames.add(name);
     }
 }
 
@@ -112,17 +123,4 @@ function encodedPart(part: TemplatePart): TemplatePart {
                   .join(',');
     };
     return { ...part, fixed: undefined, read };
-}
-
-/** `?ids=$(ids)` with no ids would ask for, or delete, everything. */
-function refusingEmptyList(placeholder: Placeholder): Placeholder {
-    const read = (scope: Scope): Value | undefined => {
-        const value = placeholder.read(scope);
-        if (!Array.isArray(value) || value.some((item) => item !== null)) return value;
-        throw new EffectError(
-            'input',
-            `${placeholder.source} is an empty list, so the mandatory parameter would be left out of the query.`,
-        );
-    };
-    return { ...placeholder, read };
 }

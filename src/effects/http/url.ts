@@ -4,7 +4,7 @@ import type { RequestContext } from './optional';
 import { tokensInPath } from './credentials';
 import { joinPairs } from './pairs';
 import { type Base, compileBase } from './url-base';
-import { compileUrlPath } from './url-path';
+import { compileUrlPath, type PathOptions } from './url-path';
 import { type QueryOptions, UrlQuery } from './url-query';
 import { MarkedText } from '../marked';
 
@@ -13,10 +13,7 @@ export interface Target extends Omit<Base, 'pairs'> {
     readonly path: string;
 }
 
-export interface UrlOptions extends QueryOptions {
-    /** Parameters whose slashes separate path segments. */
-    readonly keepSlashes?: readonly string[];
-}
+export type UrlOptions = PathOptions & QueryOptions;
 
 export interface CompiledUrl {
     /** Throws an `EffectError` when a value cannot stand in its place. */
@@ -32,7 +29,7 @@ export function compileUrl(template: Template, context: RequestContext, options:
     const [pathText = '', queryText = ''] = rest.replace(/#.*/s, '').split(/\?(.*)/s);
     // Elsewhere a long id in a path that is written out is only an id.
     if (/hook|\/bot/i.test(url.text)) for (const token of tokensInPath(pathText)) context.secrets.add(token);
-    const readPath = compileUrlPath(pathText, url, options.keepSlashes ?? [], context);
+    const readPath = compileUrlPath(pathText, url, options, context);
     const query = new UrlQuery(queryText, url, options, context);
     const read = (scope: Scope): Target => {
         if (readBase === undefined) throw new TypeError('A URL with a mistake cannot be used.');

@@ -84,7 +84,8 @@ function formOf(fields: readonly BodyField[], inputs: Inputs): Pairs {
     for (const field of fields) {
         // With no encoding given, servers expect an object as name[field], not spilled among the form's own fields.
         const isNested = field.style.shape === 'object' && !field.hasStyle;
-        form.add(isNested ? { ...field, style: { ...field.style, name: 'deepObject' } } : field);
+        const style = isNested ? { ...field.style, name: 'deepObject' } : field.style;
+        form.add({ ...field, style, isEssential: field.isRequired });
     }
     return form;
 }

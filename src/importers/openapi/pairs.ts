@@ -33,7 +33,7 @@ export class Pairs {
     public get shape(): DraftRecord | undefined {
         const objects =
             this.spread.length > 1
-                ? `= merge(${this.spread.map((name) => `${name} ?? {}`).join(', ')})`
+                ? `= merge(${this.spread.map((name) => `${name} ?? {}`).join(', ')})?`
                 : this.spread[0];
         return unlessEmpty(
             Object.fromEntries(objects === undefined ? this.entries : [...this.entries, ['...', `$(${objects})`]]),

@@ -35,7 +35,10 @@ export function parametersOf(...owners: Part[]): Parameter[] {
         const schema = new Schema([holder.raw('schema') === undefined ? part : holder.at('schema')]);
         const style = styleOf(part, schema, place, mediaKindOf(mediaType ?? '') === 'json');
         const isRequired = place === 'path' || part.flag('required') === true;
-        const parameter = { name, place, part, schema, style, isRequired, description: part.text('description') };
+        // Only a body can carry a null. Anywhere else, a required value that may be null would just be left out.
+        const isEssential = place === 'body' ? undefined : isRequired;
+        const description = part.text('description');
+        const parameter = { name, place, part, schema, style, isRequired, isEssential, description };
         parameters.set(`${place} ${place === 'header' ? name.toLowerCase() : name}`, parameter);
     }
     return [...parameters.values()];
