@@ -8,7 +8,7 @@ export type Filter = (item: Value, root: Value) => boolean;
 export type FilterCompiler = (scanner: Scanner) => Filter;
 
 export type Selector =
-    | { readonly type: 'member'; readonly key: string | number }
+    | { readonly type: 'member'; readonly key: string | number; readonly inBrackets?: true }
     | { readonly type: 'wildcard' }
     | { readonly type: 'slice'; readonly start: number; readonly end: number | undefined; readonly step: number }
     | { readonly type: 'filter'; readonly test: Filter };
@@ -65,5 +65,5 @@ function parseSelector(scanner: Scanner, compileFilter: FilterCompiler): Selecto
     const index = scanner.take(INDEX);
     const key = index === undefined ? scanner.takeText() : Number(index[0]);
     if (key === undefined) throw scanner.unexpected('an index, a name in quotes, "*", a slice or a "?" filter');
-    return { type: 'member', key };
+    return { type: 'member', key, inBrackets: true };
 }

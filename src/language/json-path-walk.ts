@@ -1,7 +1,7 @@
 import type * as JsonPathPlus from 'jsonpath-plus';
 import { ITEM, limited, spend, spendOnKeeping } from './budget';
 import type { Selector, Step } from './json-path-parser';
-import { getField, getMember, isRecord, type Value, type ValueRecord } from './value';
+import { getChild, getMember, isRecord, type Value, type ValueRecord } from './value';
 
 export type Selection = (value: Value) => Value | undefined;
 
@@ -17,11 +17,11 @@ export function definiteKeys(steps: readonly Step[]): (string | number)[] | unde
 }
 
 export function compileSteps(steps: readonly Step[]): Selection {
-    const keys = definiteKeys(steps);
-    if (keys !== undefined) {
+    if (definiteKeys(steps) !== undefined) {
+        const members = steps.flatMap(({ selectors }) => selectors).filter((selector) => selector.type === 'member');
         return (root) => {
             let value: Value | undefined = root;
-            for (const key of keys) value = getMember(value, key);
+            for (const { key, inBrackets } of members) value = (inBrackets ? getChild : getMember)(value, key);
             return value;
         };
     }
@@ -56,7 +56,7 @@ function compileSelector(selector: Selector, descends: boolean): Select {
     switch (selector.type) {
         case 'member': {
             // `..length` looks for fields of that name, not for the size of every list.
-            const read = descends ? getField : getMember;
+            const read = descends || selector.inBrackets ? getChild : getMember;
             return (container) => {
                 const value = read(container, selector.key);
                 return value === undefined ? [] : [value];

@@ -4,7 +4,9 @@ const LONGEST_SOURCE = 20_000;
 const SPACE = /\s*/y;
 const QUOTED = /"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'/sy;
 const ESCAPE = /\\(?:u([\da-fA-F]{4})|([\\"'nrt]))/g;
-const CONTROLS: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t' };
+/** RFC 9535 gives a path all of JSON's escapes. */
+const PATH_ESCAPE = /\\(?:u([\da-fA-F]{4})|([\\"'nrtbf/]))/g;
+const CONTROLS: Readonly<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 
 /** A position in an expression or a path. Patterns given to it must be sticky. */
 export class Scanner {
@@ -64,12 +66,13 @@ export class Scanner {
     }
 
     /** Text in either kind of quotes. An unknown escape keeps its backslash, so `"\d"` works as a pattern. */
-    public takeText(): string | undefined {
+    public takeText(mayBePattern = false): string | undefined {
         const match = this.take(QUOTED);
         if (match === undefined && this.peek(/["']/y)) {
             throw new SourceError('This text has no closing quote.', this.offset);
         }
-        return (match?.[1] ?? match?.[2])?.replace(ESCAPE, (_, code: string | undefined, letter: string) =>
+        const escape = this.subject === 'path' && !mayBePattern ? PATH_ESCAPE : ESCAPE;
+        return (match?.[1] ?? match?.[2])?.replace(escape, (_, code: string | undefined, letter: string) =>
             code === undefined ? (CONTROLS[letter] ?? letter) : String.fromCharCode(parseInt(code, 16)),
         );
     }

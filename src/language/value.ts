@@ -91,6 +91,11 @@ export function getField(value: Value | undefined, field: string | number): Valu
     return isRecord(value) && Object.hasOwn(value, field) ? value[field] : undefined;
 }
 
+/** A step in brackets, as RFC 9535 reads it: a number is only an index, and text only a name. */
+export function getChild(value: Value | undefined, key: string | number): Value | undefined {
+    return typeof key === 'number' && !Array.isArray(value) ? undefined : getField(value, key);
+}
+
 /** One step of a path that a user wrote: as `getField`, and a list also has `.0` and `.length`. */
 export function getMember(value: Value | undefined, key: string | number): Value | undefined {
     if (typeof key === 'number' || !Array.isArray(value)) return getField(value, key);

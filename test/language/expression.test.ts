@@ -171,6 +171,14 @@ describe('mistakes', () => {
     ])('%s fails when run', (source, message) => expect(() => evaluate(source, DATA)).toThrow(message));
 });
 
+test.each([
+    '"2026-01-01T10:00:00+02:00" < "2026-01-01T09:00:00Z"',
+    '"2026-01-01T10:00:00+01:00" <= "2026-01-01T09:00:00Z"',
+    '"2026-01-01T09:00:00Z" < "2026-01-01T09:00:00.5Z"',
+    '"2026-01-01T09:00:00.123Z" < "2026-01-01T09:00:00.1239Z"',
+    'max(["2026-01-01T10:00:00+02:00", "2026-01-01T09:00:00Z"]) = "2026-01-01T09:00:00Z"',
+])('times in text are ordered as instants: %s', (source) => expect(evaluate(source)).toBe('true'));
+
 describe('limits', () => {
     test.each([
         ['length', `"${'a'.repeat(20_000)}"`, 'longer than'],
@@ -183,6 +191,22 @@ describe('limits', () => {
     });
 
     test.each([
+        'count(rows)',
+        'is empty(rows)',
+        'find(rows, r => true)',
+        'some(rows, r => true)',
+        'slice(rows, 0, 1)',
+        'json get(rows, "[0]")',
+        'count(as list(rows))',
+        '0 in rows',
+        'starts with(text, "a")',
+    ])('%s costs what it visits, and not the size of its argument', (source) => {
+        const scope = scopeOf({ rows: Array.from({ length: 15_000 }, (_, n) => n), text: 'a'.repeat(100_000) });
+        expect(compileExpression(`map(rows, row => ${source})`, ANY_NAME)(scope)).toHaveLength(15_000);
+    });
+
+    test.each([
+        'count(items, x => count(items, y => true) > 0)',
         'pad left("", 1e12)',
         'map(items, x => text)',
         'replace(text, "a", text)',

@@ -59,14 +59,47 @@ test.each([
     ['books[?(@.id == 9007199254740993)].n', '[1]'],
     ['books[?(@.n == $.limit)].n', '[2]'],
     ["books[?(@.isbn == 'x]')].n", '[2]'],
-    ['books[?(@.isbn)].n', '[2]'],
-    ['books[?(!@.sold)].n', '[1,"3"]'],
+    ['books[?@.isbn].n', '[2]'],
+    ['books[?(@.sold != true)].n', '[1,"3"]'],
     ['books[?(@.a.b.c > 1)]', '[]'],
     ['books[?(@.n * 2 > 3)].n', '[2]'],
     ['books[?(@.tags.length > 0)].n', '[1]'],
     ['books[?count(json get(@, "tags[?@ = \'a\']")) = 1].n', '[1]'],
     ['$..[?(@.price < 9)].n', '[2]'],
 ])('the path %j gives a list, however many match', (path, result) => expect(select(path)).toBe(result));
+
+describe('a path means what RFC 9535 says', () => {
+    const ROWS = '[{"n":1,"v":null},{"n":2,"v":false},{"n":3},{"n":4,"v":"a/b"},{"n":5,"v":[7]},{"n":6,"v":{"0":7}}]';
+
+    test.each([
+        ['@.v', '[1,2,4,5,6]'],
+        ['!@.v', '[3]'],
+        ['(@.v || @.w) && @.n < 3', '[1,2]'],
+        ['@.v == null', '[1]'],
+        ['@.v != null', '[2,3,4,5,6]'],
+        ['(@.v ?? null) == null', '[1,3]'],
+        ['@.v >= false', '[2]'],
+        ['@.v <= @.w', '[3]'],
+        ['@.v[-1] == 7 || @.v[0] == 7', '[5]'],
+        ["@.v['0'] == 7", '[6]'],
+        [String.raw`@.v == 'a\/b'`, '[4]'],
+        [String.raw`@.n == 4 && matches(@.v, '\bb')`, '[4]'],
+    ])('in the filter %s', (filter, result) => expect(select(`$[?${filter}].n`, ROWS)).toBe(result));
+
+    test('in brackets', () => {
+        expect(select(String.raw`['a\/b\f']`, String.raw`{"a/b\f":1}`)).toBe('1');
+        expect([select('[0]', '{"0":1}'), select("['0']", '[1]')]).toEqual([undefined, undefined]);
+    });
+
+    test.each([
+        ['$[?(@.active)]', '== true'],
+        ['$[?(!@.active && @.n > 1)]', '== true'],
+        ['$[?(@.email != null)]', '?? null'],
+        ['$[?count(@.tags) > 1]', '.length'],
+    ])('or, as %s, is refused with what to write', (path, cure) => {
+        expect(mistakeOf(() => compilePath(path)).message).toContain(cure);
+    });
+});
 
 test.each(['0', 'false', '""', 'null'])('a root of %s is a value like any other', (json) => {
     expect([select('', json), select('$.*', json)]).toEqual([json, '[]']);

@@ -2,13 +2,15 @@ import type { Scope } from '../scope';
 import type { Value } from '../value';
 import type { Context, Evaluate } from './context';
 import { Duration } from './duration';
-import { FILTER_OPERATIONS, isTrue, type Operation, OPERATIONS } from './operators';
+import { compileComparison, compileTest } from './filter';
+import { isTrue, type Operation, OPERATIONS } from './operators';
 import { originalTextOf } from './references';
 import type { Node, NodeOf, Operator } from './syntax';
 
 export function compileCondition(node: Node, who: string, context: Context): (scope: Scope) => boolean {
+    if (context.filter !== undefined) return compileTest(node, context);
     const read = context.compile(node, context);
-    return context.inFilter ? (scope) => (read(scope) ?? false) !== false : (scope) => isTrue(read(scope), who);
+    return (scope) => isTrue(read(scope), who);
 }
 
 /** Whether the node is known at load to give text, which makes `+` join rather than add. */
@@ -32,10 +34,12 @@ export function compileBinary(node: NodeOf<'binary'>, context: Context): Evaluat
         const second = compileCondition(node.right, `"${operator}"`, context);
         return operator === 'and' ? (scope) => first(scope) && second(scope) : (scope) => first(scope) || second(scope);
     }
+    const comparison = context.filter === undefined ? undefined : compileComparison(node, context);
+    if (comparison !== undefined) return comparison;
     const [left, right] = [context.compile(node.left, context), context.compile(node.right, context)];
     if (operator === '??') return (scope) => left(scope) ?? right(scope);
     const joins = operator === '+' && isText(node);
-    const operate = joins ? joinOrShift : (context.inFilter ? FILTER_OPERATIONS : OPERATIONS)[operator];
+    const operate = joins ? joinOrShift : OPERATIONS[operator];
     const [leftText, rightText] = [originalTextOf(node.left, context), originalTextOf(node.right, context)];
     if (!TEXT_OPERATORS.includes(operator) || (leftText === undefined && rightText === undefined)) {
         return (scope) => operate(left(scope), right(scope));

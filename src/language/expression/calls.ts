@@ -50,12 +50,12 @@ export function compileCall(node: NodeOf<'call'>, context: Context): Evaluate {
 }
 
 function compileArgument(node: Node, parameter: Parameter<unknown>, called: string, context: Context): Argument {
-    const { name, wants, convert, prepare, needsOriginal, whenNull } = parameter;
+    const { name, wants, convert, prepare, needsOriginal, whenNull, isUnscanned = false } = parameter;
     const demand = `${called}() needs ${wants} for "${name}"`;
     if (convert === undefined && node.type === 'lambda') return compileLambda(node, context);
     const accept = (value: Value): unknown => {
         if (value === null && whenNull !== 'keep') return whenNull === 'omit' ? undefined : NO_RESULT;
-        spendOnReading(value);
+        if (!isUnscanned) spendOnReading(value);
         const converted = convert?.(value, called);
         if (converted !== undefined) return converted;
         return fail(`${demand}, not ${typeof value === 'string' ? 'this text' : kindOf(value)}.`);

@@ -40,8 +40,22 @@ export function conversionHint(left: Value, right: Value): string {
     return isMixed ? ' Convert the text with number(…).' : '';
 }
 
+const TIMESTAMP = /^\d{4}-\d\d-\d\dT[\d:]+(?:\.\d{1,3}(\d*))?(Z|[+-][\d:]+)?$/;
+
+/** The order of two ISO 8601 times whose texts may give another: by their offsets, or their fractions. */
+function compareTimestamps(left: Value, right: Value): number | undefined {
+    if (typeof left !== 'string' || typeof right !== 'string' || left[10] !== 'T') return undefined;
+    const [first, second] = [TIMESTAMP.exec(left), TIMESTAMP.exec(right)];
+    if (first === null || second === null || (left.length === right.length && first[2] === second[2])) return undefined;
+    spend(ITEM);
+    const [start, end] = [parseDate(left), parseDate(right)];
+    // A date holds only milliseconds.
+    return start && end && (start.time - end.time || Number(`0.${first[1] ?? ''}`) - Number(`0.${second[1] ?? ''}`));
+}
+
 export function compare(left: Value, right: Value, who: string): number {
     return (
+        compareTimestamps(left, right) ??
         tryCompare(left, right) ??
         fail(`${who} cannot compare ${kindOf(left)} with ${kindOf(right)}.${conversionHint(left, right)}`)
     );

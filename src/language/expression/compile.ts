@@ -7,14 +7,15 @@ import { setField, type ValueRecord } from '../value';
 import { compileBinary, compileCondition } from './binary';
 import { compileCall } from './calls';
 import type { Context, Evaluate } from './context';
+import { refuseNodeCount } from './filter';
 import { fieldNameOf } from './functions/parameters';
 import { negate } from './operators';
 import { Parser } from './parser';
 import { compileMember, compileName } from './references';
 import { DEEPEST, type Node, type NodeOf, TOO_DEEP } from './syntax';
 
-export function contextOf(names: Names, inFilter = false): Context {
-    return { names, variables: new Map(), inFilter, depth: 0, compile, compileFilter };
+export function contextOf(names: Names, filter?: Context['filter']): Context {
+    return { names, variables: new Map(), filter, depth: 0, compile, compileFilter };
 }
 
 export function compile(node: Node, outer: Context): Evaluate {
@@ -50,6 +51,7 @@ export function compile(node: Node, outer: Context): Evaluate {
             return (scope) => (holds(scope) ? whenTrue(scope) : whenFalse(scope));
         }
         case 'call':
+            if (context.filter !== undefined) refuseNodeCount(node);
             return compileCall(node, context);
         case 'lambda':
             throw new SourceError('This argument takes a value, not "=>".', node.offset);
@@ -73,10 +75,20 @@ function compileObject(node: NodeOf<'object'>, context: Context): Evaluate {
 
 const FILTER_NAMES = namesOf(['@', '$']);
 
+function isParenthesised(scanner: Scanner): boolean {
+    const start = scanner.offset;
+    if (!scanner.accept('(')) return false;
+    new Parser(scanner).expression();
+    const isWhole = scanner.accept(')') && scanner.peek(/[,\]]/y) !== undefined;
+    scanner.offset = start;
+    return isWhole;
+}
+
 /** The condition of `[?(…)]` in a path. An item that it cannot be computed for does not match. */
 export function compileFilter(scanner: Scanner): Filter {
     const start = scanner.offset;
-    const holds = compileCondition(new Parser(scanner).expression(), 'A filter', contextOf(FILTER_NAMES, true));
+    const context = contextOf(FILTER_NAMES, isParenthesised(scanner) ? 'parenthesised' : 'bare');
+    const holds = compileCondition(new Parser(scanner).expression(), 'A filter', context);
     const cost = 2 * ITEM + scanner.offset - start;
     return (item, root) => {
         spend(cost);

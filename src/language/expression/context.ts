@@ -15,8 +15,8 @@ export interface Context {
     readonly names: Names;
     /** By their names in lower case. */
     readonly variables: ReadonlyMap<string, Cell>;
-    /** Within a path's filter, where `[?(@.isbn)]` asks whether there is one. */
-    readonly inFilter: boolean;
+    /** Set within a path's filter, by how that is written: `[?@.a]` or `[?(@.a)]`. */
+    readonly filter: 'bare' | 'parenthesised' | undefined;
     readonly depth: number;
     readonly compile: (node: Node, context: Context) => Evaluate;
     readonly compileFilter: FilterCompiler;

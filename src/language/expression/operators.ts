@@ -1,7 +1,7 @@
-import { ITEM, LimitError, spend, spendOnKeeping, spendOnReading } from '../budget';
+import { ITEM, LimitError, spend, spendOnKeeping } from '../budget';
 import { toText } from '../json';
 import { isNumeric, isRecord, kindOf, type Value } from '../value';
-import { asDate, compare, conversionHint, equals, tryCompare, unwrapText } from './compare';
+import { asDate, compare, conversionHint, equals, unwrapText } from './compare';
 import { addDuration, DateTime } from './date-time';
 import * as decimal from './decimal';
 import { Duration } from './duration';
@@ -77,44 +77,39 @@ function concatenate(left: Value, right: Value): Value {
 }
 
 export function isIn(item: Value, collection: Value): boolean {
-    spendOnReading(collection);
-    if (Array.isArray(collection)) return collection.some((other) => equals(item, other));
+    if (Array.isArray(collection)) {
+        const index = collection.findIndex((other) => equals(item, other));
+        spend(index < 0 ? collection.length : index);
+        return index >= 0;
+    }
     if (collection === null) return false;
     if (!isRecord(collection)) fail(`"in" needs a list or an object on its right, not ${kindOf(collection)}.`);
     spend(ITEM);
     return item !== null && Object.hasOwn(collection, toText(item));
 }
 
-function ordering(symbol: string, holds: (order: number) => boolean, isLenient: boolean): Operation {
+function ordering(symbol: string, holds: (order: number) => boolean): Operation {
     const who = `"${symbol}"`;
-    if (isLenient) return (left, right) => holds(tryCompare(left, right) ?? NaN);
     return (left, right) => left !== null && right !== null && holds(compare(left, right, who));
 }
 
-function operations(isLenient: boolean): Record<Exclude<Operator, 'and' | 'or' | '??'>, Operation> {
-    return {
-        '=': equals,
-        '!=': (left, right) => !equals(left, right),
-        '<': ordering('<', (order) => order < 0, isLenient),
-        '<=': ordering('<=', (order) => order <= 0, isLenient),
-        '>': ordering('>', (order) => order > 0, isLenient),
-        '>=': ordering('>=', (order) => order >= 0, isLenient),
-        in: isIn,
-        'not in': (left, right) => !isIn(left, right),
-        '+': arithmetic('+', decimal.add, sum),
-        '-': arithmetic('-', decimal.subtract, difference),
-        '++': concatenate,
-        '*': arithmetic('*', decimal.multiply, product),
-        '/': arithmetic('/', decimal.divide, ratio),
-        '%': arithmetic('%', decimal.remainder),
-        '**': arithmetic('**', decimal.power),
-    };
-}
-
-export const OPERATIONS = operations(false);
-
-/** In a path's filter, values of different types simply do not match. */
-export const FILTER_OPERATIONS = operations(true);
+export const OPERATIONS: Readonly<Record<Exclude<Operator, 'and' | 'or' | '??'>, Operation>> = {
+    '=': equals,
+    '!=': (left, right) => !equals(left, right),
+    '<': ordering('<', (order) => order < 0),
+    '<=': ordering('<=', (order) => order <= 0),
+    '>': ordering('>', (order) => order > 0),
+    '>=': ordering('>=', (order) => order >= 0),
+    in: isIn,
+    'not in': (left, right) => !isIn(left, right),
+    '+': arithmetic('+', decimal.add, sum),
+    '-': arithmetic('-', decimal.subtract, difference),
+    '++': concatenate,
+    '*': arithmetic('*', decimal.multiply, product),
+    '/': arithmetic('/', decimal.divide, ratio),
+    '%': arithmetic('%', decimal.remainder),
+    '**': arithmetic('**', decimal.power),
+};
 
 export function negate(value: Value): Value {
     if (value === null) return null;

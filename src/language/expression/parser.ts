@@ -16,6 +16,8 @@ const UNARY = PRECEDENCE.length;
 /** Reads one expression and stops at the first thing that cannot continue it. */
 export class Parser {
     private depth = 0;
+    /** How many calls are open. In a pattern, `\b` is no backspace. */
+    private calls = 0;
 
     public constructor(private readonly scanner: Scanner) {}
 
@@ -94,7 +96,10 @@ export class Parser {
         if (scanner.accept('$(')) throw new SourceError('In an expression, write a name without "$(" and ")".', offset);
         const called = this.functionName();
         if (called !== undefined) {
-            return { type: 'call', offset, name: called, args: this.sequence(')', () => this.argument()) };
+            this.calls++;
+            const args = this.sequence(')', () => this.argument());
+            this.calls--;
+            return { type: 'call', offset, name: called, args };
         }
         const name = scanner.accept('@') ? '@' : scanner.take(tokens.NAME)?.[0];
         if (name === undefined) throw scanner.unexpected('a value');
@@ -108,7 +113,7 @@ export class Parser {
         const constant = scanner.take(tokens.CONSTANT)?.[0].toLowerCase();
         if (constant !== undefined) return constant === 'null' ? null : constant === 'true';
         const period = scanner.take(tokens.DURATION)?.[0];
-        if (period === undefined) return scanner.takeText();
+        if (period === undefined) return scanner.takeText(this.calls > 0);
         const duration = parseDuration(period);
         if (duration === undefined) throw new SourceError(`${period} is not a duration like P1Y2M3DT4H5M6S.`, offset);
         return duration;

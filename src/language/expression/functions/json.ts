@@ -38,7 +38,7 @@ function readComputedPath(source: Value): Selection | undefined {
     return definiteKeys(steps) && compileSteps(steps);
 }
 
-const json = parameterKind('JSON', readJson, { needsOriginal: isText })('json');
+const json = parameterKind('JSON', readJson, { needsOriginal: isText, isUnscanned: true })('json');
 const path = parameterKind('a path in quotes, or a computed one of names and indexes', readComputedPath, {
     prepare: (source, context) => compileSteps(parsePath(source, context.compileFilter)),
 })('path');

@@ -1,9 +1,9 @@
-import { ITEM, spend, spendOnKeeping } from '../../budget';
+import { ITEM, spend, spendOnKeeping, spendOnReading } from '../../budget';
 import { setField, type Value } from '../../value';
 import { compare, identityOf } from '../compare';
 import { isTrue } from '../operators';
 import { defineFunction } from './define';
-import { anything, fieldNameOf, integer, type Lambda, lambda, list, oneOf, optional } from './parameters';
+import { anything, fieldNameOf, integer, type Lambda, lambda, list, oneOf, optional, unscanned } from './parameters';
 
 export const itself: Lambda = (item) => {
     spend(ITEM);
@@ -55,7 +55,7 @@ export const listFunctions = [
     defineFunction({
         name: 'map',
         description: 'A list of what the lambda gives for each item.',
-        takes: [list('list'), lambda('lambda')],
+        takes: [unscanned(list('list')), lambda('lambda')],
         run: (items, change) => items.map((item, index) => spendOnKeeping(change(item, index))),
         examples: [
             ['map([{id: 1}, {id: 2}], x => x.id)', '[1,2]'],
@@ -65,28 +65,28 @@ export const listFunctions = [
     defineFunction({
         name: 'filter',
         description: 'The items for which the lambda is true.',
-        takes: [list('list'), lambda('lambda')],
+        takes: [unscanned(list('list')), lambda('lambda')],
         run: (items, test) => items.filter(holds(test, 'filter')),
         examples: [['filter([1, 5, null, 9], x => x > 2)', '[5,9]']],
     }),
     defineFunction({
         name: 'find',
         description: 'The first item for which the lambda is true, or null.',
-        takes: [list('list'), lambda('lambda')],
+        takes: [unscanned(list('list')), lambda('lambda')],
         run: (items, test) => items.find(holds(test, 'find')),
         examples: [['find([1, 5, 9], x => x > 2)', '5']],
     }),
     defineFunction({
         name: 'some',
         description: 'Whether the lambda is true for at least one item.',
-        takes: [list('list'), lambda('lambda')],
+        takes: [unscanned(list('list')), lambda('lambda')],
         run: (items, test) => items.some(holds(test, 'some')),
         examples: [['some([1, 5], x => x > 2)', 'true']],
     }),
     defineFunction({
         name: 'every',
         description: 'Whether the lambda is true for all items.',
-        takes: [list('list'), lambda('lambda')],
+        takes: [unscanned(list('list')), lambda('lambda')],
         run: (items, test) => items.every(holds(test, 'every')),
         examples: [['every([1, 5], x => x > 2)', 'false']],
     }),
@@ -125,8 +125,12 @@ export const listFunctions = [
     defineFunction({
         name: 'slice',
         description: 'The items from one index up to, but without, another. Indexes count from 0, as in `list[0]`.',
-        takes: [list('list'), integer('start'), optional(integer('end'))],
-        run: (items, start, end) => items.slice(start, end),
+        takes: [unscanned(list('list')), integer('start'), optional(integer('end'))],
+        run: (items, start, end) => {
+            const part = items.slice(start, end);
+            spendOnReading(part);
+            return part;
+        },
         examples: [
             ['slice([1, 2, 3], 0, 2)', '[1,2]'],
             ['slice([1, 2, 3], -1)', '[3]'],
@@ -142,7 +146,7 @@ export const listFunctions = [
     defineFunction({
         name: 'as list',
         description: 'A list as it is, null as an empty list, and anything else as a list of one.',
-        takes: [anything('value')],
+        takes: [unscanned(anything('value'))],
         run: (value) => (Array.isArray(value) ? value : [value].filter((item) => item !== null)),
         examples: [
             ['as list("a")', '["a"]'],

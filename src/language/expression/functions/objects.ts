@@ -2,7 +2,7 @@ import { ITEM, spend, spendOnKeeping } from '../../budget';
 import { getField, isRecord, kindOf, setField, type Value, type ValueRecord } from '../../value';
 import { fail } from '../failure';
 import { defineFunction } from './define';
-import { anything, fieldNameOf, list, object, parameterKind, present } from './parameters';
+import { anything, fieldNameOf, list, object, parameterKind, present, unscanned } from './parameters';
 
 const fieldNames = parameterKind(
     'a name or a list of names',
@@ -52,10 +52,10 @@ function dropNulls(value: Value): Value {
 }
 
 function isEmpty(value: Value): boolean {
-    const items = isRecord(value) ? Object.keys(value) : value;
-    if (!Array.isArray(items)) return items === null || items === '';
-    spend(items.length * ITEM);
-    return items.length === 0;
+    if (!isRecord(value)) return Array.isArray(value) ? value.length === 0 : value === null || value === '';
+    const { length } = Object.keys(value);
+    spend(length * ITEM);
+    return length === 0;
 }
 
 export const objectFunctions = [
@@ -120,7 +120,7 @@ export const objectFunctions = [
     defineFunction({
         name: 'is empty',
         description: 'Whether the value is null, or is text, a list or an object with nothing in it.',
-        takes: [anything('value')],
+        takes: [unscanned(anything('value'))],
         run: isEmpty,
         examples: [
             ['is empty([])', 'true'],

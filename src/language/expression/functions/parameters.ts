@@ -23,6 +23,8 @@ export interface Parameter<Type> {
     readonly whenNull?: 'keep' | 'omit';
     readonly isOptional?: boolean;
     readonly repeats?: boolean;
+    /** The function does not go through all of the value, and pays for what it does visit. */
+    readonly isUnscanned?: boolean;
 }
 
 export function parameterKind<Type>(
@@ -35,6 +37,10 @@ export function parameterKind<Type>(
 
 export function optional<Type>(parameter: Parameter<Type>): Parameter<Type | undefined> {
     return { ...parameter, isOptional: true, whenNull: 'omit' };
+}
+
+export function unscanned<Type>(parameter: Parameter<Type>): Parameter<Type> {
+    return { ...parameter, isUnscanned: true };
 }
 
 /** Numbers, booleans and dates have one obvious text; lists and objects do not. */

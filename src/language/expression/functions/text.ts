@@ -4,7 +4,7 @@ import { kindOf } from '../../value';
 import { fail } from '../failure';
 import { isIn } from '../operators';
 import { defineFunction, type FunctionDefinition } from './define';
-import { anything, asText, integer, list, optional, original, text } from './parameters';
+import { anything, asText, integer, list, optional, original, text, unscanned } from './parameters';
 
 const SURROGATE = /[\uD800-\uDFFF]/;
 
@@ -93,14 +93,14 @@ export const textFunctions = [
     defineFunction({
         name: 'starts with',
         description: 'Whether the text begins with the part.',
-        takes: [text('text'), text('part')],
+        takes: [unscanned(text('text')), text('part')],
         run: (whole, part) => whole.startsWith(part),
         examples: [['starts with("DK123", "DK")', 'true']],
     }),
     defineFunction({
         name: 'ends with',
         description: 'Whether the text ends with the part.',
-        takes: [text('text'), text('part')],
+        takes: [unscanned(text('text')), text('part')],
         run: (whole, part) => whole.endsWith(part),
         examples: [['ends with("scan.pdf", ".png")', 'false']],
     }),

@@ -4,9 +4,12 @@ import { add, divide, type Numeric } from '../decimal';
 import { fail } from '../failure';
 import { defineFunction, type FunctionDefinition } from './define';
 import { holds, itself } from './lists';
-import { type Lambda, lambda, list, optional, type Parameter } from './parameters';
+import { type Lambda, lambda, list, optional, type Parameter, unscanned } from './parameters';
 
-const takes: [Parameter<Value[]>, Parameter<Lambda | undefined>] = [list('list'), optional(lambda('lambda'))];
+const takes: [Parameter<Value[]>, Parameter<Lambda | undefined>] = [
+    unscanned(list('list')),
+    optional(lambda('lambda')),
+];
 
 function valuesOf(items: Value[], pick: Lambda = itself): Value[] {
     return items.map(pick).filter((value) => value !== null);
