@@ -112,7 +112,7 @@ describe('activities', () => {
         renamed: { effect: 'e', into: '__proto__' },
     };
     const start = () =>
-        echoing({ cvr: '$(cvr)', note: '$(note)', was: '$(this)' }, { parameters: ['cvr', 'note?'] }, { activities });
+        echoing({ cvr: '$(cvr)', note: '$(note)', was: '$(this?)' }, { parameters: ['cvr', 'note?'] }, { activities });
 
     test('read the case, and store the value in their own field with every other digit kept', async () => {
         const body = '{"customer":{"ids":[1,9007199254740993]},"user":{"name":"n"},"price":1.10,"lookup":"old"}';

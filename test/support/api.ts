@@ -31,7 +31,7 @@ export async function startApi(answers: Handler | Answer | Answer[] = { json: {}
     const server = createServer(async (incoming, response) => {
         const bytes = await buffer(incoming).catch(() => Buffer.alloc(0));
         const { method = '', url = '', headers } = incoming;
-        const query = Object.fromEntries(new URL(url, 'http://api').searchParams);
+        const query = Object.fromEntries(new URLSearchParams(url.replace(/^[^?]*/, '')));
         const request = { method, url, path: url.split('?')[0]!, query, headers, body: bytes.toString(), bytes };
         const next = list[Math.min(requests.push(request), list.length) - 1]!;
         const answer = typeof next === 'function' ? await next(request, response) : next;

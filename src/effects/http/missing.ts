@@ -51,6 +51,8 @@ export function markedOptional({ source }: Placeholder): string {
 export function required(placeholder: Placeholder, place: string, gap: Gap, context: Declared): Placeholder {
     if (placeholder.isOptional === true || placeholder.origin !== 'message') return placeholder;
     const optional = optionalNames(placeholder, context);
+    // The previous effect's reason selects nothing, and most messages have none.
+    if (placeholder.name === 'error' && !context.parameters.some(({ name }) => name === 'error')) return placeholder;
     if (optional.length > 0 && placeholder.name !== undefined && placeholder.isPart !== true) return placeholder;
     const read = (scope: Scope): Value | undefined => {
         const value = placeholder.read(scope);
