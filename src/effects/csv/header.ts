@@ -60,6 +60,7 @@ function areMostWider(rows: readonly Row[], width: number): boolean {
 /** A title may hold a column's name too. */
 function amongNamed(named: readonly Row[], rows: readonly Row[]): HeaderGuess {
     const header = named.find((row) => !isLone(row)) ?? named[0];
+    if (header === undefined) return { position: 0 };
     const rival = rowsBelow(header, named).find(
         (row) => !hasFigure(row) && (row.filled > header.filled || hasFigure(header) || headsFigures(row, rows)),
     );
