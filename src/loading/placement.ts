@@ -1,10 +1,13 @@
+import { EffectError } from '../base/errors';
 import { suggest } from '../base/suggest';
 import { type ActivityDefinition, type RouteName, ROUTES, ROUTE_KEYS } from '../config/effect';
 import { findKey } from '../config/normalise';
 import type { Site } from '../config/site';
 import { toText } from '../language/json';
-import { ANY_NAME, namesOf } from '../language/scope';
-import type { Value } from '../language/value';
+import { ANY_NAME, namesOf, type Reader } from '../language/scope';
+import { compileStructure } from '../language/structure';
+import { type Placeholder, Template, type TemplatePart } from '../language/template';
+import { isAbsent, type Value } from '../language/value';
 import type { Effect, Placement, Routes } from '../runtime/running/effect';
 import type { Binding } from '../runtime/running/parameters';
 
@@ -34,6 +37,32 @@ export function placeEffect(effect: Effect): Placement {
     };
 }
 
+/** `"user-$(id)"` with no id would still be a text, and so pass for a value. */
+function compileBinding(parameter: string, shape: Value, site: Site): Reader {
+    const required = (placeholder: Placeholder): Placeholder => ({
+        ...placeholder,
+        read(scope): Value {
+            const value = placeholder.read(scope);
+            if (!isAbsent(value)) return value;
+            const fix = `Write ${placeholder.source.slice(0, -1)}?) to go without it.`;
+            throw new EffectError(
+                'input',
+                `The parameter "${parameter}" needs ${placeholder.source}, which has no value. ${fix}`,
+            );
+        },
+    });
+    return compileStructure(shape, (source, path) => {
+        const template = site.at(...path).template(source);
+        if (template.whole !== undefined) return template;
+        const isRequired = (part: TemplatePart): part is Placeholder =>
+            typeof part === 'object' && part.origin === 'message' && part.isOptional !== true && part.name !== 'error';
+        return new Template(
+            source,
+            template.parts.map((part) => (isRequired(part) ? required(part) : part)),
+        );
+    });
+}
+
 export function placeActivity(id: string, activity: ActivityDefinition, site: Site, effect: Effect): Placement {
     const base = placeEffect(effect);
     const declared = namesOf([...base.declared]);
@@ -41,7 +70,7 @@ export function placeActivity(id: string, activity: ActivityDefinition, site: Si
     for (const [written, value] of Object.entries(activity.parameters as Record<string, Value>)) {
         const place = site.at('parameters', written).withNames(ANY_NAME);
         const name = declared.resolve(written);
-        if (name !== undefined) bindings.set(name, { source: toText(value), read: place.structure(value) });
+        if (name !== undefined) bindings.set(name, { source: toText(value), read: compileBinding(name, value, place) });
         else if (!isRouteKey(written)) {
             const known = [...base.declared, ...Object.values(ROUTE_KEYS)];
             place.error(`"${effect.id}" has no parameter "${written}".${suggest(written, known)}`, 'key');

@@ -138,3 +138,20 @@ describe('activities', () => {
         expect(worker.api.requests).toEqual([]);
     });
 });
+
+test("an activity's text with a missing value is refused, unless that value is marked", async () => {
+    const { effects } = oneEffect('Const', { message: '$(owner)' }, { parameters: ['owner'] });
+    const activity = (owner: string) => ({ effect: 'e', parameters: { owner } });
+    const worker = await startEffects({
+        effects,
+        activities: { strict: activity('user-$(customer.id)'), lax: activity('user-$(customer.id?)') },
+    });
+    expect((await worker.call('strict', { customer: {} })).headers).toMatchObject({
+        'result-code': '1006',
+        'effect-reason': expect.stringContaining('needs $(customer.id)'),
+    });
+    expect([
+        (await worker.call('strict', { customer: { id: 7 } })).json.strict,
+        (await worker.call('lax')).json.lax,
+    ]).toEqual(['user-7', 'user-']);
+});

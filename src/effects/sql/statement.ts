@@ -56,8 +56,12 @@ function refusing(read: Reader, isBad: (value: Value | undefined) => boolean, me
 }
 
 /** `NOT IN ($(ids))` with no ids would read, or delete, everything. */
-function listReader({ read, name, source }: Placeholder, isNegated: boolean, { optional }: StatementOptions): Reader {
-    if (!isNegated || optional.has(name)) return read;
+function listReader(
+    { read, name, source, isOptional }: Placeholder,
+    isNegated: boolean,
+    { optional }: StatementOptions,
+): Reader {
+    if (!isNegated || isOptional === true || optional.has(name)) return read;
     return refusing(
         read,
         (value) => Array.isArray(value) && value.length === 0,
@@ -66,10 +70,16 @@ function listReader({ read, name, source }: Placeholder, isNegated: boolean, { o
 }
 
 /** Inside a written pattern, a value stands for itself. */
-function literalReader({ read, name, source }: Placeholder, { escape }: Pattern, options: StatementOptions): Reader {
+function literalReader(
+    { read, name, source, isOptional }: Placeholder,
+    { escape }: Pattern,
+    options: StatementOptions,
+): Reader {
     const message = `${source} is empty, so its pattern could match every row. To allow that, use an optional parameter.`;
     const checked =
-        options.readOnly || options.optional.has(name) ? read : refusing(read, (value) => value === '', message);
+        options.readOnly || isOptional === true || options.optional.has(name)
+            ? read
+            : refusing(read, (value) => value === '', message);
     return (scope) => {
         const value = checked(scope);
         return isAbsent(value) ? value : escape(plainText(value));
