@@ -2,6 +2,7 @@ import OnRepeatException from '@orchesty/nodejs-sdk/dist/lib/Exception/OnRepeatE
 import type CurlSender from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/CurlSender';
 import AProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/AProcessDto';
 import { EffectError, messageOf } from '../base/errors';
+import { TransportError } from '../http/types';
 import type { Attachment } from '../runtime/pipelines/attachment';
 import { pipelineMiddleware } from '../runtime/pipelines/middleware';
 import {
@@ -31,6 +32,8 @@ export type ProcessAction = (dto: AProcessDto) => unknown;
 interface Response extends Message {
     readonly headers: MessageHeaders;
     readonly items?: readonly Item[];
+    /** It threw because a request got no answer. */
+    readonly uncertain?: boolean;
 }
 
 export interface HandWrittenNode extends NodeTraits {
@@ -101,7 +104,9 @@ async function call(node: HandWrittenNode, dto: AProcessDto, input: Message, pro
         const result = isA(OnRepeatException, error)
             ? repeatHeaders(error, await node.repeaters().of(input.headers['node-id']))
             : { 'result-code': CODE.trash };
-        return { body: input.body, headers: { ...input.headers, ...result, 'result-message': message } };
+        const cause = error instanceof TransportError ? error : (error as Error | undefined)?.cause;
+        const uncertain = cause instanceof TransportError && cause.stage === 'unanswered';
+        return { body: input.body, uncertain, headers: { ...input.headers, ...result, 'result-message': message } };
     }
 }
 
@@ -120,7 +125,7 @@ async function formerResponse({ progress, host }: Execution): Promise<Response |
     return response;
 }
 
-function resultOf({ isBatch: splits }: HandWrittenNode, { headers, body, items }: Response): Result {
+function resultOf({ isBatch: splits }: HandWrittenNode, { headers, body, items, uncertain }: Response): Result {
     const hops = Math.max(1, countHeader(headers, 'repeat-hops'));
     if (textHeader(headers, 'result-code') === CODE.repeat && hops >= countHeader(headers, 'repeat-max-hops')) {
         // The bridge would trash it now, with no word to the pipeline.
@@ -131,7 +136,7 @@ function resultOf({ isBatch: splits }: HandWrittenNode, { headers, body, items }
     if (code === CODE.repeat || code === CODE.limit) return { kind: 'again', headers, body };
     return {
         kind: 'finished',
-        report: { outcome: code === CODE.trash ? 'fail' : 'ok' },
+        report: { outcome: code === CODE.trash ? 'fail' : 'ok', uncertain },
         description: textHeader(headers, 'result-message'),
         headers,
         body,

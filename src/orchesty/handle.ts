@@ -49,7 +49,7 @@ export async function handle<Dto extends AProcessDto>(
     writeCode(result, delivery.progress, answering);
     if (arrival !== undefined) putProgress(headers, delivery.progress, node, message.headers, () => delivery.id);
     // The limiter brings back the reply's body, which must be the one that came unless a hand-written node gave another.
-    const isTrashed = answering !== undefined && headers['result-code'] === CODE.trash;
+    const isTrashed = 'field' in result && headers['result-code'] === CODE.trash;
     const given =
         result.kind === 'finished'
             ? ((isTrashed ? undefined : result.body) ?? message.body)

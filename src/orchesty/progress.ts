@@ -69,14 +69,27 @@ export function isPacing(sent: Readonly<MessageHeaders>, reply: Readonly<Message
     return paced === true && refusals === parseProgress(sent).refusals;
 }
 
+/** The headers as they were before the server sent their message back, for a node that has thrown. */
+export function beforePostponing(arrived: MessageHeaders): MessageHeaders {
+    if (textHeader(arrived, PROGRESS_HEADER)?.includes('"paused":') !== true) return arrived;
+    const [headers, progress] = [{ ...arrived }, parseProgress(arrived)];
+    resume(headers, progress);
+    return { ...headers, [PROGRESS_HEADER]: JSON.stringify(progress) };
+}
+
+function resume(headers: MessageHeaders, progress: Carried): void {
+    if (progress.paused === undefined) return;
+    // The trash has reset the count of attempts, when there is none.
+    restoreHeaders(headers, headers['repeat-hops'] === undefined ? [LIMITER_KEY] : PAUSED_HEADERS, progress.paused);
+    progress.paused = undefined;
+}
+
 /** Takes the progress off a message that arrives, and undoes what the node's last answer wrote over. */
 export function takeProgress(node: string, headers: MessageHeaders): Carried {
     const progress = parseProgress(headers);
     const item = textHeader(headers, ITEM_HEADER);
     removeHeaders(headers, [PROGRESS_HEADER, ITEM_HEADER]);
-    // The trash has reset the count of attempts, when there is none.
-    const paused = headers['repeat-hops'] === undefined ? [LIMITER_KEY] : PAUSED_HEADERS;
-    if (progress.paused !== undefined) restoreHeaders(headers, paused, progress.paused);
+    resume(headers, progress);
     if (progress.process !== undefined && (item !== undefined || progress.process !== headers['process-id'])) {
         const branch = branchOf(progress, node, item ?? '', headers);
         return { branch, process: branch && textHeader(headers, 'process-id') };
@@ -90,7 +103,7 @@ export function takeProgress(node: string, headers: MessageHeaders): Carried {
     if (progress.overwritten !== undefined) restoreHeaders(headers, REPORT_HEADERS, progress.overwritten);
 
     progress.overwritten &&= undefined;
-    progress.paused &&= undefined;
+
     return progress;
 }
 

@@ -28,6 +28,13 @@ describe.each(['e', 'mine'])('a mask covers what %s says of a failure', (node) =
     test.each<[string, Answer, object]>([
         ['the field', { status: 400, json: { error: 'Unknown', person: { cpr: CPR } } }, {}],
         ["the input's value", { status: 400, json: { error: `Unknown ${CPR}` } }, { cpr: CPR }],
+        ['that value as a key', { status: 400, json: { Unknown: { [CPR]: 1 } } }, { cpr: CPR }],
+        [
+            'a value that the input holds in JSON text',
+            { status: 400, body: `Unknown ${CPR}` },
+            { raw: JSON.stringify({ cpr: CPR }) },
+        ],
+        ['a long value', { status: 400, body: `Unknown ${CPR.repeat(9000)}` }, { cpr: CPR.repeat(9000) }],
         ['the field in XML', { status: 400, body: `<error>Unknown<cpr>${CPR}</cpr></error>` }, {}],
         [
             'the field, on a repeat',
@@ -57,6 +64,11 @@ describe('a routed failure of an activity leaves in its field', () => {
     });
 });
 
+test('a mask covers the reason of a stop that is ok', async () => {
+    const worker = await failing({ json: { cpr: CPR } }, { mask }, { outputs: [{ status: [200], result: 'stop' }] });
+    expect(JSON.stringify((await worker.call('e')).headers)).not.toContain(CPR);
+});
+
 describe('an Exception process', () => {
     const fallback = { on: ['Exception'], recover: true, set: { this: '{price: 0, cpr: 1}' } };
 
@@ -71,6 +83,12 @@ describe('an Exception process', () => {
     test('cannot recover a write that may have happened, or a message that cannot be read', async () => {
         const worker = await failing({ status: 502 }, { fallback });
         expect([(await worker.call('e')).code, (await worker.call('e', 'not json')).code]).toEqual(['1006', '1006']);
+    });
+
+    test("cannot recover a hand-written POST that got no answer, or a stanza's stop", async () => {
+        const dropped = await failing((_, response) => void response.destroy(), { fallback });
+        const stopped = await failing({ status: 400 }, { fallback }, { outputs: [{ status: [400], result: 'stop' }] });
+        expect([(await dropped.call('mine')).code, (await stopped.call('e')).code]).toEqual(['1006', '1006']);
     });
 
     test('in code can recover too, and a redelivery ends the same way', async () => {

@@ -224,3 +224,51 @@ test('a call that outlasts the wait for the store at shutdown is still recorded'
     const second = await startEffects(config, { env: { EFFECTS_STORE: `sqlite:${first.folder}/.data/effects.db` } });
     expect([running.code, (await second.again(running)).body, api.requests.length]).toEqual(['1001', '"paid"', 1]);
 });
+
+test.each([
+    [[{ status: 201 }], [{ status: [200] }, { continuation: 'fail', result: 'repeat' }]],
+    [[{ status: 303, headers: { location: '/receipt' } }, { status: 503 }], [{ status: [503], result: 'repeat' }]],
+])('a write that has happened by %j is not repeated, whatever a stanza asks', async (answers, outputs) => {
+    const worker = await paying(answers, { outputs });
+    expect((await worker.last('on-fail')).code).toBe('1006');
+    expect(worker.api.requests.filter(({ method }) => method === 'POST')).toHaveLength(1);
+});
+
+test('a match decides on the page that a 303 leads to', async () => {
+    const outputs = [{ match: 'this.declined', continuation: 'fail' }, {}];
+    const worker = await paying([{ status: 303, headers: { location: '/receipt' } }, { json: { declined: true } }], {
+        outputs,
+    });
+    expect(ending(await worker.last('on-fail'))[0]).toBe('id-on-fail');
+});
+
+test.each<[string, (Answer | Handler)[], object[]]>([
+    ['is still pending', [{ status: 202 }], [{ status: [202], continuation: 'timeout', result: 'repeat' }]],
+    ['meets a conflict', [{ status: 503 }, { status: 409 }], [{ status: [200] }]],
+    ['is refused after no answer', [DROP, { status: 401 }], [{ status: [401], continuation: 'fail' }]],
+])('an idempotent write that %s keeps its key for a retry', async (_, answers, outputs) => {
+    const worker = await paying(answers, { ...KEYED, outputs });
+    const trashed = await worker.last();
+    await worker.again(trashed);
+    expect([trashed.code, new Set(worker.keys()).size]).toEqual(['1006', 1]);
+});
+
+test('an idempotent write leaves the uncertain list when its retry succeeds', async () => {
+    const worker = await paying([DROP, DROP, DROP, {}], KEYED);
+    const trashed = await worker.last();
+    expect([await worker.listed(), (await worker.again(trashed)).code, await worker.listed()]).toEqual([1, '0', 0]);
+});
+
+test.each<[Answer | Handler, unknown[], number]>([
+    [DROP, UNCERTAIN, 1],
+    [{ status: 402 }, ['1006', 'fail', undefined], 2],
+])('a redelivery inside a pipeline tells the retry what became of the attempt (%#)', async (first, end, keys) => {
+    const api = await startApi([first, { status: 401 }] as Answer[]);
+    const worker = await startEffects({
+        ...oneEffect('Http.Post', { url: api.url }, { ...KEYED, retry: { attempts: 1 } }),
+        processes: { count: { on: ['Exception'], state: { n: '1' } } },
+        pipelines: { p: { processes: ['count'], operations: ['e'] } },
+    });
+    const retried = await worker.again(await worker.deliver((await worker.call('e')).sent));
+    expect([ending(retried), new Set(api.requests.map(({ headers }) => headers.key)).size]).toEqual([end, keys]);
+});

@@ -1,7 +1,9 @@
 import '../../src/orchesty/sdk-ready';
 import BatchProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/BatchProcessDto';
+import OnRepeatException from '@orchesty/nodejs-sdk/dist/lib/Exception/OnRepeatException';
+import { postponed } from '../../src/orchesty/answer';
 import { type Answer, startApi } from '../support/api';
-import { bridgeTo, startEffects } from '../support/worker';
+import { bridgeHeaders, bridgeTo, type NodeReply, startEffects } from '../support/worker';
 import { BUSY, get, handedOn, itemsFor, post } from './support';
 
 /** A worker with the list `e`, the POST `pay`, and `processAction` as the hand-written node `mine`. */
@@ -87,4 +89,15 @@ test("outside a topology, as in the SDK's NodeTester, a hand-written batch answe
     const answer = await container.getBatch('mine').processAction(new BatchProcessDto({ user: 'ann' }));
     expect(Object.keys(answer.getHeaders()).sort()).toEqual(['cursor', 'result-code', 'result-message', 'user']);
     expect(answer.getMessages()).toEqual([{ headers: {}, body: '{"n":1}' }]);
+});
+
+test('a message that the server sent back uses no attempt of a hand-written node that throws', async () => {
+    const worker = await startWith('connector', () => Promise.reject(new OnRepeatException(1, 3)));
+    const headers = postponed({ ...bridgeHeaders(), 'limiter-key': 'ann|crm;60;5' }, 'Busy.');
+    const reply = await worker.again({ code: '1001', headers, sent: { node: 'mine', body: '{}' } } as NodeReply);
+    expect([reply.code, reply.headers['repeat-hops'], reply.headers['limiter-key']]).toEqual([
+        '1001',
+        undefined,
+        'ann|crm;60;5',
+    ]);
 });

@@ -168,3 +168,11 @@ test('a call that hands out no URL is called back by its case', async () => {
     expect((await send(`${worker.urlFor(caseOf(first), 'start', KEY)}&pages=1`)).status).toBe(200);
     expect((await worker.again(first)).json).toEqual({ pages: 1 });
 });
+
+test("an activity whose call fails does not pass on its field's earlier value", async () => {
+    const worker = await startWaits({
+        ...awaiting((await startApi({ status: 404 })).url),
+        activities: { task: { effect: 'start' } },
+    });
+    expect((await worker.call('task', { task: 'earlier' }, {}, ['on-fail'])).json).toEqual({ task: null });
+});

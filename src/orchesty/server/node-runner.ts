@@ -10,6 +10,7 @@ import type { Item } from '../../runtime/running/result';
 import { CODE, SUCCESS_MESSAGE } from '../codes';
 import { isBatch, setHeaders } from '../dto';
 import { identified, identifiedByServer } from '../items';
+import { beforePostponing } from '../progress';
 import { loadSdkConfig } from '../sdk';
 import type { SenderServices } from '../sender';
 import { isA, LONGEST_RESULT_MESSAGE } from '../sender-failure';
@@ -134,7 +135,7 @@ export class NodeRunner {
         const admin = await this.repeaters.of(received.headers['node-id']);
         return this.refuse(
             200,
-            received,
+            { body: received.body, headers: beforePostponing(received.headers) },
             exception.message || 'The node asked for a repeat.',
             repeatHeaders(exception, admin),
         );

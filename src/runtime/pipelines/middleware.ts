@@ -226,7 +226,11 @@ class Operation {
             parsed,
         );
         // What may have happened, or can only go to the trash, is for a stanza or an operator to judge.
-        const isPlainFailure = result.kind === 'finished' && event === 'Exception' && result.report.uncertain !== true;
+        const isPlainFailure =
+            result.kind === 'finished' &&
+            event === 'Exception' &&
+            result.report.uncertain !== true &&
+            result.stop !== true;
         if (isPlainFailure && !this.node.isBatch) message.recovery = 'possible';
         const ended = (): Result => {
             const content = message.content();

@@ -102,9 +102,11 @@ export class EffectNode implements Runnable {
             stanza: verdict.position,
         });
         if (reply.failure?.stage === 'unreadable') return this.unusable(call, reply, reply.failure.reason);
-        if (verdict.mistake !== undefined) return this.unusable(call, reply, verdict.mistake);
-        if (verdict.uncertain && effect.resendable && !progress.unanswered?.includes(name))
-            progress.unanswered = [...(progress.unanswered ?? []), name];
+        if (verdict.mistake !== undefined) {
+            if (reply.status < 300 || reply.redirected) return this.unusable(call, reply, verdict.mistake);
+            const report = { ...this.explain(call, verdict), reason: verdict.mistake };
+            return { kind: 'finished', report: { ...report, outcome: verdict.uncertain ? 'timeout' : 'fail' } };
+        }
 
         const { attempt, refusals } = call.execution;
         const { retry } = effect.definition;
@@ -129,6 +131,7 @@ export class EffectNode implements Runnable {
         }
 
         if (verdict.uncertain) call.execution.listAsUncertain(placement.id, call.message.body, verdict.reason());
+        else if (wasUnanswered && verdict.outcome === 'ok') call.execution.dismissEarlier();
         if (verdict.outcome !== 'ok' && verdict.result !== 'ignore') return this.fail(call, verdict, ending);
         if (verdict.result === 'stop') return { kind: 'finished', report: this.explain(call, verdict), stop: true };
         try {
@@ -165,6 +168,7 @@ export class EffectNode implements Runnable {
             detail: verdict.detail(),
             notes: reply.notes,
             uncertain,
+            unanswered: uncertain && this.effect.resendable,
             tries: this.triesAfter(call),
         };
     }
@@ -172,14 +176,10 @@ export class EffectNode implements Runnable {
     private fail(call: EffectCall, verdict: Verdict, ending: string): Result {
         const { effect, placement } = this;
         if (verdict.hasHappened) return this.unusable(call, verdict.reply, verdict.reason());
-        const { progress, name, tries } = call.execution;
-        if (this.writes && effect.definition.idempotencyHeader !== undefined && verdict.isRefusal) {
-            progress.keys = { ...progress.keys, [name]: tries + 1 };
-            progress.unanswered &&= progress.unanswered.filter((other) => other !== name);
-        }
+        const renewsKey = this.writes && effect.definition.idempotencyHeader !== undefined && verdict.isRefusal;
         const failed: Finished = {
             kind: 'finished',
-            report: this.explain(call, verdict, ending),
+            report: { ...this.explain(call, verdict, ending), renewsKey },
             stop: verdict.result === 'stop',
         };
         // What an earlier pass left in an activity's field must not pass for this one's value.

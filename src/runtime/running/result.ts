@@ -29,6 +29,10 @@ export interface Report {
     readonly uncertain?: boolean;
     /** When the store holds this attempt: the `tries` of the next one, which so needs a new claim. */
     readonly tries?: number;
+    /** This idempotent write may have had its effect, so a later attempt that fails is no refusal. */
+    readonly unanswered?: boolean;
+    /** The API has refused the idempotency key, so the next attempt needs another. */
+    readonly renewsKey?: boolean;
 }
 
 /** The node is done with the message, or with one page of it. */

@@ -101,14 +101,20 @@ export class Verdict {
         const isDoubtful = reply.failure === undefined && !this.isDecided && INCONCLUSIVE_STATUSES.has(reply.status);
         this.isInconclusive =
             effect.phase === 'after' && (isUnanswered || (isDoubtful && effect.core.repeats !== false));
-        const isAnswered = outcome === 'ok' || (this.isDecided && reply.failure === undefined);
+        const isAnswered =
+            outcome === 'ok' ||
+            (this.isDecided &&
+                reply.failure === undefined &&
+                (result !== undefined || (reply.status < 500 && reply.status !== 409)));
         this.uncertain = this.isInconclusive || (wasUnanswered && !isAnswered);
 
         const isOverruled = this.uncertain && !this.isDecided;
-        this.outcome = isOverruled ? 'timeout' : outcome;
+        // A write that has happened is not sent again, whatever a stanza asks.
+        const isSpent = isRepeated && !effect.resendable && this.hasHappened;
+        this.outcome = isOverruled ? 'timeout' : isSpent ? 'fail' : outcome;
         const own = isOverruled && (result === 'ignore' || result === 'stop') ? undefined : result;
         const asked = own ?? (this.outcome === 'ok' ? undefined : this.defaultResult());
-        const mustNotRepeat = this.isInconclusive && !effect.resendable;
+        const mustNotRepeat = isSpent || (this.isInconclusive && !effect.resendable);
         this.result = mustNotRepeat && (asked === 'repeat' || asked === 'limit') ? undefined : asked;
     }
 
@@ -121,7 +127,9 @@ export class Verdict {
     public get hasHappened(): boolean {
         const { effect, reply, stanza } = this;
         if (effect.phase !== 'after' || effect.core.repeats === false || this.uncertain) return false;
-        if (reply.redirected ?? reply.partial) return true;
+        const isMatched =
+            stanza?.match !== undefined && stanza.definition.result === undefined && isSuccess(reply.status);
+        if (reply.redirected ?? reply.partial) return !isMatched;
         const isChosen = stanza !== undefined && (stanza.match !== undefined || stanza.definition.status.length > 0);
         const wasForeseen = (other: Stanza): boolean => covers(other, reply) && outcomeOf(other, reply.status) === 'ok';
         return isSuccess(reply.status) && !isChosen && !effect.stanzas.some(wasForeseen);
@@ -130,7 +138,8 @@ export class Verdict {
     /** Whether the API has said no for good, and would say the same again for this idempotency key. */
     public get isRefusal(): boolean {
         const { failure, status } = this.reply;
-        return failure === undefined && !this.uncertain && status < 500 && status !== 408 && status !== 429;
+        const isFinal = this.outcome === 'fail' && this.result !== 'repeat' && !this.wasUnanswered;
+        return isFinal && failure === undefined && status < 500 && ![408, 409, 429].includes(status);
     }
 
     /** Throws when the transformer does. */

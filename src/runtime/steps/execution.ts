@@ -7,6 +7,7 @@ import {
     type Finished,
     type Interim,
     type Message,
+    type Report,
     type Result,
     STILL_RUNNING,
     Suspension,
@@ -15,6 +16,8 @@ import {
 import type { Delivery, Progress } from './delivery';
 import { Journal, type Memo, Replay } from './journal';
 import type { StateChange } from './states';
+
+const MAX_SETTLED = 50;
 
 /** Takes a message to a result. It may throw; `resultOfError` says what a throw means. */
 export type Handler = (execution: Execution, message: Message) => Promise<Result>;
@@ -174,6 +177,7 @@ export class Execution {
 
         const result = await effect.run(this, message);
         if (result.kind === 'later') this.suspend(result);
+        if ('report' in result && result.report) this.noteAttempt(result.report);
         if (result.kind === 'refused' || result.kind === 'parked') return result;
         if (result.kind !== 'finished') {
             this.count(this.repeats + 1);
@@ -211,6 +215,26 @@ export class Execution {
             (error: unknown) => log.warn(messageOf(error), write),
         );
         this.state.listing = Promise.all([this.state.listing, listed]);
+    }
+
+    /** An idempotent write has succeeded, which settles its earlier attempts that were listed. */
+    public dismissEarlier(): void {
+        const { store, log } = this.host;
+        const keys = Array.from({ length: Math.min(this.tries, MAX_SETTLED) }, (_, back) =>
+            digest(this.id, this.tries - back - 1),
+        );
+        const dismissed = Promise.all(keys.map((key) => store.ledger.dismiss(key))).catch((error: unknown) =>
+            log.warn(messageOf(error)),
+        );
+        this.state.listing = Promise.all([this.state.listing, dismissed]);
+    }
+
+    /** Keeps what the next attempt of this step must know. It is in the report, since that may come from a memo. */
+    public noteAttempt({ unanswered, renewsKey, tries = 0 }: Report): void {
+        const { progress, name } = this;
+        if (unanswered && !progress.unanswered?.includes(name))
+            progress.unanswered = [...(progress.unanswered ?? []), name];
+        if (renewsKey) progress.keys = { ...progress.keys, [name]: tries };
     }
 
     /** Takes this step's write off that list, since it is known to have arrived. */

@@ -108,10 +108,12 @@ export class StartingCall {
     }
 }
 
-function forReplay({ report, stop }: Finished): Finished {
+function forReplay({ report, stop, field, body }: Finished): Finished {
     return {
         kind: 'finished',
         stop,
+        field,
+        body,
         report: { ...report, detail: report.detail?.slice(0, MAX_DETAIL) },
     };
 }
