@@ -35,6 +35,8 @@ export interface Driver {
     readonly host: Host;
     /** Whether to deliver the message again. */
     goesOn(pause: Pause, reply: Message): boolean | Promise<boolean>;
+    /** Whether the list ends here, when one more page would be asked for only to make sure of that. */
+    readonly endsList?: () => boolean;
     /** Takes each item's text as it comes; the ending then holds none. */
     readonly onItem?: (text: string) => void;
 }
@@ -61,6 +63,12 @@ async function pauseOf(
     return parseProgress(headers).running !== undefined ? 'running' : 'waiting';
 }
 
+/** Marks the run in the reply's cursor as finished, if nothing said that it has another page. */
+async function skipProbe({ headers }: Message, cursors: Cursors): Promise<void> {
+    const progress = await cursors.read(textHeader(headers, 'cursor'));
+    if (progress.probing) headers.cursor = await cursors.write({ ...progress, finished: true });
+}
+
 export const parseBody = (text: string): Value => Payload.ofText(text, true, Infinity).value();
 
 /** Delivers a message, and again for as long as the driver says so. Pacing is passed over, since no limiter runs here. */
@@ -75,8 +83,9 @@ export async function drive(
     const cursors = new Cursors(driver.host);
     for (let sent = first; ;) {
         const reply = await caller.call(node, sent);
-        const pause = await pauseOf(node, sent, reply, cursors);
         const code = textHeader(reply.headers, 'result-code');
+        if (node.origin !== 'hand-written' && isPageCode(code) && driver.endsList?.()) await skipProbe(reply, cursors);
+        const pause = await pauseOf(node, sent, reply, cursors);
         if (node.kind === 'batch' && (code === CODE.success || code === CODE.page)) {
             for (const item of JSON.parse(reply.body) as { body: string }[]) onItem(item.body);
         }

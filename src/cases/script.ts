@@ -41,6 +41,11 @@ export class Script {
         return this.replies.length - this.outgoing.length;
     }
 
+    /** Whether a further request would get no reply. */
+    public get isUsedUp(): boolean {
+        return this.unused <= 0 && this.otherwise === NO_REPLY;
+    }
+
     public requests(): Promise<ValueRecord[]> {
         return Promise.all(
             this.outgoing.map(async (sent) => ('request' in sent ? viewOf(sent.request) : sent.preview)),

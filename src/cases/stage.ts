@@ -72,7 +72,8 @@ export class Stage {
             if (pause === 'waiting' && waitMayEnd && (await this.endWait(scene))) return !(waitMayEnd = false);
             return script.unused > 0 && idle === 0;
         };
-        const ending = await drive(caller, node, this.messageOf(scene, node), { host: runtime.host, goesOn });
+        const endsList = (): boolean => script.isUsedUp;
+        const ending = await drive(caller, node, this.messageOf(scene, node), { host: runtime.host, goesOn, endsList });
         if (waitMayEnd)
             throw new EffectError(
                 'input',

@@ -134,6 +134,7 @@ export const effectSchema = z.strictObject({
     idempotent: z.boolean().optional().describe('Whether sending it twice does no harm.'),
     await: z.string().optional().describe('A waiting effect whose callback completes this call.'),
     split: z.string().optional().describe('The path of a list in the value; each item becomes a message.'),
+    where: z.string().optional().describe('An expression over item. Only the items for which it is true go on.'),
     each: z.string().optional().describe('An expression that shapes each item, which it sees as item.'),
     chunk: z.int().min(1).optional().describe('Sends lists of up to this many items, rather than single items.'),
     watermark: watermarkSchema.optional().describe('Remembers how far the last complete run came, as $(watermark).'),

@@ -7,8 +7,8 @@ const selector = (what: string): z.ZodOptional<z.ZodString> =>
 export const pagingSchema = z.strictObject({
     type: z.enum(['page', 'offset', 'cursor', 'nextUrl', 'link', 'lastId']).describe('How the next page is asked for.'),
     start: anyValue().optional().describe('The first position. Default: page 1, offset 0, and no cursor.'),
-    size: z.int().min(1).optional().describe('Items in a full page, as $(size). A shorter page is the last.'),
-    next: selector('Where the next cursor or URL stands; for lastId, the path of the id in an item.'),
+    size: z.int().min(1).optional().describe('The items to ask for in a page, as $(size).'),
+    next: selector('Where the next position or URL stands; for lastId, the path of the id in an item.'),
     total: selector('Where the number of all items stands.'),
     totalPages: selector('Where the number of all pages stands.'),
     more: selector('Where a flag stands that is true while pages remain.'),
@@ -29,8 +29,14 @@ export const watermarkSchema = z.strictObject({
         .number()
         .positive()
         .optional()
-        .describe('Seconds by which $(watermark) lies before the time the last run began. Not with "field".'),
-    key: z.string().optional().describe('A template that tells streams apart. Default: the values of the parameters.'),
+        .describe('Seconds by which $(watermark) lies before the stored time.'),
+    format: z
+        .string()
+        .min(1)
+        .optional()
+        .describe('How a value is written: a date format such as "dd.MM.yyyy", "unix", "number" or "text".'),
+    zone: z.string().optional().describe('The time zone of values that name none. Default: UTC.'),
+    key: z.string().optional().describe('A template that tells streams apart. Default: all that the request reads from the message.'),
 });
 
 export type PagingDefinition = z.output<typeof pagingSchema>;

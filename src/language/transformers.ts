@@ -8,6 +8,7 @@ import type { Payload } from './payload';
 import { defineTransformer, type TransformerDefinition } from './transformer';
 import { Binary, isNumeric, JsonString, kindOf, type Value } from './value';
 import { parseXml } from './xml';
+import { compileXmlPath } from './xml-path';
 
 /** The parsers' errors are clauses, such as "it is not JSON (…)". */
 function read(transformer: string, parse: () => Value): Value {
@@ -63,7 +64,7 @@ export const builtInTransformers: TransformerDefinition[] = [
             })
             .optional(),
         create: ({ expression, arguments: options }) => {
-            const select = compilePath(expression);
+            const select = compileXmlPath(expression, options?.lists);
             return (input) => {
                 const text = input.text();
                 return (

@@ -94,7 +94,7 @@ export function compileEffect(
             ...host,
         }),
     );
-    const list = compileList({ definition, site: site.withNames(replyNames), used, host });
+    const list = compileList({ definition, site: site.withNames(replyNames), used, request: merged, stanzas, host });
     if (created === undefined) return undefined;
 
     const operation = typeof created === 'function' ? { perform: created } : created;

@@ -14,6 +14,8 @@ export interface NodeSummary extends WaitSummary {
     readonly holds: boolean;
     /** Whether it is an after effect, which must not be sent twice. */
     readonly writes?: boolean;
+    /** Whether it has a watermark with no `key`, which two places in topologies would take from each other. */
+    readonly hasUnkeyedWatermark?: boolean;
     readonly application?: string;
 }
 
@@ -47,6 +49,7 @@ export function summarise({ effect, placement, writes }: EffectNode, wait: WaitS
         routes,
         holds: false,
         writes,
+        hasUnkeyedWatermark: effect.definition.watermark && effect.definition.watermark.key === undefined,
         application: effect.application,
         ...wait,
     };

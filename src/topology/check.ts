@@ -176,6 +176,22 @@ export function checkTopology(
     return problems;
 }
 
+/** A topology that is kept in two formats is still one. */
+function* checkWatermarks(own: Topology, others: readonly Topology[], catalogue: Catalogue): Generator<Problem> {
+    for (const node of own.nodes.filter((it) => summaryOf(it, catalogue)?.hasUnkeyedWatermark)) {
+        const sharer = [own, ...others.filter(({ name }) => name !== own.name)].find(({ nodes }) =>
+            nodes.some((other) => other !== node && isAction(other) && other.name === node.name),
+        );
+        if (sharer === undefined) continue;
+        const where = sharer === own ? 'twice in this topology' : `in "${sharer.name}" too`;
+        yield error(
+            node.place,
+            `"${node.name}" stands ${where}, on one watermark, so each would miss what the other fetched. ` +
+                'Give each an activity of its own, or give the watermark a "key".',
+        );
+    }
+}
+
 /** Reads and checks files, folders and bare names. Gives the files that it looked at, too. */
 export function checkTopologyFiles(
     paths: readonly string[],
@@ -186,9 +202,11 @@ export function checkTopologyFiles(
     const neighbours = new Map<string, Topology[]>();
     for (const topology of topologies) {
         const key = dirname(topology.file) + formatOf(topology.file);
-        const resumes = topology.nodes.some((node) => summaryOf(node, nodes)?.resume);
-        if (resumes && !neighbours.has(key)) neighbours.set(key, readNeighbours(topology.file));
-        problems.push(...checkTopology(topology, nodes, [...(neighbours.get(key) ?? []), ...topologies]));
+        const summaries = topology.nodes.map((node) => summaryOf(node, nodes));
+        const needsOthers = summaries.some((summary) => summary?.resume ?? summary?.hasUnkeyedWatermark);
+        if (needsOthers && !neighbours.has(key)) neighbours.set(key, readNeighbours(topology.file));
+        const others = [...(neighbours.get(key) ?? []), ...topologies];
+        problems.push(...checkTopology(topology, nodes, others), ...checkWatermarks(topology, others, nodes));
     }
     return { files, problems };
 }

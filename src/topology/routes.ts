@@ -5,7 +5,7 @@ import { isAction, isEntry, type Topology, type TopologyNode } from './model';
 
 export type KnownNode = Pick<
     NodeSummary,
-    'kind' | 'routes' | 'resume' | 'longWait' | 'holds' | 'writes' | 'application' | 'origin'
+    'kind' | 'routes' | 'resume' | 'longWait' | 'holds' | 'writes' | 'application' | 'origin' | 'hasUnkeyedWatermark'
 >;
 export type Catalogue = ReadonlyMap<string, KnownNode>;
 

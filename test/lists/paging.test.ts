@@ -1,22 +1,8 @@
 import fc from 'fast-check';
-import { type Answer, type Handler, type Received, startApi } from '../support/api';
+import { type Handler, type Received, startApi } from '../support/api';
 import { freshSqliteUrl } from '../support/stores';
-import { type EffectsOptions, type NodeReply, oneEffect, problemsOf, startEffects } from '../support/worker';
-
-const records = (count: number) => Array.from({ length: count }, (_, index) => ({ id: index + 1 }));
-const itemsOf = (replies: NodeReply[]) =>
-    replies.filter(({ code }) => code === '0' || code === '1010').flatMap(({ items }) => items);
-
-async function listing(answers: Handler | Answer | Answer[], query: object, more: object, options?: EffectsOptions) {
-    const api = await startApi(answers);
-    return {
-        api,
-        ...(await startEffects(
-            oneEffect('Http.Get', { url: `${api.url}/list`, query }, { split: 'items', ...more }),
-            options,
-        )),
-    };
-}
+import { oneEffect, problemsOf, startEffects } from '../support/worker';
+import { itemsOf, listing, records } from './support';
 
 describe('split', () => {
     test('makes a batch node with one message an item, every digit kept', async () => {
@@ -176,7 +162,7 @@ describe('paging', () => {
     });
 
     test.each([
-        ['one cursor for ever', (n: number) => ({ items: [n], next: 'x' }), 'repeated cursor'],
+        ['two cursors in turn', (n: number) => ({ items: [n], next: `c${n % 2}` }), 'repeated cursor'],
         ['one page for ever', (n: number) => ({ items: [1], next: `c${n}` }), 'repeats an earlier page'],
         ['a long cycle', (n: number) => ({ items: [n % 70], next: `c${n % 70}` }), 'repeats an earlier page'],
         ['more pages than the limit', (n: number) => ({ items: [n], next: `c${n}` }), 'MAX_PAGES'],
@@ -312,7 +298,7 @@ describe('paging', () => {
 
 describe('a watermark', () => {
     const more = {
-        paging: { type: 'page', size: 2 },
+        paging: { type: 'page', size: 2, last: '= count(this.items) < 2' },
         watermark: { field: 'at', initial: '2020-01-01T00:00:00Z' },
         parameters: ['shop?'],
     };
@@ -379,9 +365,6 @@ test('"overlap" moves the time of the last run back, but not "initial", which ho
     await worker.follow('e');
     const [first, second, next] = worker.api.requests.map(({ query }) => Date.parse(query.t!));
     expect([second, Math.round((first! - next!) / 60_000)]).toEqual([first, 60]);
-    expect(problemsOf(oneEffect('Const', {}, { split: '', watermark: { field: 'at', overlap: 1 } }))).toEqual([
-        expect.stringContaining('cannot go with "field"'),
-    ]);
 });
 
 test('"allowIdentical" passes equal pages on, but only while a total will end them', async () => {

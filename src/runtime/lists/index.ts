@@ -1,18 +1,22 @@
 import { EffectError } from '../../base/errors';
-import type { EffectDefinition } from '../../config/effect';
+import type { EffectDefinition, StanzaDefinition } from '../../config/effect';
 import type { Site } from '../../config/site';
+import type { Reply } from '../../effects/reply';
 import { stringifyJson } from '../../language/json';
 import { Payload } from '../../language/payload';
 import { type Sample, withFixedSamples, withSamples } from '../../language/samples';
-import { namesOf } from '../../language/scope';
-import { getField, isRecord, kindOf, type Value } from '../../language/value';
+import { namesOf, type Reader, type Scope } from '../../language/scope';
+import { isAbsent, kindOf, type Value } from '../../language/value';
 import type { Host } from '../host';
 import { type EffectCall, withValue } from '../running/call';
 import type { Item, Result } from '../running/result';
 import type { Verdict } from '../running/verdict';
+import { isWholeAnswer, mayHaveScrolled, meansNoMore } from './ending';
 import { History } from './history';
 import { Pager, pagingNames, type Turn } from './pager';
 import { Cursors, type ListProgress } from './progress';
+import { compileSplit, findFilter } from './split';
+import { Stream } from './stream';
 import { Watermark } from './watermark';
 
 /** The part of an effect that splits its reply, pages and keeps a watermark. */
@@ -21,8 +25,10 @@ export interface List {
     open(call: EffectCall): Promise<Result | undefined>;
     /** Gives what `write` makes of each item. Throws when the reply holds no list, or paging cannot go on. */
     close(call: EffectCall, verdict: Verdict, write: (item: Value | Payload, source?: string) => Item): Item[];
-    /** After `close`: what brings the message back for more, or undefined when the list is done. */
-    cursor(call: EffectCall): Promise<string | undefined>;
+    /** In place of `close`, for a reply that stops or fails the message. It may still be the end of the list. */
+    interrupt(call: EffectCall, verdict: Verdict): void;
+    /** Adds the cursor that brings the message back for more, or ends the run. */
+    finish(call: EffectCall, reply: Reply, result: Result): Promise<Result>;
 }
 
 interface ListSource {
@@ -31,6 +37,9 @@ interface ListSource {
     readonly site: Site;
     /** The names that the arguments use. */
     readonly used: ReadonlySet<string | undefined>;
+    /** The arguments as written, with the API's defaults. */
+    readonly request: Value | undefined;
+    readonly stanzas: readonly { readonly definition: StanzaDefinition }[];
     readonly host: Host;
 }
 
@@ -38,28 +47,41 @@ interface Opened {
     readonly progress: ListProgress;
     /** The fingerprints that have left the cursor. */
     readonly older: ReadonlySet<string>;
+    /** The fingerprints of the items that the last run passed on and this one may fetch again. */
+    readonly passed: ReadonlySet<string> | undefined;
+    /** The reply is no page, and says that there are no more. */
+    isAtEnd?: boolean;
 }
+
+const SCROLL_LOST =
+    'The reply to a page was lost, and the API may have moved its cursor past it. ' +
+    'Remove the "cursor" header to start from the first page.';
 
 export function listNames({ paging, watermark }: EffectDefinition): string[] {
     return [...(paging ? pagingNames(paging) : []), ...(watermark ? ['watermark'] : [])];
 }
 
-export function compileList({ definition, site, used, host }: ListSource): List | undefined {
+export function compileList({ definition, site, used, request, stanzas, host }: ListSource): List | undefined {
     const { split, paging, chunk } = definition;
     if (split === undefined) {
-        for (const key of ['paging', 'each', 'chunk', 'watermark'] as const) {
+        for (const key of ['paging', 'where', 'each', 'chunk', 'watermark'] as const) {
             if (definition[key] !== undefined)
                 site.at(key).error(`"${key}" needs "split", the path of the list ("" for the whole reply).`, 'key');
         }
         return undefined;
     }
     if (definition.await !== undefined) site.at('await').error('An effect cannot both split and wait.', 'key');
-    const findItems = compileSplit(split, site.at('split'));
-    const eachSite = site.at('each').withNames({ ...site.names, ...namesOf(['item', ...site.names.list()]) });
-    const each = definition.each === undefined ? undefined : eachSite.expression(definition.each);
-    const pager = paging && new Pager(paging, site.at('paging'), used, host.settings.limits.pages);
-    const parameters = definition.parameters.map(({ name }) => name);
-    const watermark = definition.watermark && new Watermark(definition.watermark, site.at('watermark'), parameters);
+    const outputs = stanzas.map((stanza) => stanza.definition);
+    const findItems = compileSplit(split, site.at('split'), outputs);
+    const itemSite = site.withNames({ ...site.names, ...namesOf(['item', ...site.names.list()]) });
+    const [where, each] = (['where', 'each'] as const).map((key) =>
+        definition[key] === undefined ? undefined : itemSite.at(key).expression(definition[key]),
+    );
+    const { pages } = host.settings.limits;
+    const pager = paging && new Pager(paging, site.at('paging'), used, pages, findFilter(split, outputs));
+    const watermark =
+        definition.watermark &&
+        new Watermark(definition.watermark, site.at('watermark'), new Stream(definition, request, site), paging);
     const cursors = new Cursors(host);
     const history = new History(host);
     const opened = new WeakMap<EffectCall, Opened>();
@@ -80,55 +102,90 @@ export function compileList({ definition, site, used, host }: ListSource): List 
         return chunk === undefined ? shaped : inChunks(shaped, chunk);
     };
 
-    /** The items as they would be without `uuid()` and `now`, and so as every delivery of the page has them. */
-    const sourcesOf = (verdict: Verdict, skipped: number): string[] => {
+    /** The kept items as they would be without `uuid()` and `now`, and so as every delivery of the page has them. */
+    const sourcesOf = (verdict: Verdict, skipped: number, keeps: boolean[] | undefined): string[] => {
         try {
-            return withFixedSamples(() =>
-                shape(findItems(wholeOf(verdict)).slice(skipped), verdict).map((item) => stringifyJson(item)),
-            );
+            return withFixedSamples(() => {
+                const items = findItems(wholeOf(verdict), verdict.position).slice(skipped);
+                return shape(only(items, keeps), verdict).map((item) => stringifyJson(item));
+            });
         } catch {
             return [];
+        }
+    };
+
+    const holdsNoItems = (verdict: Verdict): boolean => {
+        try {
+            return findItems(wholeOf(verdict), verdict.position).length === 0;
+        } catch {
+            return false;
         }
     };
 
     return {
         async open(call) {
             let progress = await cursors.read(call.execution.delivery.cursor);
-            if (watermark !== undefined && progress.finished) {
-                await watermark.save(call, progress);
+            if (progress.finished) {
+                await watermark?.save(call, progress);
                 return { kind: 'finished', report: { outcome: 'ok', status: 200 }, items: [] };
             }
             if (progress.pages === 0) progress = await begin(call, progress);
             if (watermark !== undefined) call.values.set('watermark', progress.since);
             pager?.place(call, progress);
-            opened.set(call, { progress, older: await history.recall(progress) });
+            const passed = watermark && (await watermark.passedBefore(call, progress));
+            opened.set(call, { progress, older: await history.recall(progress), passed });
             return undefined;
         },
         close(call, verdict, write) {
-            const { progress, older } = opened.get(call) as Opened;
+            const { progress, older, passed } = opened.get(call) as Opened;
             const [ofStanza, ofEach]: [Sample[], Sample[]] = [[], []];
             const whole = withSamples(ofStanza, () => wholeOf(verdict));
-            const page = findItems(whole);
+            const page = findItems(whole, verdict.position);
             const { items, texts, hasNext }: Turn = pager?.turn(progress, older, page, verdict, whole) ?? {
                 items: page,
                 hasNext: false,
             };
-            watermark?.follow(progress, items);
+            if (!isWholeAnswer(verdict) || (progress.scrolls && call.execution.attempt > 1)) progress.partial = true;
             progress.finished = !hasNext;
-            const shaped = withSamples(ofEach, () => shape(items, verdict));
-            const sources = ofStanza.length + ofEach.length > 0 ? sourcesOf(verdict, page.length - items.length) : [];
+            const isNew = watermark?.follow(progress, items, verdict.reply, passed);
+            const keeps = where
+                ? items.map((item, index) => isNew?.[index] !== false && holds(where, verdict.scope, item))
+                : isNew;
+            const [kept, keptTexts] = [only(items, keeps), texts && only(texts, keeps)];
+            const shaped = withSamples(ofEach, () => shape(kept, verdict));
+            const sources =
+                ofStanza.length + ofEach.length > 0 ? sourcesOf(verdict, page.length - items.length, keeps) : [];
             return shaped.map((item, index) =>
                 write(
-                    texts && shaped === items ? Payload.of(item, texts[index]) : item,
+                    keptTexts && shaped === kept ? Payload.of(item, keptTexts[index]) : item,
                     sources.length === shaped.length ? sources[index] : undefined,
                 ),
             );
         },
-        async cursor(call) {
-            const { progress } = opened.get(call) as Opened;
+        interrupt(call, verdict) {
+            const state = opened.get(call) as Opened;
+            const { result, outcome, reply } = verdict;
+            if (result === 'stop' && outcome === 'ok' && reply.status < 300) state.isAtEnd = holdsNoItems(verdict);
+            else if (result === 'stop' || (result === undefined && state.progress.probing))
+                state.isAtEnd = meansNoMore(reply);
+        },
+        async finish(call, reply, result) {
+            const { progress, isAtEnd } = opened.get(call) as Opened;
+            if (result.kind === 'repeat' && progress.scrolls && mayHaveScrolled(reply))
+                return { kind: 'refused', status: reply.status, reason: SCROLL_LOST };
+            if (result.kind !== 'finished') return result;
+            const { report, items } = result;
+            if (items === undefined) {
+                if (!isAtEnd) return result;
+                // This call has no items, and Orchesty made it only once those before were queued.
+                await watermark?.save(call, progress);
+                const { status, tries } = report;
+                return result.stop ? result : { kind: 'finished', report: { outcome: 'ok', status, tries }, items: [] };
+            }
             await history.archive(progress, call.caseId);
             // The watermark moves in a call of its own, which Orchesty makes only once the last items are queued.
-            return progress.finished && watermark === undefined ? undefined : cursors.write(progress);
+            const isOver = progress.finished && (watermark === undefined || progress.partial);
+            return { kind: 'finished', report, items, cursor: isOver ? undefined : await cursors.write(progress) };
         },
     };
 }
@@ -138,20 +195,14 @@ function wholeOf(verdict: Verdict): Value {
     return value instanceof Payload ? (verdict.reply.status < 300 ? value.json() : null) : value;
 }
 
-function compileSplit(split: string, site: Site): (whole: Value) => Value[] {
-    const path = site.path(split);
-    return (whole) => {
-        const found = whole === null || whole === '' ? null : path(whole);
-        if (Array.isArray(found)) return found;
-        if (found === null || found === '') return [];
-        // A lone object is a list of one, as XML gives it; an object of lists is a path that stops short.
-        const isItem =
-            isRecord(found) &&
-            (/[^$\s]/.test(split) || !Object.keys(found).some((key) => Array.isArray(getField(found, key))));
-        if (isItem) return [found];
-        const hint = found === undefined ? ` If the API leaves out an empty list, write "${split}[*]".` : '';
-        throw new EffectError('value', `"split" finds ${kindOf(found)} at "${split}", not a list.${hint}`);
-    };
+function holds(where: Reader, scope: Scope, item: Value): boolean {
+    const answer = where(withValue(scope, 'item', item));
+    if (typeof answer === 'boolean' || isAbsent(answer)) return answer === true;
+    throw new EffectError('value', `"where" gives ${kindOf(answer)}, not true or false.`);
+}
+
+function only<Entry>(entries: Entry[], keeps: readonly boolean[] | undefined): Entry[] {
+    return keeps === undefined ? entries : entries.filter((_, index) => keeps[index]);
 }
 
 function inChunks(items: Value[], size: number): Value[] {

@@ -3,12 +3,13 @@ import type { PagingDefinition } from '../../config/paging';
 import type { Site } from '../../config/site';
 import { stringifyEach, toText } from '../../language/json';
 import type { Reader } from '../../language/scope';
-import { isAbsent, kindOf, type Value } from '../../language/value';
+import { isAbsent, isNumeric, kindOf, type Value } from '../../language/value';
 import type { EffectCall } from '../running/call';
 import type { Verdict } from '../running/verdict';
 import { markOf } from './history';
+import { nextLink, resolveReference } from './link';
 import type { ListProgress } from './progress';
-import { compileSelector, nextLink, type Selector } from './selector';
+import { compileSelector, type Selector } from './selector';
 
 const POSITION_NAMES: Record<PagingDefinition['type'], string[]> = {
     page: ['page'],
@@ -35,10 +36,15 @@ function markOfPosition(position: Value): string {
     return markOf(`@${toText(position)}`);
 }
 
+/** What the reply says of the page, by the key that finds it. */
+type Facts = (key: 'next' | 'total' | 'totalPages' | 'more' | 'last') => Value | undefined;
+
+const USE_WHERE = 'Give "split" the whole list that the API pages, and drop items with "where".';
+
 /** Decides where the next page is, and whether there is one. */
 export class Pager {
     private readonly start: Reader;
-    private readonly selectors: Partial<Record<'next' | 'total' | 'totalPages' | 'more' | 'last', Selector>> = {};
+    private readonly selectors: Partial<Record<Parameters<Facts>[0], Selector>> = {};
     private readonly idOf: ((item: Value) => Value | undefined) | undefined;
 
     public constructor(
@@ -46,6 +52,8 @@ export class Pager {
         site: Site,
         used: ReadonlySet<string | undefined>,
         private readonly mostPages: number,
+        /** What drops items before they are counted here, if anything does. */
+        private readonly filter: string | undefined,
     ) {
         const { type, start, next } = definition;
         const first = start ?? { page: 1, offset: 0 }[type as string];
@@ -66,6 +74,13 @@ export class Pager {
         if (name !== undefined && !POSITION_NAMES[type].some((candidate) => used.has(candidate))) {
             site.error(`The request never uses $(${name}), so every page would be the first.`, 'key');
         }
+        if (name === undefined && start !== undefined)
+            site.at('start').error(`Paging by ${type} starts at the request's own URL. Remove "start".`, 'key');
+        if (definition.size !== undefined && this.selectors.next !== undefined && !used.has('size'))
+            site.at('size').warn('"size" does nothing here, since the request never uses $(size).', 'key');
+        const isTold = (next ?? definition.totalPages ?? definition.more ?? definition.last) !== undefined;
+        if (filter !== undefined && (type === 'offset' || type === 'lastId' || (type === 'page' && !isTold)))
+            site.error(`Paging by ${type} counts a page's items, and ${filter} changes them. ${USE_WHERE}`, 'key');
     }
 
     public begin(call: EffectCall, progress: ListProgress): void {
@@ -82,7 +97,7 @@ export class Pager {
         for (const name of POSITION_NAMES[type]) call.values.set(name, progress.at);
     }
 
-    /** Moves `progress` past this page. Throws rather than loop or send an item on twice. */
+    /** Moves `progress` past this page. Throws rather than loop, send an item on twice or end too soon. */
     public turn(
         progress: ListProgress,
         older: ReadonlySet<string>,
@@ -90,36 +105,42 @@ export class Pager {
         verdict: Verdict,
         whole: Value,
     ): Turn {
-        const items = this.withoutOverlap(page, progress.at);
+        const items = this.withoutOverlap(page, progress);
         const seen = (mark: string): boolean =>
             older.has(mark) || progress.recent.includes(mark) || progress.landmarks.includes(mark);
         let marks = progress.at === undefined ? '' : markOfPosition(progress.at);
-        const read = (key: keyof Pager['selectors']): Value | undefined => this.selectors[key]?.(verdict, whole);
+        const read: Facts = (key) => this.selectors[key]?.(verdict, whole);
         // Without a count to end on, an API that ignores the position would be read for ever.
         const mayRepeat = this.definition.allowIdentical === true && !isAbsent(read('total') ?? read('totalPages'));
+        const { probing } = progress;
+        progress.probing = undefined;
         progress.pages++;
         progress.items += items.length;
         const texts = items.length > 0 && !mayRepeat ? stringifyEach(items) : undefined;
         if (texts !== undefined) {
             const mark = markOf(texts.join('\n'));
-            if (seen(mark))
+            if (seen(mark)) {
+                if (probing) return { items: [], hasNext: false };
                 throw new EffectError('value', `page ${progress.pages} repeats an earlier page, so paging stops here.`);
+            }
             marks += mark;
         }
         progress.recent += marks;
         if (Number.isInteger(Math.log2(progress.pages))) progress.landmarks += marks;
 
-        const isSuccess = verdict.reply.status < 300;
-        if (!isSuccess || this.isLast(progress, page.length, items.length, read))
-            return { items, texts, hasNext: false };
+        const ended = { items, texts, hasNext: false };
+        if (verdict.reply.status >= 300 || this.isLast(progress, page.length, items.length, read)) return ended;
         const next = this.nextPosition(progress.at, page, read('next'));
-        if (next === undefined) {
-            if (isTrue(read('more')))
+        const isRepeated = next !== undefined && seen(markOfPosition(next));
+        if (next === undefined || (isRepeated && items.length === 0)) {
+            if (isTrue(read('more')) || this.missesNext(progress, read))
                 throw new EffectError('value', 'it says that more pages remain, but not where the next one is.');
-            return { items, texts, hasNext: false };
+            if (isRepeated) this.requireCount();
+            return ended;
         }
-        if (seen(markOfPosition(next))) {
-            if (items.length === 0) return { items, texts, hasNext: false };
+        // A scroll keeps its id, and the pages' own fingerprints then show whether it moves.
+        progress.scrolls = (isRepeated && this.idOf === undefined && toText(next) === toText(progress.at)) || undefined;
+        if (isRepeated && !progress.scrolls) {
             throw new EffectError(
                 'value',
                 `page ${progress.pages} gives a repeated cursor, so paging would never end.`,
@@ -131,48 +152,76 @@ export class Pager {
         return { items, texts, hasNext: true };
     }
 
-    /** Some APIs begin a page with the very item whose id was asked for. */
-    private withoutOverlap(page: Value[], at: Value | undefined): Value[] {
+    /** Some APIs begin a page with the very item whose id was asked for. The one at `start` has not yet gone on. */
+    private withoutOverlap(page: Value[], { at, pages }: ListProgress): Value[] {
         const { idOf } = this;
-        if (idOf === undefined || at === undefined || page[0] === undefined) return page;
-        return this.definition.start === undefined && toText(idOf(page[0])) === toText(at) ? page.slice(1) : page;
+        if (idOf === undefined || pages === 0 || page[0] === undefined || toText(idOf(page[0])) !== toText(at))
+            return page;
+        if (this.definition.size !== 1) return page.slice(1);
+        throw new EffectError('value', 'each page begins with the last item again, so "size" must be 2 or more.');
     }
 
-    private isLast(
-        progress: ListProgress,
-        received: number,
-        fresh: number,
-        read: (key: keyof Pager['selectors']) => Value | undefined,
-    ): boolean {
-        const { type, size } = this.definition;
+    private isLast(progress: ListProgress, received: number, fresh: number, read: Facts): boolean {
+        const { type, size = 0 } = this.definition;
         const [more, last] = [read('more'), read('last')];
         if (isTrue(last) || (!isAbsent(more) && !isTrue(more))) return true;
         const [total, totalPages] = [countOf(read('total'), 'total'), countOf(read('totalPages'), 'totalPages')];
-        const before = type === 'offset' ? Number(progress.at) + received - progress.items : 0;
+        const isCounted = this.selectors.next === undefined;
+        const before = type === 'offset' && isCounted ? Number(progress.at) + received - progress.items : 0;
         if (
-            progress.items + (before > 1 ? before : 0) >= (total ?? Infinity) ||
+            (this.filter === undefined && progress.items + (before > 1 ? before : 0) >= (total ?? Infinity)) ||
             progress.pages >= (totalPages ?? Infinity)
         )
             return true;
         // A next value is the API's own word that more follows, even after a short or an empty page.
-        if (this.selectors.next !== undefined) return false;
-        if (fresh === 0) return !isTrue(more) || type !== 'page';
+        if (!isCounted) return false;
+        const previous = progress.short ?? (progress.pages > 1 ? size : 0);
+        progress.short = received < size ? received : undefined;
+        if (type === 'page' && (totalPages !== undefined || !isAbsent(more ?? last))) return false;
+        if (fresh === 0 && isTrue(more))
+            throw new EffectError('value', 'it says that more pages remain, but has no items to go on from.');
         // An API may cap the size below what was asked for, so a total or a flag outranks a short page.
-        const saysMore = total !== undefined || totalPages !== undefined || !isAbsent(more) || !isAbsent(last);
-        return !saysMore && size !== undefined && received < size;
+        const saysMore = total !== undefined || totalPages !== undefined || !isAbsent(more ?? last);
+        if (fresh > 0 && (saysMore || received >= size)) return false;
+        this.requireCount();
+        if (fresh === 0 || received < previous) return true;
+        progress.probing = true;
+        return false;
+    }
+
+    /** A first page of several that has no such field at all shows a mistake in `next`. */
+    private missesNext({ pages, items }: ListProgress, read: Facts): boolean {
+        if (pages > 1 || items === 0 || read('next') !== undefined) return false;
+        if (this.filter !== undefined || this.definition.start !== undefined) return false;
+        return items < (countOf(read('total'), 'total') ?? 0) || (countOf(read('totalPages'), 'totalPages') ?? 0) > 1;
+    }
+
+    /** For an end that only the number of items shows. */
+    private requireCount(): void {
+        if (this.filter === undefined) return;
+        const cause = `only an empty or short page shows the end, and ${this.filter} changes the items.`;
+        throw new EffectError('value', `${cause} ${USE_WHERE}`);
     }
 
     private nextPosition(at: Value | undefined, page: Value[], given: Value | undefined): Value | undefined {
         const { type } = this.definition;
         if (this.selectors.next !== undefined && (isAbsent(given) || given === '' || given === false)) return undefined;
-        if (type === 'page') return Number(at) + 1;
-        if (type === 'offset') return Number(at) + page.length;
+        if (type === 'page' || type === 'offset')
+            return isPosition(given, at) ? given : Number(at) + (type === 'page' ? 1 : page.length);
+        if (type === 'link' || type === 'nextUrl') return resolveReference(toText(given), toText(at));
         if (this.idOf === undefined) return given;
         const id = this.idOf(page.at(-1) ?? null);
         if (isAbsent(id))
             throw new EffectError('value', `its last item has no "${this.definition.next ?? 'id'}" to page by.`);
         return id;
     }
+}
+
+/** Whether `next` gave a later page or offset, or a token for one. A flag, a URL or an object only says that there is one. */
+function isPosition(given: Value | undefined, at: Value | undefined): boolean {
+    if (typeof given !== 'string' && !isNumeric(given)) return false;
+    const text = toText(given);
+    return /^-?\d+$/.test(text) ? !(Number(text) <= Number(at)) : !/^(?:true$|false$|https?:|\/)|\?/i.test(text);
 }
 
 function isTrue(flag: Value | undefined): boolean {

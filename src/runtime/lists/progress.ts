@@ -17,9 +17,27 @@ export interface ListProgress {
     older?: string;
     /** Fingerprints from pages 1, 2, 4, 8 and so on, which end a cycle of any length even when those blocks are lost. */
     landmarks: string;
+    /** How many items the last page had, when that was fewer than `size`. */
+    short?: number;
+    /** Nothing says that there is another page: it is asked for since the API may have capped the last one. */
+    probing?: boolean;
+    /** The API gave the same cursor again, so it keeps the position itself. */
+    scrolls?: boolean;
     /** The watermark that this run began with, and the one that it will leave. */
     since?: Value;
     until?: Value;
+    /** When the run began, in milliseconds; by the API's clock if that is behind ours. */
+    began?: number;
+    /** The times and fingerprints of the items that the next run will fetch again. */
+    passed?: [time: number, mark: string][];
+    /** The run before left a `Carryover`. */
+    carryover?: boolean;
+    /** The latest item's time, for as long as the items have come oldest first; then false. */
+    ascending?: number | false;
+    /** An item that changed during the run came on a later page. */
+    changed?: boolean;
+    /** A page may be missing, so the watermark must stay. */
+    partial?: boolean;
     /** All pages are sent on; only the watermark remains to be stored. */
     finished?: boolean;
 }

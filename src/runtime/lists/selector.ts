@@ -1,6 +1,7 @@
 import type { Site } from '../../config/site';
 import { Scalar, type Value } from '../../language/value';
 import type { Verdict } from '../running/verdict';
+import { headerText } from './link';
 
 /** Reads one fact about a page. `whole` is the stanza's value, which stands in for a reply that is not JSON. */
 export type Selector = (verdict: Verdict, whole: Value) => Value | undefined;
@@ -13,7 +14,10 @@ export function compileSelector(source: string, site: Site): Selector {
     }
     if (/^header:/i.test(source)) {
         const name = source.slice('header:'.length).trim().toLowerCase();
-        return ({ reply }) => reply.headers?.[name];
+        return ({ reply }) => {
+            const value = reply.headers?.[name];
+            return typeof value === 'string' ? headerText(value) : value;
+        };
     }
     const path = site.path(source);
     return ({ reply }, whole) => {
@@ -21,15 +25,3 @@ export function compileSelector(source: string, site: Site): Selector {
         return path(typeof body === 'string' || body instanceof Scalar ? whole : body);
     };
 }
-
-const LINK = /<([^<>]*)>([^<]*)/g;
-const RELATIONS = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i;
-
-/** The target of `rel="next"` in a Link header (RFC 8288). */
-export const nextLink: Selector = ({ reply }) => {
-    for (const [, target, attributes = ''] of String(reply.headers?.link ?? '').matchAll(LINK)) {
-        const [, quoted, bare] = RELATIONS.exec(attributes) ?? [];
-        if ((quoted ?? bare ?? '').toLowerCase().split(/\s+/).includes('next')) return target;
-    }
-    return undefined;
-};

@@ -1,83 +1,195 @@
-import { digest } from '../../base/digest';
 import { EffectError } from '../../base/errors';
-import type { WatermarkDefinition } from '../../config/paging';
+import type { PagingDefinition, WatermarkDefinition } from '../../config/paging';
 import type { Site } from '../../config/site';
+import type { Reply } from '../../effects/reply';
+import { DAY, SECOND } from '../../language/expression/duration';
 import { parseJson, stringifyJson, toText } from '../../language/json';
 import type { Reader } from '../../language/scope';
-import type { Template } from '../../language/template';
 import { isAbsent, type Value } from '../../language/value';
 import type { EffectCall } from '../running/call';
+import { markOf } from './history';
 import type { ListProgress } from './progress';
+import { isLater, type Point, Scale } from './scale';
+import type { Stream } from './stream';
 
-const WHOLE_NUMBER = /^-?\d+$/;
-const ISO_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/;
+/** Past this many, the oldest are sent again. */
+const MAX_PASSED = 5000;
+/** A run of up to this many items remembers them all, so that reading it again sends none twice. */
+const SMALL_RUN = 200;
+const MAX_SHOWN = 40;
 
-/** Numbers by value, times by instant whatever their zones, and anything else as text. */
-function isLater(candidate: Value, current: Value | undefined): boolean {
-    if (isAbsent(current)) return true;
-    const [left, right] = [toText(candidate), toText(current)];
-    if (WHOLE_NUMBER.test(left) && WHOLE_NUMBER.test(right)) return BigInt(left) > BigInt(right);
-    const isTime = ISO_TIME.test(left) && ISO_TIME.test(right);
-    const difference = isTime ? Date.parse(left) - Date.parse(right) : Number(left) - Number(right);
-    return difference ? difference > 0 : left > right;
+/** What a run leaves for the next, beside the watermark. */
+interface Carryover {
+    /** The fingerprints of the items that it passed on, and that the next run will fetch again. */
+    readonly passed: string[];
+    /** Where it would have moved the watermark, had its pages not shifted. */
+    readonly reached?: Value;
 }
 
 /** Remembers, for each node, user and stream, how far the last complete run came. */
 export class Watermark {
     private readonly fieldOf: ((item: Value) => Value | undefined) | undefined;
     private readonly initial: Reader | undefined;
-    private readonly stream: Template | undefined;
+    private readonly scale: Scale;
 
     public constructor(
         private readonly definition: WatermarkDefinition,
         site: Site,
-
-        /** The names whose values tell streams apart, unless there is a `key`. */
-        private readonly parameters: readonly string[],
+        private readonly stream: Stream,
+        private readonly paging: PagingDefinition | undefined,
     ) {
-        const { field, initial, key, overlap } = definition;
-        if (overlap !== undefined && field !== undefined)
-            site.at('overlap').error('"overlap" moves the time of the last run, so it cannot go with "field".', 'key');
+        const { field, initial } = definition;
         this.fieldOf = field === undefined ? undefined : site.at('field').path(field);
         this.initial = initial === undefined ? undefined : site.at('initial').structure(initial);
-        this.stream = key === undefined ? undefined : site.at('key').template(key);
+        this.scale = new Scale(definition, site);
     }
 
     public async start(call: EffectCall, progress: ListProgress): Promise<void> {
-        const stored = await call.execution.host.states.read(this.keyOf(call));
-        progress.since = stored === undefined ? this.initial?.(call) : this.overlapped(parseJson(stored));
-        progress.until = this.fieldOf === undefined ? new Date().toISOString() : undefined;
+        const { overlap } = this.definition;
+        const stored = await this.stream.read(call);
+        const point = this.pointOf(stored);
+        if (stored === undefined || isFarAhead(point)) progress.since = await this.first(call);
+        else progress.since = point && overlap !== undefined ? this.scale.before(point, overlap) : stored;
+        progress.began = Date.now();
+        if (this.fieldOf === undefined) progress.until = this.scale.write(progress.began);
+        else if ((await this.carryover(call)) !== undefined) progress.carryover = true;
     }
 
-    public follow(progress: ListProgress, items: readonly Value[]): void {
-        const { fieldOf } = this;
-        if (fieldOf === undefined) return;
-        for (const item of items) {
-            const mark = fieldOf(item);
-            if (!isAbsent(mark) && isLater(mark, progress.until)) progress.until = mark;
-        }
-        if (items.length > 0 && progress.until === undefined) {
+    public async passedBefore(call: EffectCall, progress: ListProgress): Promise<ReadonlySet<string> | undefined> {
+        return progress.carryover ? new Set((await this.carryover(call))?.passed) : undefined;
+    }
+
+    /** Takes in a page. When `passed` is given, it tells for each item whether it is new. */
+    public follow(
+        progress: ListProgress,
+        items: readonly Value[],
+        reply: Reply,
+        passed: ReadonlySet<string> | undefined,
+    ): boolean[] | undefined {
+        const now = this.readClock(progress, reply);
+        if (this.fieldOf === undefined) return undefined;
+        const { began = now } = progress;
+        const points = items.map((item) => this.readItem(item));
+        if (items.length > 0 && progress.until === undefined && !progress.passed?.length && !points.some(Boolean))
             throw new EffectError('value', `no item has the watermark's field "${this.definition.field ?? ''}".`);
+        let until = this.pointOf(progress.until);
+        for (const point of points) {
+            if (point === undefined) continue;
+            if (until !== undefined && until.kind !== point.kind)
+                throw this.unusable(point.value, `which cannot be compared with a ${until.kind}`);
+            const { time = -Infinity, span } = point;
+            // Until a value's second, or day, is over, more changes may get that same value.
+            const isOver = time + span <= began;
+            if (isOver && (until === undefined || isLater(point, until))) until = point;
+            if (point.time === undefined || time > now) continue;
+            if (!isOver && progress.pages > 1) progress.changed = true;
+            if (progress.ascending !== false) progress.ascending = time >= (progress.ascending ?? time) && time;
         }
+        progress.until = until?.value;
+        this.notePassed(progress, items, points, until);
+        return passed && items.map((item) => !passed.has(markOf(stringifyJson(item))));
     }
 
     /** It never moves back, whichever of two runs ends last. */
-    public async save(call: EffectCall, { until }: ListProgress): Promise<void> {
-        if (until === undefined) return;
-        const apply = (stored: string | undefined): string =>
-            stored !== undefined && !isLater(until, parseJson(stored)) ? stored : stringifyJson(until);
-        await call.execution.update('watermark', { key: this.keyOf(call), apply });
+    public async save(call: EffectCall, progress: ListProgress): Promise<void> {
+        if (progress.partial) return;
+        const key = this.stream.keyOf(call);
+        const shifted = progress.changed === true && this.mayShift(progress);
+        // A long list that never holds still must move too. So it goes as far as two runs in a row have come.
+        const earlier = shifted && progress.items > SMALL_RUN ? await this.carryover(call) : undefined;
+        const until = this.pointOf(shifted ? earlier?.reached : progress.until);
+        if (until !== undefined && !isFarAhead(until)) {
+            const apply = (stored: string | undefined): string => {
+                const point = stored === undefined ? undefined : this.pointOf(parseJson(stored));
+                const stays = point?.kind === until.kind && !isFarAhead(point) && !isLater(until, point);
+                return stringifyJson(stays ? point.value : until.value);
+            };
+            await call.execution.update('watermark', { key, apply });
+        }
+        const from = shifted ? -Infinity : this.fetchedAgainAfter(until);
+        const passed = progress.passed?.flatMap(([time, mark]) => (time > from ? mark : [])) ?? [];
+        if (passed.length === 0 && !shifted && !progress.carryover) return;
+        const left: Carryover = { passed, reached: shifted ? progress.until : undefined };
+        await call.execution.update('carryover', { key: `carryover:${key}`, apply: () => stringifyJson(left) });
     }
 
-    private overlapped(mark: Value): Value {
+    /** A computed `initial`, such as the present, is stored at once: the next run's would skip the time between. */
+    private async first(call: EffectCall): Promise<Value | undefined> {
+        const initial = this.initial?.(call);
+        if (isAbsent(initial) || !toText(this.definition.initial).includes('$(=')) return initial;
+        const apply = (stored: string | undefined): string => stored ?? stringifyJson(initial);
+        await call.execution.update('initial', { key: this.stream.keyOf(call), apply });
+        return initial;
+    }
+
+    /** Gives the latest time that a change can have by now. The API's clock dates the changes, and may be behind. */
+    private readClock(progress: ListProgress, { headers }: Reply): number {
+        const theirs = Date.parse(String(headers?.date));
+        // The header drops the fraction, and servers renew it once a second.
+        if (theirs + 2 * SECOND < (progress.began ?? 0) && progress.pages <= 1) {
+            progress.began = theirs;
+            if (this.fieldOf === undefined) progress.until = this.scale.write(theirs);
+        }
+        return Math.max(Date.now(), theirs + SECOND || 0);
+    }
+
+    private readItem(item: Value): Point | undefined {
+        const value = this.fieldOf?.(item);
+        if (isAbsent(value) || value === '') return undefined;
+        const point = this.scale.read(value);
+        if (point === undefined) throw this.unusable(value, 'which is not a number or a time in a known "format"');
+        if (point.time === undefined && this.definition.overlap !== undefined)
+            throw this.unusable(value, 'and "overlap" needs a time');
+        return point;
+    }
+
+    private unusable(value: Value, cause: string): EffectError {
+        const shown = toText(value).slice(0, MAX_SHOWN);
+        return new EffectError('value', `the watermark's field "${this.definition.field ?? ''}" is "${shown}", ${cause}.`);
+    }
+
+    /** Keeps the fingerprints of the items that lie beyond the next run's `$(watermark)`. */
+    private notePassed(
+        progress: ListProgress,
+        items: readonly Value[],
+        points: readonly (Point | undefined)[],
+        until: Point | undefined,
+    ): void {
+        const mayStay = this.mayShift(progress) && progress.items <= SMALL_RUN;
+        const from = mayStay ? -Infinity : this.fetchedAgainAfter(until);
+        const passed = progress.passed?.filter(([time]) => time > from) ?? [];
+        points.forEach((point, index) => {
+            if (point?.time !== undefined && point.time > from)
+                passed.push([point.time, markOf(stringifyJson(items[index]))]);
+        });
+        if (passed.length > MAX_PASSED) passed.sort(([left], [right]) => right - left).length = MAX_PASSED;
+        progress.passed = passed.length > 0 ? passed : undefined;
+    }
+
+    private fetchedAgainAfter(until: Point | undefined): number {
         const { overlap } = this.definition;
-        if (overlap === undefined || !ISO_TIME.test(toText(mark))) return mark;
-        return new Date(Date.parse(toText(mark)) - overlap * 1000).toISOString();
+        if (until?.time === undefined) return -Infinity;
+        return until.time - (overlap === undefined ? 0 : Math.ceil(overlap) * SECOND + until.span);
     }
 
-    private keyOf(call: EffectCall): string {
-        const given = this.parameters.map((name) => [name, call.get(name)]).filter(([, value]) => value !== undefined);
-        const stream = this.stream?.render(call) ?? stringifyJson(given.sort());
-        return `watermark:${call.node}:${digest(call.user ?? '', stream)}`;
+    /** In a list that is sorted oldest first, a changed item leaves its page, and another slips onto a page already read. */
+    private mayShift({ ascending }: ListProgress): boolean {
+        // A next URL or a cursor often holds an offset too.
+        return ascending !== false && this.paging !== undefined && this.paging.type !== 'lastId';
     }
+
+    private async carryover(call: EffectCall): Promise<Carryover | undefined> {
+        const text = await call.execution.host.states.read(`carryover:${this.stream.keyOf(call)}`);
+        const left = text === undefined ? undefined : (parseJson(text) as unknown as Carryover);
+        return left?.passed.length === 0 && left.reached === undefined ? undefined : left;
+    }
+
+    private pointOf(value: Value | undefined): Point | undefined {
+        return isAbsent(value) ? undefined : this.scale.read(value);
+    }
+}
+
+/** Version 0.1.0 stored any time that an item had. One that no zone explains would hide every change. */
+function isFarAhead(point: Point | undefined): boolean {
+    return (point?.time ?? 0) > Date.now() + DAY;
 }

@@ -45,8 +45,7 @@ export class EffectNode implements Runnable {
         const reply = await this.attempt(call);
         if ('kind' in reply) return reply;
         const result = this.conclude(call, reply);
-        if (list === undefined || result.kind !== 'finished' || result.items === undefined) return result;
-        return { kind: 'finished', report: result.report, items: result.items, cursor: await list.cursor(call) };
+        return list === undefined ? result : list.finish(call, reply, result);
     };
 
     /** Reads the message. It throws before anything is sent when the message will not do. */
@@ -132,7 +131,9 @@ export class EffectNode implements Runnable {
 
         if (verdict.uncertain) call.execution.listAsUncertain(placement.id, call.message.body, verdict.reason());
         else if (wasUnanswered && verdict.outcome === 'ok') call.execution.dismissEarlier();
-        if (verdict.outcome !== 'ok' && verdict.result !== 'ignore') return this.fail(call, verdict, ending);
+        const hasFailed = verdict.outcome !== 'ok' && verdict.result !== 'ignore';
+        if (hasFailed || verdict.result === 'stop') effect.list?.interrupt(call, verdict);
+        if (hasFailed) return this.fail(call, verdict, ending);
         if (verdict.result === 'stop') return { kind: 'finished', report: this.explain(call, verdict), stop: true };
         try {
             return this.succeed(call, verdict);

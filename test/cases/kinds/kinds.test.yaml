@@ -44,6 +44,15 @@ cases:
     continues: true
     replies: [{ body: [] }]
     expect: { requests: [{ query: { page: 1, since: 3 } }], items: [] }
+  - name: a short page with no reply after it is the last
+    node: list
+    replies: [{ body: [{ n: 5 }] }]
+    expect: { result: continue, requests: [{ query: { page: 1 } }], items: [{ n: 5 }] }
+  - name: and has moved the watermark
+    node: list
+    continues: true
+    replies: [{ body: [] }]
+    expect: { requests: [{ query: { since: 5 } }] }
   - name: one page, from an empty store
     node: list
     pages: 1
