@@ -25,18 +25,17 @@ export const watermarkSchema = z.strictObject({
         .optional()
         .describe('The path in an item whose greatest value is kept. Default: the time the run began.'),
     initial: anyValue().optional().describe('$(watermark) on the first run. Default: missing.'),
-    overlap: z
-        .number()
-        .positive()
-        .optional()
-        .describe('Seconds by which $(watermark) lies before the stored time.'),
+    overlap: z.number().positive().optional().describe('Seconds by which $(watermark) lies before the stored time.'),
     format: z
         .string()
         .min(1)
         .optional()
         .describe('How a value is written: a date format such as "dd.MM.yyyy", "unix", "number" or "text".'),
     zone: z.string().optional().describe('The time zone of values that name none. Default: UTC.'),
-    key: z.string().optional().describe('A template that tells streams apart. Default: all that the request reads from the message.'),
+    key: z
+        .string()
+        .optional()
+        .describe('A template that tells streams apart. Default: all that the request reads from the message.'),
 });
 
 export type PagingDefinition = z.output<typeof pagingSchema>;

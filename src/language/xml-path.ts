@@ -21,7 +21,9 @@ function nameOf(selector: Selector | undefined): string | undefined {
 const isNamed = ({ selectors }: Step): boolean => selectors.every((selector) => nameOf(selector) !== undefined);
 
 function childrenOf(element: Value): Value[] {
-    return isRecord(element) ? Object.entries(element).flatMap(([key, child]) => (/^[@#]/.test(key) ? [] : [child])) : [];
+    return isRecord(element)
+        ? Object.entries(element).flatMap(([key, child]) => (/^[@#]/.test(key) ? [] : [child]))
+        : [];
 }
 
 function matchesOf(step: Step, value: Value, root: Value): Value[] {
@@ -59,7 +61,7 @@ export function compileXmlPath(source: string, lists: readonly string[] = []): S
     const stages = steps.map((step, index) => compileStage(step, names[index - 1] ?? '', isDefinite));
     const keepsLists = lists.includes(names.at(-1) ?? '');
     return limited((root: Value) => {
-        const found = root === null ? [] : stages.reduce((values, stage) => stage(values, root), [root] as Value[]);
+        const found = root === null ? [] : stages.reduce<Value[]>((values, stage) => stage(values, root), [root]);
         if (isDefinite) return found[0];
         return keepsLists ? found : found.flat();
     });

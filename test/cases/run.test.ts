@@ -6,7 +6,7 @@ import { startApi } from '../support/api';
 
 test('cases cover every kind of node', async () => {
     const { code, stdout, stderr } = await project({}).run('test', '--connectors', join(__dirname, 'kinds'));
-    expect([stdout.replace(/^pass .*\n/gm, ''), stderr, code]).toEqual(['20 passed, 0 failed\n', '', 0]);
+    expect([stdout.replace(/^pass .*\n/gm, ''), stderr, code]).toEqual(['22 passed, 0 failed\n', '', 0]);
 });
 
 const order = {

@@ -4,7 +4,9 @@ import { itemsOf, listing, page, reasonOf, records } from './support';
 
 const byPage = { p: '$(page)', n: '$(size)' };
 const mistakes = (more: object) =>
-    problemsOf(oneEffect('Http.Get', { url: 'http://127.0.0.1', query: { at: '$(= 1)', p: `$(${nameFor(more)})` } }, more));
+    problemsOf(
+        oneEffect('Http.Get', { url: 'http://127.0.0.1', query: { at: '$(= 1)', p: `$(${nameFor(more)})` } }, more),
+    );
 const nameFor = ({ paging }: any) => ({ link: 'this', nextUrl: 'this' })[paging.type as string] ?? paging.type;
 
 describe('a filter', () => {
@@ -92,8 +94,14 @@ describe('a short page', () => {
 });
 
 test.each([
-    [{ type: 'offset', more: 'more' }, { items: [], more: true }],
-    [{ type: 'cursor', next: 'nxet', total: 'total' }, { items: [1], next: 'a', total: 2 }],
+    [
+        { type: 'offset', more: 'more' },
+        { items: [], more: true },
+    ],
+    [
+        { type: 'cursor', next: 'nxet', total: 'total' },
+        { items: [1], next: 'a', total: 2 },
+    ],
 ])('paging by %j fails when more remain and it cannot go on', async (paging, json) => {
     const worker = await listing({ json }, { at: `$(${paging.type})` }, { paging });
     expect(reasonOf(await worker.follow('e'))).toContain('more pages remain');
@@ -135,7 +143,9 @@ describe('a cursor that never changes', () => {
     const more = { paging: { type: 'cursor', next: 'id' } };
 
     test('is followed to an empty page', async () => {
-        const replies = await (await listing([scroll(1), scroll(2), scroll(3), scroll()], { c: '$(cursor)' }, more)).follow('e');
+        const replies = await (
+            await listing([scroll(1), scroll(2), scroll(3), scroll()], { c: '$(cursor)' }, more)
+        ).follow('e');
         expect([itemsOf(replies), replies.at(-1)!.code]).toEqual([[1, 2, 3], '0']);
     });
 
@@ -156,7 +166,15 @@ describe('a Link header', () => {
 
     test('is relative to the page that gave it', async () => {
         const links = ['a/pages/2', '3', '?n=4', '../b/5', './6', '/c', 'd'].map((target) => `<${target}>; rel=next`);
-        expect(await urlsAfter(...links)).toEqual(['/a/pages/2', '/a/pages/3', '/a/pages/3?n=4', '/a/b/5', '/a/b/6', '/c', '/d']);
+        expect(await urlsAfter(...links)).toEqual([
+            '/a/pages/2',
+            '/a/pages/3',
+            '/a/pages/3?n=4',
+            '/a/b/5',
+            '/a/b/6',
+            '/c',
+            '/d',
+        ]);
     });
 
     test.each([
@@ -175,7 +193,9 @@ describe('a Link header', () => {
 
 describe('XML gives one shape however often an element occurs', () => {
     const order = (id: string) => `<order><id>${id}</id><name>Tea</name></order>`;
-    const bodies = [[], ['01'], ['01', '02']].map((ids) => ({ body: `<orders n="1">${ids.map(order).join('')}</orders>` }));
+    const bodies = [[], ['01'], ['01', '02']].map((ids) => ({
+        body: `<orders n="1">${ids.map(order).join('')}</orders>`,
+    }));
 
     test.each([
         ['orders.order[*]', { transformer: 'xml' }],

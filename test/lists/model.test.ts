@@ -11,7 +11,7 @@ const PAGING = {
     nextUrl: { type: 'nextUrl', next: 'url' },
     link: { type: 'link' },
 };
-const WATERMARKS = { field: { field: 'at' }, overlap: { field: 'at', overlap: 2 }, clock: { overlap: 1 } };
+const WATERMARKS = { field: { field: 'updated' }, overlap: { field: 'updated', overlap: 2 }, clock: { overlap: 1 } };
 
 /** What happens at one request: records change or are added after the reply is made, or the request fails. */
 const event = fc.oneof(
@@ -28,6 +28,9 @@ const scenario = fc.record({
 });
 type Scenario = typeof scenario extends fc.Arbitrary<infer Shape> ? Shape : never;
 
+/** The changed record leaves the first page, and the other slips onto it. */
+const SHIFT: Scenario = { cap: 1, isStrict: false, order: 'oldest', ages: [3600, 60], runs: [[{ changes: [0] }]] };
+
 const stamp = (age = 0) => new Date(Date.now() - age * 1000).toISOString().replace(/\.\d+/, '');
 
 /** An API that caps its pages, and dates its records to the second. */
@@ -39,7 +42,7 @@ class Model {
         private readonly type: string,
         private readonly scenario: Scenario,
     ) {
-        this.records = scenario.ages.map((age, id) => ({ id, version: 0, at: stamp(age) }));
+        this.records = scenario.ages.map((age, id) => ({ id, version: 0, updated: stamp(age) }));
     }
 
     public answer({ query }: Received): Answer {
@@ -47,9 +50,11 @@ class Model {
         const happening = this.events.shift() ?? { changes: [] };
         if ('status' in happening) return happening;
         const least = Date.parse(query.since!) + (isStrict ? 1 : 0);
-        const found = this.records.filter(({ at }) => Date.parse(at) >= least).map((record) => ({ ...record }));
+        const found = this.records
+            .filter(({ updated }) => Date.parse(updated) >= least)
+            .map((record) => ({ ...record }));
         if (order !== 'id' && this.type !== 'lastId')
-            found.sort((a, b) => a.at.localeCompare(b.at) * (order === 'oldest' ? 1 : -1));
+            found.sort((a, b) => a.updated.localeCompare(b.updated) * (order === 'oldest' ? 1 : -1));
         const from = this.indexOf(query.at, found);
         const next = from + cap < found.length ? from + cap : null;
         const url = next && `?at=${next}&since=${query.since}`;
@@ -67,33 +72,40 @@ class Model {
 
     private change(index: number) {
         const id = Math.min(index, this.records.length);
-        this.records[id] = { id, version: (this.records[id]?.version ?? 0) + 1, at: stamp() };
+        this.records[id] = { id, version: (this.records[id]?.version ?? 0) + 1, updated: stamp() };
     }
 }
 
 describe.each(Object.entries(PAGING))('paging by %s', (type, paging) => {
-    test.each(Object.entries(WATERMARKS))('with a watermark by %s brings every change within two clean runs', async (_, watermark) => {
-        let [model, stream] = [undefined as unknown as Model, 0];
-        const position = type === 'link' || type === 'nextUrl' ? {} : { at: `$(${type})` };
-        const worker = await listing((request) => model.answer(request), { ...position, since: '$(watermark)', stream: '$(this.stream)' }, {
-            paging,
-            watermark: { ...watermark, initial: '2000-01-01T00:00:00Z' },
-            retry: { attempts: 2 },
-            outputs: [{ status: [200] }, { status: [500], result: 'ignore' }],
-        });
-        const property = fc.asyncProperty(scenario, async (given) => {
-            model = new Model(type, given);
-            const [body, arrived] = [{ stream: stream++ }, [] as unknown[]];
-            for (const events of [...given.runs, [], []]) {
-                model.events = [...events];
-                const replies = await worker.follow('e', body);
-                arrived.push(...itemsOf(replies));
-                if (replies.at(-1)!.code === '0') continue;
-                expect(events).not.toEqual([]);
-                expect(reasonOf(replies)).toMatch(/status (401|429|503)|repeats an earlier page/);
-            }
-            expect(arrived).toEqual(expect.arrayContaining(model.records));
-        });
-        await fc.assert(property, { seed: 11, numRuns: Number(process.env.RUNS ?? 10) });
-    }, 200000);
+    test.each(Object.entries(WATERMARKS))(
+        'with a watermark by %s brings every change within two clean runs',
+        async (_, watermark) => {
+            let [model, stream] = [undefined as unknown as Model, 0];
+            const position = type === 'link' || type === 'nextUrl' ? {} : { at: `$(${type})` };
+            const worker = await listing(
+                (request) => model.answer(request),
+                { ...position, since: '$(watermark)', stream: '$(this.stream)' },
+                {
+                    paging,
+                    watermark: { ...watermark, initial: '2000-01-01T00:00:00Z' },
+                    retry: { attempts: 2 },
+                    outputs: [{ status: [200] }, { status: [500], result: 'ignore' }],
+                },
+            );
+            const property = fc.asyncProperty(scenario, async (given) => {
+                model = new Model(type, given);
+                const [body, arrived] = [{ stream: stream++ }, [] as unknown[]];
+                for (const events of [...given.runs, [], []]) {
+                    model.events = [...events];
+                    const replies = await worker.follow('e', body);
+                    arrived.push(...itemsOf(replies));
+                    if (replies.at(-1)!.code === '0') continue;
+                    expect(events).not.toEqual([]);
+                    expect(reasonOf(replies)).toMatch(/status (401|429|503)|repeats an earlier page/);
+                }
+                expect(arrived).toEqual(expect.arrayContaining(model.records));
+            });
+            await fc.assert(property, { seed: 11, examples: [[SHIFT]], numRuns: 10 });
+        },
+    );
 });

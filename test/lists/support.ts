@@ -5,7 +5,12 @@ export const records = (count: number) => Array.from({ length: count }, (_, inde
 export const itemsOf = (replies: NodeReply[]) =>
     replies.filter(({ code }) => code === '0' || code === '1010').flatMap(({ items }) => items);
 
-export async function listing(answers: Handler | Answer | Answer[], query: object, more: object, options?: EffectsOptions) {
+export async function listing(
+    answers: Handler | Answer | Answer[],
+    query: object,
+    more: object,
+    options?: EffectsOptions,
+) {
     const api = await startApi(answers);
     return {
         api,

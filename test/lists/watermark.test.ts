@@ -30,18 +30,26 @@ test.each([
     [{ status: 500 }, { result: 'stop' }, '0'],
     [{ status: 400 }, { result: 'ignore' }, '0'],
     [{ status: 401 }, { result: 'stop' }, '0'],
-    [{ status: 200, json: { items: [], error: 1 } }, { match: 'this.error = 1', continuation: 'fail', result: 'ignore' }, '0'],
+    [
+        { status: 200, json: { items: [], error: 1 } },
+        { match: 'this.error = 1', continuation: 'fail', result: 'ignore' },
+        '0',
+    ],
     [{ status: 200, json: { error: 1 } }, { match: 'this.error = 1', result: 'stop' }, '0'],
     [{ status: 200, json: { items: [] } }, { match: 'count(this.items) = 0', result: 'stop' }, '7'],
     [{ status: 404 }, { result: 'stop' }, '7'],
     [{ status: 404 }, { result: 'ignore' }, '7'],
     [{ status: 400 }, { continuation: 'ok' }, '7'],
 ])('it moves only when the list has ended: %j under %j leaves %s', async (answer, stanza, expected) => {
-    const worker = await listing([dated(7), answer], { ...since, p: '$(page)' }, {
-        paging: { type: 'page' },
-        watermark: { field: 'at', initial: 0 },
-        outputs: [{ status: [answer.status], ...stanza }, { status: [200] }],
-    });
+    const worker = await listing(
+        [dated(7), answer],
+        { ...since, p: '$(page)' },
+        {
+            paging: { type: 'page' },
+            watermark: { field: 'at', initial: 0 },
+            outputs: [{ status: [answer.status], ...stanza }, { status: [200] }],
+        },
+    );
     await worker.follow('e');
     expect(await nextSince(worker)).toBe(expected);
 });
@@ -81,13 +89,24 @@ describe('a time', () => {
     });
 
     test('that was stored from the future gives way to "initial"', async () => {
-        const [api, env] = [await startApi([dated('2099-01-01'), dated('2021-01-01')]), { EFFECTS_STORE: freshSqliteUrl() }];
+        const [api, env] = [
+            await startApi([dated('2099-01-01'), dated('2021-01-01')]),
+            { EFFECTS_STORE: freshSqliteUrl() },
+        ];
         for (const format of ['text', undefined, undefined]) {
             const more = { split: 'items', watermark: { field: 'at', initial: '2020-01-01', format } };
-            await (await startEffects(oneEffect('Http.Get', { url: api.url, query: since }, more), { env })).follow('e');
+            await (
+                await startEffects(oneEffect('Http.Get', { url: api.url, query: since }, more), { env })
+            ).follow('e');
         }
         expect(api.requests.map(({ query }) => query.since)).toEqual(['2020-01-01', '2020-01-01', '2021-01-01']);
     });
+});
+
+test('without "field", it goes back a second for an API that dates to the second', async () => {
+    const worker = await listing([page({ updated: '2020-01-01T00:00:00Z' }), page()], since, { watermark: {} });
+    for (let run = 0; run < 2; run++) await worker.follow('e');
+    expect((await nextSince(worker))! <= ago(1)).toBe(true);
 });
 
 test('a computed "initial" holds for later runs that find nothing', async () => {
@@ -99,9 +118,13 @@ test('a computed "initial" holds for later runs that find nothing', async () => 
 describe('"overlap" with "field"', () => {
     test("brings an item of the watermark's own second, and none twice", async () => {
         const items = [{ id: 1, at: '2020-01-01T10:00:00Z' }];
-        const worker = await listing(({ query }) => page(...items.filter(({ at }) => at > (query.since ?? ''))), since, {
-            watermark: { field: 'at', overlap: 5 },
-        });
+        const worker = await listing(
+            ({ query }) => page(...items.filter(({ at }) => at > (query.since ?? ''))),
+            since,
+            {
+                watermark: { field: 'at', overlap: 5 },
+            },
+        );
         await worker.follow('e');
         items.push({ id: 2, at: '2020-01-01T10:00:00Z' });
         expect([itemsOf(await worker.follow('e')), itemsOf(await worker.follow('e'))]).toEqual([[items[1]], []]);
@@ -129,7 +152,10 @@ describe('values', () => {
         ['10', '9', undefined],
         ['01HB', '01HA', 'text'],
     ])('%s is later than %s', async (later, earlier, format) => {
-        expect([await after([later, earlier], { format }), await after([earlier, later], { format })]).toEqual([later, later]);
+        expect([await after([later, earlier], { format }), await after([earlier, later], { format })]).toEqual([
+            later,
+            later,
+        ]);
     });
 
     test.each(['N/A', '31.01.2020', '7'])('%s among times is a failure that names it', async (value) => {
@@ -145,7 +171,10 @@ describe('streams', () => {
         async (shop) => {
             const worker = await listing(dated(5), { ...since, shop }, more);
             await worker.follow('e', { shop: 'a', tick: 1 });
-            expect([await nextSince(worker, { shop: 'b' }), await nextSince(worker, { shop: 'a', tick: 2 })]).toEqual(['0', '5']);
+            expect([await nextSince(worker, { shop: 'b' }), await nextSince(worker, { shop: 'a', tick: 2 })]).toEqual([
+                '0',
+                '5',
+            ]);
         },
     );
 
@@ -164,10 +193,12 @@ describe('streams', () => {
         const { runtime } = await listing(page(), since, { watermark: { key } });
         const folder = tempFolder({});
         for (const name of ['one', 'two']) {
-            const file = join(folder, `${name}.json`);
-            saveTopology(SKETCH, [file]);
+            const file = join(folder, `${name}.tplg.json`);
+            saveTopology(parseSketch(['start -> e'], { name, file, catalogue: runtime.summaries }).topology, [file]);
         }
         const { problems } = checkTopologyFiles([folder], runtime.summaries);
-        expect(problems.map(({ message }) => message)).toEqual(Array(count).fill(expect.stringContaining('one watermark')));
+        expect(problems.map(({ message }) => message)).toEqual(
+            Array(count).fill(expect.stringContaining('one watermark')),
+        );
     });
 });

@@ -28,6 +28,8 @@ export interface ListProgress {
     until?: Value;
     /** When the run began, in milliseconds; by the API's clock if that is behind ours. */
     began?: number;
+    /** The milliseconds that the API rounds its times to, for a watermark with no `field`. */
+    span?: number;
     /** The times and fingerprints of the items that the next run will fetch again. */
     passed?: [time: number, mark: string][];
     /** The run before left a `Carryover`. */

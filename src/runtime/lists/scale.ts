@@ -29,7 +29,7 @@ const NUMBER = /^-?\d+(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 const WHOLE_NUMBER = /^-?\d+$/;
 const MAIL_TIME = /^(?:[a-z]{3}, )?\d\d? [a-z]{3} \d{4} \d\d:\d\d:\d\d (?:GMT|UTC?|[+-]\d{4})$/i;
 const ISO_CLOCK = /^\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d)?(?:[.,](\d+))?)?/i;
-const NAMES_A_TIME = /time|date|stamp|modified|changed|created|edited|(?:^|[._])(?:at|ts)$/i;
+const NAMES_A_TIME = /(?:time|date|stamp|modified|changed|created|edited|(?:^|[._])(?:at|ts)$)(?!.*id$)/i;
 /** Milliseconds in a unit of Unix time, by its number of digits from 2001 to 2286. */
 const UNIX_UNITS: Record<number, number> = { 10: SECOND, 13: 1, 16: 0.001, 19: 0.000001 };
 
@@ -110,7 +110,8 @@ export class Scale {
         if (this.dateFormat !== undefined) return this.write(time - back);
         const [, separator = 'T'] = ISO_CLOCK.exec(text) ?? [];
         const clock = /^\d{4}-[\dT :-]{5}(?:[T ]\d\d:\d\d(?::\d\d)?)?/i.exec(text)?.[0];
-        if (clock === undefined) return new Date(time - back).toUTCString().replace('GMT', /\d$/.test(text) ? '+0000' : 'GMT');
+        if (clock === undefined)
+            return new Date(time - back).toUTCString().replace('GMT', /\d$/.test(text) ? '+0000' : 'GMT');
         // Only the clock moves, so the fraction and the offset stay as the API wrote them.
         const earlier = new Date((parseDate(clock)?.time ?? time) - back).toISOString();
         return earlier.slice(0, clock.length).replace('T', separator) + text.slice(clock.length);

@@ -9,7 +9,8 @@ import type { EffectCall } from '../running/call';
 
 /** What a request can read from the message, other than through a parameter. The case's id is new in each run. */
 const MESSAGE_NAMES = ['this', 'input', 'rest', 'Role'];
-const QUOTED_OR_REFERENCE = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?<![\w.-])(\w+(?:\.[\p{L}\p{N}_-]+|\[\d+\]|\['[^']*'\]|\["[^"]*"\])*)/gu;
+const QUOTED_OR_REFERENCE =
+    /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?<![\w.-])(\w+(?:\.[\p{L}\p{N}_-]+|\[\d+\]|\['[^']*'\]|\["[^"]*"\])*)/gu;
 
 function placeholdersIn(value: Value | undefined, names: Names): Placeholder[] {
     if (Array.isArray(value)) return value.flatMap((inner) => placeholdersIn(inner, names));
@@ -40,7 +41,9 @@ export class Stream {
         this.parameters = parameters.map(({ name }) => name);
         const reads = placeholdersIn(this.template ? [] : [request ?? null, paging?.start ?? null], site.names)
             .flatMap((placeholder) => referencesOf(placeholder, site.names))
-            .filter(({ name = '' }) => MESSAGE_NAMES.includes(name) && (name === 'this' || !this.parameters.includes(name)))
+            .filter(
+                ({ name = '' }) => MESSAGE_NAMES.includes(name) && (name === 'this' || !this.parameters.includes(name)),
+            )
             .map(({ source, read }) => [source.replace(/\s/g, ''), read] as const);
         this.reads = [...new Map(reads)].sort(([left], [right]) => (left < right ? -1 : 1));
     }

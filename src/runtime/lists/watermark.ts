@@ -5,7 +5,7 @@ import type { Reply } from '../../effects/reply';
 import { DAY, SECOND } from '../../language/expression/duration';
 import { parseJson, stringifyJson, toText } from '../../language/json';
 import type { Reader } from '../../language/scope';
-import { isAbsent, type Value } from '../../language/value';
+import { getField, isAbsent, isRecord, type Value } from '../../language/value';
 import type { EffectCall } from '../running/call';
 import { markOf } from './history';
 import type { ListProgress } from './progress';
@@ -17,6 +17,7 @@ const MAX_PASSED = 5000;
 /** A run of up to this many items remembers them all, so that reading it again sends none twice. */
 const SMALL_RUN = 200;
 const MAX_SHOWN = 40;
+const NAMES_A_CHANGE = /updat|modif|chang|edited/i;
 
 /** What a run leaves for the next, beside the watermark. */
 interface Carryover {
@@ -24,6 +25,7 @@ interface Carryover {
     readonly passed: string[];
     /** Where it would have moved the watermark, had its pages not shifted. */
     readonly reached?: Value;
+    readonly span?: number;
 }
 
 /** Remembers, for each node, user and stream, how far the last complete run came. */
@@ -51,8 +53,10 @@ export class Watermark {
         if (stored === undefined || isFarAhead(point)) progress.since = await this.first(call);
         else progress.since = point && overlap !== undefined ? this.scale.before(point, overlap) : stored;
         progress.began = Date.now();
-        if (this.fieldOf === undefined) progress.until = this.scale.write(progress.began);
-        else if ((await this.carryover(call)) !== undefined) progress.carryover = true;
+        const left = await this.carryover(call);
+        progress.span = left?.span;
+        if (left?.passed.length || left?.reached !== undefined) progress.carryover = true;
+        if (this.fieldOf === undefined) progress.until = this.byClock(progress, [])?.value;
     }
 
     public async passedBefore(call: EffectCall, progress: ListProgress): Promise<ReadonlySet<string> | undefined> {
@@ -67,22 +71,13 @@ export class Watermark {
         passed: ReadonlySet<string> | undefined,
     ): boolean[] | undefined {
         const now = this.readClock(progress, reply);
-        if (this.fieldOf === undefined) return undefined;
         const { began = now } = progress;
-        const points = items.map((item) => this.readItem(item));
-        if (items.length > 0 && progress.until === undefined && !progress.passed?.length && !points.some(Boolean))
-            throw new EffectError('value', `no item has the watermark's field "${this.definition.field ?? ''}".`);
-        let until = this.pointOf(progress.until);
+        const points = this.fieldOf ? items.map((item) => this.readItem(item)) : this.changeTimes(items);
+        const until = this.fieldOf ? this.byField(progress, points, began) : this.byClock(progress, points);
         for (const point of points) {
-            if (point === undefined) continue;
-            if (until !== undefined && until.kind !== point.kind)
-                throw this.unusable(point.value, `which cannot be compared with a ${until.kind}`);
-            const { time = -Infinity, span } = point;
-            // Until a value's second, or day, is over, more changes may get that same value.
-            const isOver = time + span <= began;
-            if (isOver && (until === undefined || isLater(point, until))) until = point;
-            if (point.time === undefined || time > now) continue;
-            if (!isOver && progress.pages > 1) progress.changed = true;
+            if (point?.time === undefined || point.time > now) continue;
+            const { time } = point;
+            if (!isOver(point, began) && progress.pages > 1) progress.changed = true;
             if (progress.ascending !== false) progress.ascending = time >= (progress.ascending ?? time) && time;
         }
         progress.until = until?.value;
@@ -108,8 +103,8 @@ export class Watermark {
         }
         const from = shifted ? -Infinity : this.fetchedAgainAfter(until);
         const passed = progress.passed?.flatMap(([time, mark]) => (time > from ? mark : [])) ?? [];
-        if (passed.length === 0 && !shifted && !progress.carryover) return;
-        const left: Carryover = { passed, reached: shifted ? progress.until : undefined };
+        if (passed.length === 0 && !shifted && !progress.carryover && progress.span === undefined) return;
+        const left: Carryover = { passed, reached: shifted ? progress.until : undefined, span: progress.span };
         await call.execution.update('carryover', { key: `carryover:${key}`, apply: () => stringifyJson(left) });
     }
 
@@ -126,11 +121,38 @@ export class Watermark {
     private readClock(progress: ListProgress, { headers }: Reply): number {
         const theirs = Date.parse(String(headers?.date));
         // The header drops the fraction, and servers renew it once a second.
-        if (theirs + 2 * SECOND < (progress.began ?? 0) && progress.pages <= 1) {
-            progress.began = theirs;
-            if (this.fieldOf === undefined) progress.until = this.scale.write(theirs);
-        }
+        if (theirs + 2 * SECOND < (progress.began ?? 0) && progress.pages <= 1) progress.began = theirs;
         return Math.max(Date.now(), theirs + SECOND || 0);
+    }
+
+    private byField(progress: ListProgress, points: readonly (Point | undefined)[], began: number): Point | undefined {
+        if (points.length > 0 && progress.until === undefined && !progress.passed?.length && !points.some(Boolean))
+            throw new EffectError('value', `no item has the watermark's field "${this.definition.field ?? ''}".`);
+        let until = this.pointOf(progress.until);
+        for (const point of points) {
+            if (point === undefined) continue;
+            if (until !== undefined && until.kind !== point.kind)
+                throw this.unusable(point.value, `which cannot be compared with a ${until.kind}`);
+            if (isOver(point, began) && (until === undefined || isLater(point, until))) until = point;
+        }
+        return until;
+    }
+
+    /** An API that drops the fraction dates a change just after the run's start before it. */
+    private byClock(progress: ListProgress, points: readonly (Point | undefined)[]): Point | undefined {
+        if (points.some((point) => point?.span === SECOND)) progress.span = SECOND;
+        const { began, span = 0, until } = progress;
+        return this.pointOf(began === undefined ? until : this.scale.write(began - span));
+    }
+
+    /** Without `field`, a field such as `updated_at` still shows which items changed during the run. */
+    private changeTimes(items: readonly Value[]): (Point | undefined)[] {
+        const [first] = items;
+        const timeOf = (item: Value, field: string): Point | undefined => this.pointOf(getField(item, field));
+        const field = isRecord(first)
+            ? Object.keys(first).find((key) => NAMES_A_CHANGE.test(key) && timeOf(first, key)?.time !== undefined)
+            : undefined;
+        return field === undefined ? [] : items.map((item) => timeOf(item, field));
     }
 
     private readItem(item: Value): Point | undefined {
@@ -145,7 +167,10 @@ export class Watermark {
 
     private unusable(value: Value, cause: string): EffectError {
         const shown = toText(value).slice(0, MAX_SHOWN);
-        return new EffectError('value', `the watermark's field "${this.definition.field ?? ''}" is "${shown}", ${cause}.`);
+        return new EffectError(
+            'value',
+            `the watermark's field "${this.definition.field ?? ''}" is "${shown}", ${cause}.`,
+        );
     }
 
     /** Keeps the fingerprints of the items that lie beyond the next run's `$(watermark)`. */
@@ -180,13 +205,17 @@ export class Watermark {
 
     private async carryover(call: EffectCall): Promise<Carryover | undefined> {
         const text = await call.execution.host.states.read(`carryover:${this.stream.keyOf(call)}`);
-        const left = text === undefined ? undefined : (parseJson(text) as unknown as Carryover);
-        return left?.passed.length === 0 && left.reached === undefined ? undefined : left;
+        return text === undefined ? undefined : (parseJson(text) as unknown as Carryover);
     }
 
     private pointOf(value: Value | undefined): Point | undefined {
         return isAbsent(value) ? undefined : this.scale.read(value);
     }
+}
+
+/** Until a value's second, or day, is over, more changes may get that same value. */
+function isOver({ time = -Infinity, span }: Point, began: number): boolean {
+    return time + span <= began;
 }
 
 /** Version 0.1.0 stored any time that an item had. One that no zone explains would hide every change. */

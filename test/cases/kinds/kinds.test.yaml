@@ -47,12 +47,12 @@ cases:
   - name: a short page with no reply after it is the last
     node: list
     replies: [{ body: [{ n: 5 }] }]
-    expect: { result: continue, requests: [{ query: { page: 1 } }], items: [{ n: 5 }] }
+    expect: { result: continue, requests: [{ query: { page: 1, since: 0 } }], items: [{ n: 5 }] }
   - name: and has moved the watermark
     node: list
     continues: true
     replies: [{ body: [] }]
-    expect: { requests: [{ query: { since: 5 } }] }
+    expect: { requests: [{ query: { page: 1, since: 5 } }] }
   - name: one page, from an empty store
     node: list
     pages: 1
