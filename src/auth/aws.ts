@@ -6,6 +6,7 @@ import { secret, template } from '../config/fields';
 import type { HttpRequest } from '../http/types';
 import { maskIfRefused, required, requiredSecret } from './credential';
 import { defineAuthenticator } from './define';
+import { maskEcho } from './echo';
 import { splitPath, withHeader } from './request';
 import { sortedQuery } from './signed-parts';
 
@@ -111,7 +112,8 @@ export const aws = defineAuthenticator({
                 .toString('hex');
             const credential = [readKeyId(caller).trim(), ...scope].join('/');
             const authorization = `${ALGORITHM} Credential=${credential}, SignedHeaders=${signedHeaders}, Signature=${signature}`;
-            return maskIfRefused(next(withHeader(request, 'authorization', authorization)), signature, context.secrets);
+            const sent = maskEcho(next(withHeader(request, 'authorization', authorization)), token);
+            return maskIfRefused(sent, signature, context.secrets);
         };
     },
 });

@@ -3,6 +3,7 @@ import { secret, template } from '../config/fields';
 import { basicAuthorization } from '../http/proxy';
 import { required, requiredSecret } from './credential';
 import { defineAuthenticator } from './define';
+import { maskEcho } from './echo';
 import { withHeader } from './request';
 
 /** A password this short is a filler, such as "x", and the key is then the user name. */
@@ -31,9 +32,11 @@ export const basic = defineAuthenticator({
         return (request, caller, next) => {
             const [username, password] = [readUsername(caller), readPassword(caller)];
             const authorization = basicAuthorization(username, password);
-            context.secrets.addTemporary(authorization.slice('Basic '.length));
-            if (password.length <= LONGEST_FILLER) context.secrets.addTemporary(username);
-            return next(withHeader(request, 'authorization', authorization));
+            const encoded = authorization.slice('Basic '.length);
+            const key = password.length <= LONGEST_FILLER ? username : password;
+            context.secrets.addTemporary(encoded);
+            context.secrets.addTemporary(key);
+            return maskEcho(next(withHeader(request, 'authorization', authorization)), encoded, key);
         };
     },
 });

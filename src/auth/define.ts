@@ -41,6 +41,8 @@ export interface Authenticate {
     (request: HttpRequest, caller: Caller, next: Send): Promise<HttpResponse>;
     /** What `keep` takes from the login's reply. It logs in when no token is at hand. */
     kept?: Install['kept'];
+    /** The application that its login names, whose install every caller must therefore bring. */
+    application?: string;
 }
 
 /** Credentials could not be had, so the effect's own request was not sent, or was refused unread. */
@@ -51,6 +53,8 @@ export class CredentialsError extends Error {
     public constructor(
         message: string,
         public readonly transient: boolean,
+        /** The seconds for which the provider asks to be left alone. */
+        public readonly retryAfter?: number,
     ) {
         super(message);
     }
@@ -78,6 +82,8 @@ export interface InnerResult {
     readonly reason: string | undefined;
     /** Whether the default rules would repeat it. */
     readonly transient: boolean;
+    /** The seconds that its reply asks to wait. */
+    readonly retryAfter?: number;
 }
 
 export interface AuthenticatorContext extends Services {

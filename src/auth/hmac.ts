@@ -10,6 +10,7 @@ import { namesOf, type Scope } from '../language/scope';
 import type { Template } from '../language/template';
 import { maskIfRefused, requiredSecret } from './credential';
 import { defineAuthenticator } from './define';
+import { maskEcho } from './echo';
 import { HEADER_NAME, withBodyField, withHeader, withQuery } from './request';
 import { PART_NAMES, type Signing, signingScope, TIMESTAMPS } from './signed-parts';
 
@@ -141,7 +142,11 @@ export const hmac = defineAuthenticator({
             for (const { apply } of before) signing.request = apply(signing.request, scope);
             signing.signature = signatureOf(signing, scope);
             for (const { apply } of after) signing.request = apply(signing.request, scope);
-            return maskIfRefused(next(signing.request), signing.signature, context.secrets);
+            return maskIfRefused(
+                maskEcho(next(signing.request), signing.keyId ?? ''),
+                signing.signature,
+                context.secrets,
+            );
         };
     },
 });

@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { jsonPath } from '../config/fields';
+import { parseDate } from '../language/expression/date-time';
 import { toText } from '../language/json';
-import type { Value, ValueRecord } from '../language/value';
+import { getField, isAbsent, type Value, type ValueRecord } from '../language/value';
 
 /** Times are epoch milliseconds. */
 export interface Token {
@@ -17,6 +19,15 @@ export const STAND_IN_TOKEN = 'stand-in-token';
 const DEFAULT_SECONDS = 3600;
 const LONGEST_SECONDS = 10 * 365 * 86_400;
 const LONGEST_MARGIN_MS = 60_000;
+/** September 2001 as a Unix time, and over 31 years as a lifetime. */
+const FIRST_UNIX_TIME = 1e9;
+const EXPIRY_FIELDS = ['expires_in', 'expiresIn', 'expires_at', 'expiresAt', 'expires_on'];
+
+export const expiresInKey = jsonPath()
+    .optional()
+    .describe(
+        'The path in the reply of the token\'s seconds to live, or of its end as a Unix time or a date. Default: "expires_in" or "expires_at".',
+    );
 
 export const lifetimeKey = z
     .number()
@@ -36,6 +47,19 @@ function jwtExpiry(value: string): number {
     }
 }
 
+export function usualExpiry(reply: Value): Value | undefined {
+    return EXPIRY_FIELDS.map((name) => getField(reply, name)).find((value) => !isAbsent(value));
+}
+
+/** `expiry` is seconds to live, a Unix time in seconds or milliseconds, or a date. */
+function secondsLeft(expiry: Value | undefined, now: number): number {
+    const text = toText(expiry).trim();
+    const number = Number(text);
+    if (Number.isNaN(number)) return ((parseDate(text)?.time ?? NaN) - now) / 1000;
+    if (number < FIRST_UNIX_TIME) return number;
+    return (number < FIRST_UNIX_TIME * 1000 ? number : number / 1000) - now / 1000;
+}
+
 /** The shortest of the known lifetimes holds, counted from when the token was asked for. */
 export function tokenOf(
     value: string,
@@ -43,7 +67,7 @@ export function tokenOf(
     expiresIn: Value | undefined,
     lifetime: number | undefined,
 ): Token {
-    const known = [Number(toText(expiresIn)), (jwtExpiry(value) - askedAt) / 1000, lifetime ?? NaN].filter(
+    const known = [secondsLeft(expiresIn, askedAt), (jwtExpiry(value) - askedAt) / 1000, lifetime ?? NaN].filter(
         (seconds) => seconds > 0,
     );
     const lifeMs = 1000 * (known.length === 0 ? DEFAULT_SECONDS : Math.min(...known, LONGEST_SECONDS));

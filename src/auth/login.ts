@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { anyValue, jsonPath } from '../config/fields';
 import { toText } from '../language/json';
-import { getField, isAbsent, isRecord, kindOf, type Value, type ValueRecord } from '../language/value';
+import { isAbsent, isRecord, kindOf, type Value, type ValueRecord } from '../language/value';
 import { type AuthenticatorContext, type Caller, CredentialsError, type InnerResult } from './define';
-import { type Token, tokenOf } from './lifetime';
+import { expiresInKey, type Token, tokenOf, usualExpiry } from './lifetime';
 
 export const loginKeys = {
     tokenEffect: z
@@ -11,9 +11,7 @@ export const loginKeys = {
         .min(1)
         .optional()
         .describe('An effect, inline or by id, whose value is the token; or several, for a login in steps.'),
-    expiresIn: jsonPath()
-        .optional()
-        .describe('The path of the token\'s seconds to live in that reply. Default: "expires_in".'),
+    expiresIn: expiresInKey,
     keep: z
         .record(z.string(), jsonPath())
         .optional()
@@ -21,10 +19,6 @@ export const loginKeys = {
 };
 
 type LoginOptions = z.output<z.ZodObject<typeof loginKeys>> & { readonly lifetime?: number };
-
-function usualExpiresIn(body: Value): Value | undefined {
-    return getField(body, 'expires_in') ?? getField(body, 'expiresIn');
-}
 
 function tokenTextOf(value: Value): string {
     const text = isRecord(value) || Array.isArray(value) || typeof value === 'boolean' ? '' : toText(value).trim();
@@ -44,7 +38,7 @@ function keptFrom(body: Value, keep: LoginOptions['keep'] = {}): ValueRecord {
 
 /** Runs the effects in turn, each with the value of the one before as `previous`. The last gives the token. */
 export function compileLogin(options: LoginOptions, context: AuthenticatorContext): (caller: Caller) => Promise<Token> {
-    const { tokenEffect = [], expiresIn = usualExpiresIn, lifetime, keep } = options;
+    const { tokenEffect = [], expiresIn = usualExpiry, lifetime, keep } = options;
     const site = context.site.at('tokenEffect');
     const steps = tokenEffect.map((step, index) =>
         context.effect(step, tokenEffect.length > 1 ? site.at(index) : site),
@@ -55,7 +49,7 @@ export function compileLogin(options: LoginOptions, context: AuthenticatorContex
         for (const step of steps) {
             if (typeof last?.value === 'string') context.secrets.addTemporary(last.value);
             last = await step(caller, last && { previous: last.value });
-            if (last.outcome !== 'ok') throw new CredentialsError(last.reason ?? '', last.transient);
+            if (last.outcome !== 'ok') throw new CredentialsError(last.reason ?? '', last.transient, last.retryAfter);
         }
         const { value = null, body = null } = last ?? {};
         return { ...tokenOf(tokenTextOf(value), askedAt, expiresIn(body), lifetime), kept: keptFrom(body, keep) };

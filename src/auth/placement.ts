@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { setting } from '../config/fields';
 import type { Site } from '../config/site';
 import type { HttpRequest } from '../http/types';
 import { HEADER_NAME, withBodyField, withCookie, withHeader, withQuery } from './request';
@@ -12,7 +13,7 @@ export const placementKeys = {
         .boolean()
         .optional()
         .describe('Puts "Bearer " before the token. Default: true when no place or prefix is given.'),
-    prefix: z.string().optional().describe('Text before the token. A space follows when it ends in a letter or digit.'),
+    prefix: setting().optional().describe('Text before the token. A space follows when it ends in a letter or digit.'),
     queryParameter: z.string().min(1).optional().describe('The query parameter that carries the token.'),
     cookie: headerName.optional().describe('The cookie that carries the token.'),
     bodyField: z

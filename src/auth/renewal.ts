@@ -6,6 +6,7 @@ import { Payload } from '../language/payload';
 import { namesOf, type Reader, type Scope } from '../language/scope';
 import type { Value } from '../language/value';
 import { type AuthenticatorContext, CredentialsError } from './define';
+import { maskEcho } from './echo';
 import { lifetimeKey } from './lifetime';
 import { compilePlacement, placementKeys } from './placement';
 import type { FetchToken, TokenSlot } from './token-cache';
@@ -78,7 +79,7 @@ export function compileTokenSender(
     const isRefusal: IsRefusal = (response) => response.status === 401 || rules.some((rule) => rule(response));
     const once: TokenSender['once'] = (request, next, token) => {
         secrets.addTemporary(token);
-        return next(place(request, token));
+        return maskEcho(next(place(request, token)), token);
     };
     return {
         once,

@@ -1,5 +1,7 @@
 import type { Authenticate, AuthenticatorContext, Caller, InnerResult } from '../auth/define';
+import { delayOf, explanationIn } from '../auth/refusal';
 import { EffectError, messageOf } from '../base/errors';
+import type { Secrets } from '../base/secrets';
 import { findKey } from '../config/normalise';
 import type { Entry, Sections } from '../config/sections';
 import type { Site } from '../config/site';
@@ -18,9 +20,12 @@ import { compileEffect, type Surroundings } from './effect';
 import { placeEffect } from './placement';
 import { DCR_PREFIX } from './registry';
 
-/** An effect that runs inside another, and the names that its arguments read. */
+/** An effect that runs inside another, with its application and the names that its arguments read. */
 export type InnerEffect = ((caller: Caller, input?: ValueRecord) => Promise<InnerResult>) &
-    Partial<Pick<Effect, 'uses'>>;
+    Partial<Pick<Effect, 'uses' | 'application'>>;
+
+/** What an authenticator is made of. */
+type Part = InnerEffect | Authenticate | undefined;
 
 const CALLER_NAMES = ['CaseId', 'UserId', 'User', 'settings'];
 
@@ -56,19 +61,26 @@ export class Authenticators {
         return typeof raw === 'string' ? this.named(raw, site) : this.compile({ id, raw, site }, settings);
     }
 
-    /** `settings` are the names that `$(settings.name)` may use; empty allows any. */
-    public contextFor(name: string, place: Site, settings: readonly string[]): AuthenticatorContext {
+    /** `settings` are the names that `$(settings.name)` may use; empty allows any. `parts` collects what it compiles. */
+    public contextFor(
+        name: string,
+        place: Site,
+        settings: readonly string[],
+        parts: Part[] = [],
+    ): AuthenticatorContext {
+        const noted = <Compiled extends Part>(part: Compiled): Compiled => (parts.push(part), part);
         return {
             ...this.around.host,
             name,
             site: place.withNames(namesOf(CALLER_NAMES, { settings })),
-            effect: (effect, site) => this.inner(`${name}.token`, effect, site),
-            authenticator: (definition, site) => this.given(name, definition, site, settings),
+            effect: (effect, site) => noted(this.inner(`${name}.token`, effect, site)),
+            authenticator: (definition, site) => noted(this.given(name, definition, site, settings)),
         };
     }
 
     private compile({ id, raw, site: place }: Entry, settings: readonly string[] = []): Authenticate | undefined {
-        const context = this.contextFor(id, place, settings);
+        const parts: Part[] = [];
+        const context = this.contextFor(id, place, settings, parts);
         const { site } = context;
         const typeKey = isRecord(raw) ? (findKey(raw, 'type') ?? findKey(raw, 'id')) : undefined;
         if (!isRecord(raw) || typeKey === undefined) {
@@ -87,7 +99,9 @@ export class Authenticators {
         const definition = this.around.registry.authenticators.find(type, site.at(typeKey));
         const options = definition && site.read(definition.arguments, keys);
         if (definition === undefined || options === undefined) return undefined;
-        return site.attempt(() => definition.create(options, context));
+        const authenticate = site.attempt(() => definition.create(options, context));
+        const application = parts.find((part) => part?.application !== undefined)?.application;
+        return authenticate && application !== undefined ? Object.assign(authenticate, { application }) : authenticate;
     }
 
     /**
@@ -106,7 +120,7 @@ export class Authenticators {
         // Asking for a token twice does no harm, whatever the method.
         const resendable: Effect = { ...effect, phase: 'before', resendable: true };
         const run: InnerEffect = async (caller, input = {}) => {
-            const { application = effect.application } = caller.install ?? {};
+            const application = caller.install?.application;
             if (effect.application !== undefined && effect.application !== application) {
                 throw new EffectError(
                     'configuration',
@@ -120,9 +134,9 @@ export class Authenticators {
             readParameters(effect.parameters, placement.bindings, call);
             const perform = (): Promise<Reply> => effect.perform(call);
             const reply = await execution.perform({ node: id, body: '', writes: false, resendable: true, perform });
-            return innerResult(new Verdict(resendable, call, reply as Reply));
+            return innerResult(new Verdict(resendable, call, reply as Reply), this.around.host.secrets);
         };
-        return Object.assign(run, { uses: effect.uses });
+        return Object.assign(run, { uses: effect.uses, application: effect.application });
     }
 }
 
@@ -151,13 +165,15 @@ function messageOfCaller(caller: Caller): Message {
     return { body: '', headers };
 }
 
-function innerResult(verdict: Verdict): InnerResult {
+function innerResult(verdict: Verdict, secrets: Secrets): InnerResult {
     const { outcome, reply } = verdict;
     const transient = verdict.result === 'repeat' || verdict.result === 'limit';
     const failed = { status: reply.status, value: null, body: null, transient };
-    if (outcome !== 'ok' || transient)
-        return { ...failed, outcome: outcome === 'ok' ? 'fail' : outcome, reason: verdict.reason() };
     try {
+        if (outcome !== 'ok' || transient) {
+            const reason = verdict.reason().replace(/\.?$/, () => `${explanationIn(reply.body.value(), secrets)}.`);
+            return { ...failed, outcome: outcome === 'ok' ? 'fail' : outcome, reason, retryAfter: delayOf(reply) };
+        }
         return { ...failed, outcome, value: structureOf(verdict.value()), body: reply.body.value(), reason: undefined };
     } catch (error) {
         return { ...failed, outcome: 'fail', reason: `The reply cannot be used: ${messageOf(error)}` };

@@ -112,7 +112,7 @@ export function compileEffect(
         uses: used,
         phase,
         resendable,
-        application: application?.id,
+        application: application?.id ?? authenticate?.application,
         parameters,
         stanzas,
         retryAfter,

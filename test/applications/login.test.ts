@@ -1,7 +1,7 @@
 import { type Answer, startApi } from '../support/api';
 import { problemsOf, startEffects } from '../support/worker';
-import { configWith } from '../auth/support';
-import { adminOf, crm, startPlatform } from './support';
+import { configWith, startProvider } from '../auth/support';
+import { adminOf, crm, startPlatform, WITH_KEY } from './support';
 
 const step = (url: string, json: object, expression: string) => ({
     implementation: { id: 'Http.Post', arguments: { url, json } },
@@ -96,5 +96,44 @@ describe('a login in steps', () => {
         const reply = await call('e');
         expect([reply.code, api.requests.length]).toEqual(['1006', 2]);
         expect(JSON.stringify(reply.headers)).not.toContain('first-ticket');
+    });
+});
+
+describe('a login that names an application', () => {
+    const loginAt = (url: string) => ({
+        type: 'HttpTokenAuthenticator',
+        header: 'X-Session',
+        tokenEffect: { ...step(`${url}/login`, {}, 'session'), application: 'crm' },
+    });
+
+    test("has each user's credentials, for an effect that names none", async () => {
+        const api = await startApi(({ headers }) => ({ json: { session: `for ${headers['x-key']?.length}` } }));
+        const config = { ...configWith(loginAt(api.url), api.url), applications: { crm: WITH_KEY } };
+        const worker = await (await startPlatform()).start(config);
+        for (const user of ['ann', 'bert']) await adminOf(worker.url, 'crm', user).setUp({ key: `${user}-key` });
+        for (const user of ['ann', 'bert']) await worker.call('e', {}, { user });
+        expect(api.requests.map(({ headers }) => [headers['x-key'], headers['x-session']])).toEqual([
+            ['ann-key', undefined],
+            [undefined, 'for 7'],
+            ['bert-key', undefined],
+            [undefined, 'for 8'],
+        ]);
+    });
+
+    test("has the OAuth2 token, when it is that application's own", async () => {
+        const [provider, api] = [await startProvider(), await startApi({ json: { session: 's1' } })];
+        const oauth2 = {
+            authorizeUrl: provider.url,
+            tokenUrl: `${provider.url}/token`,
+            clientId: 'id',
+            clientSecret: 'secret',
+        };
+        const worker = await (await startPlatform()).start(crm({ oauth2, authentication: loginAt(api.url) }, api.url));
+        await (await adminOf(worker.url, 'crm', 'ann').setUp({})).authorise('ann');
+        await worker.call('e', {}, { user: 'ann' });
+        expect(api.requests.map(({ headers }) => [headers.authorization, headers['x-session']])).toEqual([
+            ['Bearer access-1', undefined],
+            ['Bearer access-1', 's1'],
+        ]);
     });
 });

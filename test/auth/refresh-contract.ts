@@ -1,4 +1,5 @@
 import { EffectError } from '../../src/base/errors';
+import { eventually } from '../support/cleanup';
 import { startEffects } from '../support/worker';
 import { configWith, formOf, oauth2At, startProvider } from './support';
 
@@ -64,6 +65,24 @@ export function refreshContract(freshStore: () => string | Promise<string>) {
         expect(rows).toHaveLength(1);
         expect(JSON.stringify(rows)).not.toMatch(/refresh|access/);
     });
+
+    test.each(['once the store is back', 'at shutdown'])(
+        'a new refresh token is saved %s, with no further message',
+        async (when) => {
+            const { provider, start, spent } = await setUp();
+            const worker = await start();
+            const { entries, store } = worker.runtime.host;
+            const refusing = jest.spyOn(entries, 'set');
+            refusing.mockRejectedValue(new EffectError('store', 'The store is down.'));
+            expect((await worker.call('e')).code).toBe('1001');
+            refusing.mockRestore();
+            if (when === 'at shutdown') await worker.close();
+            else await eventually(async () => (await store.database.read('SELECT key FROM effects_entries')).length);
+            provider.revoke();
+            expect((await (await start()).call('e')).code).toBe('0');
+            expect(spent()).toEqual(['refresh-0', 'refresh-1']);
+        },
+    );
 
     test('a new refresh token that the store would not take is kept until it does', async () => {
         const { start, spent } = await setUp();

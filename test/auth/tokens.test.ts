@@ -5,6 +5,7 @@ import { tokenOf } from '../../src/auth/lifetime';
 import { reply } from '../../src/effects/reply';
 import { closedUrl, startApi } from '../support/api';
 import { startEffects } from '../support/worker';
+import { skipAhead } from '../waits/support';
 import { configWith, formOf, oauth2At, startProvider } from './support';
 
 const ALWAYS_OK = { outputs: [{ status: [], continuation: 'ok' }] };
@@ -123,7 +124,45 @@ describe.each([
             [],
         ]);
         provider.interfere = undefined;
+        skipAhead((answer as { status?: number }).status === 503 ? 0 : 30_000);
         expect((await worker.again(first)).code).toBe('0');
+    });
+
+    test.each(['Http.Get', 'Http.Post'])("a provider's delay holds for every message of an %s", async (id) => {
+        const { provider, worker } = await setUp({}, {}, id);
+        provider.interfere = () => ({ status: 429, headers: { 'retry-after': '900' } });
+        const replies = [];
+        for (let count = 0; count < 20; count++) replies.push(await worker.call('e'));
+        const delays = replies.map(({ headers }) => Number(headers['repeat-interval']));
+        expect([provider.requests.length, delays[0], Math.min(...delays) > 800]).toEqual([1, 900, true]);
+        provider.interfere = undefined;
+        skipAhead(900_000);
+        expect((await worker.again(replies[19]!)).code).toBe('0');
+    });
+
+    test("a refused client is not tried again for each message, and each gets the provider's words", async () => {
+        const { provider, worker } = await setUp();
+        provider.interfere = () => ({ status: 401, json: { message: 'The client is locked', session: 'private' } });
+        for (let count = 0; count < 20; count++) {
+            const { code, headers } = await worker.call('e');
+            expect([code, headers['effect-reason']]).toEqual([
+                '1006',
+                expect.stringContaining('(The client is locked)'),
+            ]);
+        }
+        expect(provider.requests).toHaveLength(1);
+    });
+
+    test('a token whose end is a Unix time is renewed before then', async () => {
+        const { provider, worker } = await setUp({}, { expiresIn: 'exp' });
+        provider.interfere = ({ path }) => ({
+            json: path === '/token' ? { access_token: 'opaque', exp: Math.floor(Date.now() / 1000) + 600 } : {},
+        });
+        for (const seconds of [0, 400, 200]) {
+            skipAhead(seconds * 1000);
+            await worker.call('e');
+        }
+        expect(provider.requests.map(({ path }) => path)).toEqual(['/token', '/', '/', '/token', '/']);
     });
 
     test('a token request that gets no answer leaves a POST certain, and is repeated', async () => {
@@ -219,4 +258,22 @@ test("an OAuth2 token is one user's own when the token request is authenticated 
     const replies = await Promise.all(['ann', 'bob', 'ann'].map((user) => worker.call('e', {}, { user })));
     expect(replies.map(({ json }) => json)).toEqual(['Bearer for-ann', 'Bearer for-bob', 'Bearer for-ann']);
     expect(api.requests).toHaveLength(5);
+});
+
+test.each([1_800_000_600, 1_800_000_600_000, '2027-01-15T08:10:00Z'])('%j is read as the end of a token', (end) => {
+    expect(tokenOf('opaque', 1_800_000_000_000, end, undefined).expiresAt).toBe(1_800_000_600_000);
+});
+
+test('a nested token is used with the refresh token and the lifetime beside it', async () => {
+    const bot = { access_token: 'of-the-bot', refresh_token: 'refresh-bot', expires_in: 9000 };
+    const user = { access_token: 'of-the-user', refresh_token: 'refresh-user', expires_in: 60 };
+    const provider = await startApi([{ json: { ...bot, authed_user: user } }, { json: { access_token: 'renewed' } }]);
+    const api = await startApi();
+    const more = { tokenPath: 'authed_user.access_token', refreshToken: 'refresh-0' };
+    const worker = await startEffects(configWith(oauth2At(provider.url, more), api.url));
+    await worker.call('e');
+    skipAhead(60_000);
+    await worker.call('e');
+    expect(api.requests.map(({ headers }) => headers.authorization)).toEqual(['Bearer of-the-user', 'Bearer renewed']);
+    expect(formOf(provider.requests[1]!).refresh_token).toBe('refresh-user');
 });

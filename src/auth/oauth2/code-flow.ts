@@ -49,7 +49,7 @@ export class CodeFlow {
     ) {
         this.endpoint = new TokenEndpoint(options, context);
         this.sender = compileTokenSender(options, context);
-        this.refresher = new Refresher(context.entries);
+        this.refresher = new Refresher(context);
         this.consentPage = compileTrustedUrl(options.authorizeUrl, context.site.at('authorizeUrl'));
     }
 

@@ -7,10 +7,11 @@ import { toText } from '../../language/json';
 import { Payload } from '../../language/payload';
 import type { Scope } from '../../language/scope';
 import type { Template } from '../../language/template';
-import { isRecord, type ValueRecord } from '../../language/value';
+import { getField, isRecord, type Value, type ValueRecord } from '../../language/value';
 import { type Credential, required, requiredSecret } from '../credential';
 import { type AuthenticatorContext, type Caller, CredentialsError } from '../define';
-import { type Token, tokenOf } from '../lifetime';
+import { expiresInKey, type Token, tokenOf, usualExpiry } from '../lifetime';
+import { delayOf, explanationIn } from '../refusal';
 import { tokenKeys } from '../renewal';
 import { FORM_TYPE, withHeader } from '../request';
 import { compileTrustedUrl } from '../url';
@@ -32,6 +33,12 @@ export const endpointKeys = {
         .describe('More fields for the token request, such as "audience".'),
     tokenHeaders: z.record(z.string(), template()).default({}).describe('More headers for the token request.'),
     tokenFormat: z.enum(['form', 'json']).default('form').describe('How the token request is written.'),
+    tokenPath: z
+        .string()
+        .regex(/^[\w-]+(?:\.[\w-]+)*$/, 'write names with dots between them, such as "authed_user.access_token"')
+        .default('access_token')
+        .describe('Where the reply has the access token. Its refresh token and lifetime are read beside it.'),
+    expiresIn: expiresInKey,
     tokenAuthentication: anyValue()
         .optional()
         .describe('An authenticator for the token request, such as a client certificate.'),
@@ -49,8 +56,6 @@ export interface Grant {
     readonly details: ValueRecord;
 }
 
-const LONGEST_EXPLANATION = 300;
-
 export function renderAll(templates: Readonly<Record<string, Template>>, caller: Scope): Record<string, string> {
     return Object.fromEntries(Object.entries(templates).map(([name, value]) => [name, value.render(caller)]));
 }
@@ -60,6 +65,15 @@ function fieldsOf(response: HttpResponse): ValueRecord {
     const body = Payload.ofText(decodeText(response));
     const value = body.value();
     return isRecord(value) ? value : Object.fromEntries(new URLSearchParams(body.text()));
+}
+
+/** The token at `path`, and the object that holds it. */
+function tokenAt(reply: ValueRecord, path: string): [token: string, holder: Value] {
+    const steps = path.split('.');
+    const name = steps.pop() ?? '';
+    const holder = steps.reduce<Value>((value, step) => getField(value, step) ?? null, reply);
+    const token = getField(holder, name);
+    return [isRecord(token) ? '' : toText(token).trim(), holder];
 }
 
 /** One client at one OAuth2 token endpoint. */
@@ -116,17 +130,27 @@ export class TokenEndpoint {
         const request = this.requestOf(caller, fields);
         const response = await (this.authenticate?.(request, caller, caller.send) ?? caller.send(request));
         const reply = fieldsOf(response);
-        for (const name of ['access_token', 'refresh_token', 'id_token']) secrets.addTemporary(toText(reply[name]));
+        const { tokenPath, expiresIn, lifetime } = this.options;
+        let [accessToken, holder] = tokenAt(reply, tokenPath);
+        // A provider that nests a user's token beside its bot's gives a refreshed one in the usual place.
+        if (accessToken === '' && fields.refresh_token !== undefined)
+            [accessToken, holder] = tokenAt(reply, 'access_token');
+        // What stands beside another token at the top is that token's.
+        const own = { ...(reply.access_token === undefined && reply), ...(isRecord(holder) && holder) };
+        secrets.addTemporary(accessToken);
+        for (const name of ['access_token', 'refresh_token', 'id_token'])
+            for (const source of [reply, own]) secrets.addTemporary(toText(source[name]));
         const { status } = response;
-        const accessToken = toText(reply.access_token).trim();
         if (status >= 300 || accessToken === '') {
-            const said = [reply.error, reply.error_description].map(toText).filter(Boolean).join(': ');
-            const explanation = said === '' ? '' : ` (${secrets.mask(said, LONGEST_EXPLANATION).replace(/\s+/g, ' ')})`;
-            const answer = `${request.origin} answered ${status}${status < 300 ? ' with no "access_token"' : ''}${explanation}.`;
-            throw new CredentialsError(answer, status >= 500 || status === 408 || status === 429);
+            const lack = status < 300 ? ` with no "${tokenPath}"` : '';
+            throw new CredentialsError(
+                `${request.origin} answered ${status}${lack}${explanationIn(reply, secrets)}.`,
+                status >= 500 || status === 408 || status === 429,
+                delayOf(response),
+            );
         }
-        const token = tokenOf(accessToken, askedAt, reply.expires_in, this.options.lifetime);
-        return { token, refreshToken: toText(reply.refresh_token) || fields.refresh_token, details: reply };
+        const token = tokenOf(accessToken, askedAt, expiresIn?.(reply) ?? usualExpiry(own), lifetime);
+        return { token, refreshToken: toText(own.refresh_token) || fields.refresh_token, details: reply };
     }
 
     private requestOf(caller: Caller, own: Readonly<Record<string, string>>): HttpRequest {

@@ -31,7 +31,7 @@ export const oauth2 = defineAuthenticator({
                 : requiredSecret(options.refreshToken, 'refreshToken', context);
         if (context.offline) return (request, _caller, next) => sender.once(request, next, STAND_IN_TOKEN);
 
-        const refresher = new Refresher(entries);
+        const refresher = new Refresher(context);
         const fetch = async (caller: Caller, refused: string | undefined): Promise<Token> => {
             const configured = readRefreshToken?.(caller).trim();
             const scope = endpoint.scopeField(caller);

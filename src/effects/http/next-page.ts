@@ -1,3 +1,4 @@
+import { withoutMaskedPairs } from '../../auth/echo';
 import { EffectError } from '../../base/errors';
 import { redirectOf } from '../../http/redirect';
 import type { HttpRequest } from '../../http/types';
@@ -14,7 +15,7 @@ export function compileNextPage(
     allowedHosts: readonly string[],
 ): (first: HttpRequest, nextUrl: string) => HttpRequest {
     return (first, nextUrl) => {
-        const next = parseHttpUrl(nextUrl, first.origin + first.path);
+        const next = parseHttpUrl(withoutMaskedPairs(nextUrl), first.origin + first.path);
         if (next === undefined)
             throw new EffectError('value', "The next page's URL is not an http:// or https:// address.");
         if (next.origin === first.origin) {

@@ -49,6 +49,14 @@ function callerOf(install: Install, caseId: string, send: Send): Caller {
     return { install, send, get: (name) => names[name] };
 }
 
+function callerWith(caller: Caller, install: Install): Caller {
+    return { install, send: caller.send, get: (name) => caller.get(name) };
+}
+
+function withInstall(authenticate: Authenticate | undefined, install: Install): Authenticate | undefined {
+    return authenticate && ((request, caller, next) => authenticate(request, callerWith(caller, install), next));
+}
+
 /** The SDK shows only the forms that an application has now, and drops the others when it saves. */
 function inOneForm(install: ApplicationInstall): ApplicationInstall {
     setFormValues(install, formValuesOf(install));
@@ -174,15 +182,10 @@ export class ConfiguredApplication extends AApplication {
     /** What effects use. It throws when the install is not ready. A stored one can have its token renewed. */
     public open(install: ApplicationInstall, isStored: boolean): Install {
         const bare = this.withoutCredentials(install);
-        const granted = this.grantedBy?.(install, isStored);
-        const authenticate =
-            granted === undefined ? this.compiled.authenticate : inTurn(granted, this.compiled.authenticate);
-        // The effect that fetches this application's token must not wait for that token itself.
-        const inner = (caller: Caller): Caller => ({
-            install: bare,
-            send: caller.send,
-            get: (name) => caller.get(name),
-        });
+        // An effect that fetches a token must not wait for that token itself, so it gets only what comes before it.
+        const granted = withInstall(this.grantedBy?.(install, isStored), bare);
+        const forLogin = { ...bare, authenticate: granted };
+        const own = withInstall(this.compiled.authenticate, forLogin);
         const [kept, names] = [this.compiled.authenticate?.kept, this.compiled.kept];
         const standIn = (name: string): [string, Value] => [name, formValuesOf(install)[name] ?? `stand-in-${name}`];
         return {
@@ -190,8 +193,8 @@ export class ConfiguredApplication extends AApplication {
             ...(this.services.host.offline && {
                 settings: { ...bare.settings, ...Object.fromEntries(names.map(standIn)) },
             }),
-            kept: kept && ((caller) => kept(inner(caller))),
-            authenticate: authenticate && ((request, caller, next) => authenticate(request, inner(caller), next)),
+            kept: kept && ((caller) => kept(callerWith(caller, forLogin))),
+            authenticate: granted === undefined ? own : inTurn(granted, own),
         };
     }
 

@@ -61,7 +61,10 @@ export function performer(perform: Perform, isWatched: boolean): (call: EffectCa
 function replyOfError(error: unknown, { requests }: EffectCall, isWatched: boolean): Reply {
     if (error instanceof TransportError) return failedReply(error.stage, error.message, error.timedOut ? 408 : 502);
     if (error instanceof CredentialsError)
-        return failedReply('credentials', error.message, error.transient ? 502 : 401);
+        return {
+            ...failedReply('credentials', error.message, error.transient ? 502 : 401),
+            headers: error.retryAfter === undefined ? undefined : { 'retry-after': String(error.retryAfter) },
+        };
     const isUnsent = requests?.length === 0 && (isWatched || hasCode(error, 'input', 'configuration'));
     if (requests === undefined || isUnsent || !(error instanceof EffectError)) throw error;
     return failedReply('unanswered', `The call failed after a request may have left: ${asSentence(messageOf(error))}`);
