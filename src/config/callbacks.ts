@@ -17,3 +17,14 @@ export const callbackAppSchema = z.strictObject({
 export function compileAllow(allow: readonly string[] | undefined, site: Site): AddressRule | undefined {
     return allow && site.at('allow').attempt(() => compileAddressRules(allow));
 }
+
+/** Whether a rule takes in both ends of the public IPv4 or IPv6 addresses, as `any` and `0.0.0.0/0` do. */
+export function admitsAnyone(rule: AddressRule | string = ''): boolean {
+    try {
+        const allows = typeof rule === 'string' ? compileAddressRules(rule) : rule;
+        return (allows('1.0.0.0') && allows('223.255.255.255')) || (allows('2000::') && allows('3fff::'));
+    } catch {
+        // The callback server reports a setting that it cannot read.
+        return false;
+    }
+}

@@ -1,5 +1,7 @@
 import { randomInt } from 'node:crypto';
+import { entryUpsert } from './entries';
 import { deleteInBatches } from './prune';
+import { RETRY_WINDOW_MS } from './retention';
 import type { Database, SqlValue, Statement } from './types';
 
 /** How a wait ended. `operator`: completed by hand. `unstarted`: the call that should have led to a callback failed. */
@@ -99,6 +101,9 @@ function alteration({ key, version }: Wait, change: WaitChange): Statement {
     return { sql, values: [key, version, ...Object.values<SqlValue>(change)] };
 }
 
+/** The entry with the fingerprint of the last callback that ended a wait at an address. */
+export const lastCallbackKey = (address: string): string => `callback:${address}`;
+
 /** Every transition is one write that holds only if the row is as it was read. The loser of a race reads again. */
 export class WaitRows {
     public constructor(private readonly database: Database) {}
@@ -141,6 +146,16 @@ export class WaitRows {
         return before.length === 0 ? this.apply(insertion(wait)) : this.database.writeAll([...before, insertion(wait)]);
     }
 
+    /** Stores a callback, with its fingerprint when it has one. False when another writer came first. */
+    public receive(wait: FullWait, isNew: boolean, change: WaitChange, fingerprint?: string): Promise<boolean> {
+        const write = isNew ? insertion({ ...wait, ...change }) : alteration(wait, change);
+        if (fingerprint === undefined) return this.apply(write);
+        return this.database.writeAll([
+            write,
+            entryUpsert(lastCallbackKey(wait.address), fingerprint, RETRY_WINDOW_MS),
+        ]);
+    }
+
     /** False when another writer came first. */
     public remove(wait: Wait): Promise<boolean> {
         return this.apply(removal(wait));
@@ -161,6 +176,12 @@ export class WaitRows {
 
     public expiredEarly(now: number): Promise<Wait[]> {
         return this.database.read(`${SELECT_WAITS} WHERE state = 'early' AND deadline <= $1 LIMIT 5000`, [now]);
+    }
+
+    /** Those that were due and expected before `time`, and that no token is posted for. */
+    public lostBefore(time: number): Promise<Wait[]> {
+        const where = `state IN ('open', 'settled') AND deadline < $1 AND expected_at < $1 AND due_at IS NULL`;
+        return this.database.read(`${SELECT_WAITS} WHERE ${where} LIMIT 5000`, [time]);
     }
 
     private async apply({ sql, values }: Statement): Promise<boolean> {

@@ -202,7 +202,7 @@ test("a trial run and a real worker on one store never take each other's waits",
     }
 });
 
-test('finished waits are pruned after 35 days, and unfinished ones never', async () => {
+test('finished waits are pruned after 35 days, and so in turn is one whose message never comes back', async () => {
     const worker = await startWaits(config());
     const [done] = [await worker.call('wait'), await worker.call('wait')];
     await send(worker.urlFor(caseOf(done)));
@@ -215,4 +215,10 @@ test('finished waits are pruned after 35 days, and unfinished ones never', async
         await worker.runtime.host.store.prune();
         expect(await worker.operations.counts()).toMatchObject({ finished, abandoned: 1 });
     }
+    for (const finished of [1, 0]) {
+        skipAhead(36 * DAY);
+        await worker.runtime.host.store.prune();
+        expect(await worker.operations.counts()).toMatchObject({ finished, abandoned: 0 });
+    }
+    expect(worker.logs.join()).toContain('its message has not come back');
 });

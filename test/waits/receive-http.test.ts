@@ -135,7 +135,7 @@ test('a bad callback gets its status and names each problem; the case keeps wait
 
     expect((await send(url)).status).toBe(200);
     const again = await postForm(url, { text: 'late' });
-    expect([again.status, again.headers['retry-after']]).toEqual([409, undefined]);
+    expect([again.status, again.headers['retry-after']]).toEqual([409, '5']);
     expect((await poll()).json).toEqual({ id: 1 });
     expect(worker.logs.join()).not.toMatch(/node-key|wrong/);
 });

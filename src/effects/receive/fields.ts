@@ -34,6 +34,7 @@ const typeSchema = z.enum(TYPES).describe('What the parameter must hold.');
 
 const detailedSchema = z.strictObject({
     type: typeSchema,
+    required: z.boolean().optional().describe('Whether a callback ends the wait only once the field has a value.'),
     decimals: z.int().min(0).optional().describe('For a number: the most decimals it may have. Nothing is rounded.'),
     choices: z.array(z.string()).min(1).optional().describe('For a select: the ids that may be chosen. Default: any.'),
     multiple: z.boolean().optional().describe('Whether the parameter may be repeated. The field is then a list.'),
@@ -51,6 +52,7 @@ type Definition = z.output<typeof detailedSchema>;
 
 export interface Field {
     readonly type: Definition['type'];
+    readonly required: boolean;
     /** Throws an error whose message follows the field's name: "must be a number". */
     read(given: readonly (string | FormFile)[]): Value;
 }
@@ -146,13 +148,14 @@ const OPTION_TYPES = { decimals: 'number', choices: 'select', format: 'date', co
 
 export function compileField(written: z.output<typeof fieldSchema>, site: Site): Field {
     const definition = typeof written === 'string' ? { type: written } : written;
-    const { type, multiple }: Definition = definition;
+    const { type, multiple, required = false }: Definition = definition;
     for (const [option, owner] of Object.entries(OPTION_TYPES)) {
         if (option in definition && type !== owner)
             site.at(option).error(`"${option}" is only for the type "${owner}".`, 'key');
     }
     return {
         type,
+        required,
         read(given) {
             if (multiple !== true && given.length > 1) must('be given once');
             const values = given.map((item) => readOne(item, definition)).filter((value) => value !== null);

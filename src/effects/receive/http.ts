@@ -115,6 +115,7 @@ export const receiveHttp = defineCoreEffect({
             terms: compileTerms(options, site),
             needsKey: false,
             writesFields: fields.size > 0,
+            required: [...fields].filter(([, { required }]) => required).map(([name]) => name),
             usage: { method: 'POST', fields: Object.fromEntries(types), curl },
             urlEnd: (caseId, key) => `?processInstanceId=${caseId}${key === undefined ? '' : `&key=${key}`}`,
             accept: (request) => accept(request, fields, methods),

@@ -79,6 +79,8 @@ export interface Receiver {
     urlEnd(caseId: string, key: string | undefined): string;
     accept(request: CallbackRequest): Promise<Callback>;
     interpret(content: Value): Meaning;
+    /** Fields that a callback, or a `saveOnly` before it, must have filled for the wait to end. */
+    readonly required?: readonly string[];
     /** Default: the later fields replace the earlier. */
     readonly merge?: (earlier: ValueRecord, later: ValueRecord) => ValueRecord;
     /** Default: an empty text. */

@@ -11,9 +11,11 @@ import type { Terms } from './receiver';
 const DEFAULT_WAIT_MS = 30 * DAY;
 const DEADLINE_FORMS = 'a duration such as "PT30M" or "P2D", or a date such as "2030-01-31T12:00:00Z"';
 
+const resumeName = setting().refine((name) => name !== '', 'This gives no name.');
+
 const resumeSchema = z.strictObject({
-    topology: z.string().min(1).describe('The name of the topology.'),
-    node: z.string().min(1).describe('The start node that leads straight to the waiting node.'),
+    topology: resumeName.describe('The name of the topology.'),
+    node: resumeName.describe('The start node that leads straight to the waiting node.'),
 });
 
 /** The arguments of every effect that can wait. */

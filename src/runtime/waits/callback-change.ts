@@ -1,12 +1,13 @@
 import { digest } from '../../base/digest';
 import { hasCode } from '../../base/errors';
-import { type Brought, type CallbackResponse, type Meaning, refusal } from '../../effects/receive/receiver';
+import { type Brought, type CallbackResponse, type Meaning, Refusal, refusal } from '../../effects/receive/receiver';
 import { stringifyJson, toText } from '../../language/json';
+import { getField, isAbsent } from '../../language/value';
 import type { FullWait, WaitChange } from '../../store/waits';
 import { checkMessageSize } from '../running/message';
 import type { WaitContext } from './context';
 import { withEvents } from './events';
-import { messageIn, withFields } from './message';
+import { messageIn, parseStored, withFields } from './message';
 import { settling, withNotes } from './transitions';
 import type { WaitingNode } from './waiting-node';
 
@@ -78,7 +79,17 @@ export class CallbackChange {
             throw hasCode(error, 'value') ? refusal(413, 'body', error.message) : error;
         }
         if (!this.isFinal) return { data, notes };
+        checkRequired(data, receiver.required);
         const ending = failed === true ? 'error' : 'callback';
         return { data, notes, ...(wait.state === 'early' ? { ending } : settling(wait, ending)) };
     }
+}
+
+function checkRequired(data: string, required: readonly string[] = []): void {
+    if (required.length === 0) return;
+    const fields = parseStored(data);
+    const problems = required
+        .filter((name) => [getField(fields, name)].flat().every(isAbsent))
+        .map((key) => ({ key, detail: `"${key}" is required.` }));
+    if (problems.length > 0) throw new Refusal(400, problems);
 }

@@ -1,3 +1,4 @@
+import { digest } from '../../base/digest';
 import {
     type Brought,
     type Callback,
@@ -5,8 +6,10 @@ import {
     type Refusal,
     refusal,
 } from '../../effects/receive/receiver';
+import { isFixedKey } from '../../effects/receive/terms';
 import { addDuration } from '../../language/expression/date-time';
-import type { FullWait, Wait } from '../../store/waits';
+import { stringifyJson } from '../../language/json';
+import { type FullWait, lastCallbackKey, type Wait } from '../../store/waits';
 import { EMPTY_RESPONSE, CallbackChange } from './callback-change';
 import { localFlag, type WaitContext } from './context';
 import { isRightKey } from './keys';
@@ -14,10 +17,16 @@ import { dropExpired } from './retention';
 import { isParked, MAX_CASE_ID, newWait, randomKey } from './transitions';
 import type { WaitingNode } from './waiting-node';
 
-function notYet(): Refusal {
-    return refusal(409, 'case', 'The case is not waiting here. It may not have reached this node yet.', {
-        'retry-after': '5',
-    });
+function notYet(detail = 'The case is not waiting here. It may not have reached this node yet.'): Refusal {
+    return refusal(409, 'case', detail, { 'retry-after': '5' });
+}
+
+function hasEnded({ ending, deadline }: Wait): boolean {
+    return ending !== null || deadline <= Date.now();
+}
+
+function fingerprintOf({ content, isFinal }: Brought): string {
+    return digest(Number(isFinal), stringifyJson(content));
 }
 
 /** One callback, from its key to the write that makes it durable. It throws a `Refusal` when nothing is stored. */
@@ -49,6 +58,7 @@ export class CallbackHandler {
                 continue;
             }
             this.admit(known);
+            if (known !== undefined && hasEnded(known)) await this.admitForNextWait(known);
             if (read === undefined) return known?.state === 'open' ? EMPTY_RESPONSE : Promise.reject(notYet());
 
             const brought = (this.brought ??= read());
@@ -59,8 +69,8 @@ export class CallbackHandler {
                 wait,
                 brought,
             ));
-            const change = accepted.changeFor(wait);
-            if (!(live ? await rows.change(live, change) : await rows.insert({ ...wait, ...change }))) continue;
+            const fingerprint = brought.isFinal && !this.waiting.hasOwnUrls ? fingerprintOf(brought) : undefined;
+            if (!(await rows.receive(wait, live === undefined, accepted.changeFor(wait), fingerprint))) continue;
             if (brought.isFinal && isParked(wait)) this.context.wake();
             return accepted.response;
         }
@@ -68,25 +78,40 @@ export class CallbackHandler {
 
     private admit(wait: Wait | undefined): void {
         const { waiting, callback } = this;
+        const { app: ownApp, key } = waiting.receiver.terms;
         // The URL that was handed out stays good when the node moves to another app.
-        if (![waiting.receiver.terms.app, wait?.app].some((app) => app?.toLowerCase() === this.app.toLowerCase()))
-            throw unknownNode();
+        if (![ownApp, wait?.app].some((app) => app?.toLowerCase() === this.app.toLowerCase())) throw unknownNode();
         const isKeylessCheck = callback.read === undefined && callback.key === undefined;
         const isRight = isKeylessCheck || isRightKey(waiting, wait, callback.key);
-        if (isRight === false) throw refusal(403, 'key', callback.key ? 'The key is wrong.' : 'The key is missing.');
-        if (wait === undefined) {
-            if (isRight === undefined) throw notYet();
-        } else if (wait.ending === 'timeout' || (wait.ending === null && wait.deadline <= Date.now())) {
-            throw refusal(409, 'case', 'The case no longer waits: its deadline has passed.');
-        } else if (wait.ending === 'unstarted' || wait.ending === 'cancelled') {
-            if (wait.ending === 'unstarted')
-                this.context.host.log.warn('A callback came after its starting call had failed.', {
-                    node: wait.node,
-                    caseId: wait.caseId,
-                    wait: wait.key,
-                });
+        if (isRight === true) return;
+        // The case's next wait may have another key.
+        const mayBeNext = wait && hasEnded(wait) && !waiting.hasOwnUrls && key !== undefined && !isFixedKey(key);
+        if (isRight === undefined || mayBeNext) throw notYet();
+        throw refusal(403, 'key', callback.key ? 'The key is wrong.' : 'The key is missing.');
+    }
+
+    /**
+     * A case may come to the node again, so only a copy of the callback that ended its wait is surely of no use.
+     * It returns for one that may be kept. After a deadline or an operator, it is more likely late than early.
+     */
+    private async admitForNextWait({ ending, state, node, caseId, key }: Wait): Promise<void> {
+        const { host } = this.context;
+        const { read } = this.callback;
+        if (ending === 'unstarted')
+            host.log.warn('A callback came after its starting call had failed.', { node, caseId, wait: key });
+        if (ending === 'unstarted' || ending === 'cancelled')
             throw refusal(409, 'case', 'The case no longer waits: it has been given up.');
-        } else if (wait.ending !== null) throw refusal(409, 'case', 'The case is already done with this wait.');
+        const isLate = ending === 'timeout' || ending === null;
+        const cause = isLate
+            ? 'The case no longer waits: its deadline has passed.'
+            : 'The case is already done with this wait.';
+        if (read === undefined || this.waiting.hasOwnUrls) throw refusal(409, 'case', cause);
+        if (ending === 'callback') {
+            const last = (await host.entries.get(lastCallbackKey(this.address)))?.value;
+            if (last === fingerprintOf((this.brought ??= read()))) throw refusal(409, 'case', cause);
+            if (last !== undefined && state !== 'early') return;
+        }
+        throw notYet(`${cause} It may yet wait here again.`);
     }
 
     private earlyWait(): FullWait {

@@ -89,6 +89,13 @@ export class Waits {
             allows,
             context.host,
         );
+        const isUnguarded = waiting.needsKey && !receiver.needsKey && terms.key === undefined && !waiting.hasOwnUrls;
+        if (isUnguarded && !this.awaited.has(node.effect)) {
+            const fix = 'Give it a "key", or name the addresses that may call back in "allow".';
+            node.effect.site
+                .at('implementation')
+                .error(`This wait has no key and allows any address, so anyone could end it. ${fix}`, 'key');
+        }
         this.waitingNodes.set(waiting.id.toLowerCase(), waiting);
         const { callbackUrl, callbackPort } = context.host.settings;
         const summary = waiting.summary(callbackUrl ?? `http://localhost:${callbackPort}`);

@@ -30,7 +30,7 @@ export function keyHashFor({ receiver, hasOwnUrls }: WaitingNode, key: string | 
 
 /** Undefined when only a wait could tell, and there is none. */
 export function isRightKey(
-    { receiver, hasOwnUrls }: WaitingNode,
+    { receiver, hasOwnUrls, needsKey }: WaitingNode,
     wait: Wait | undefined,
     given = '',
 ): boolean | undefined {
@@ -39,6 +39,6 @@ export function isRightKey(
     if (wait?.keyHash && isSameHash(wait.keyHash, presented)) return true;
     if (key !== undefined && isFixedKey(key))
         return given !== '' && isSameHash(hashOfKey(key.render(EMPTY_SCOPE)), presented);
-    if (key === undefined && !receiver.needsKey && !hasOwnUrls) return !wait?.keyHash;
+    if (key === undefined && !needsKey && !hasOwnUrls) return !wait?.keyHash;
     return wait === undefined ? undefined : false;
 }

@@ -8,7 +8,7 @@ import { localFlag, resumeOf, type WaitContext } from './context';
 import { configuredKey, keyHashFor } from './keys';
 import { withFields } from './message';
 import { dropExpired } from './retention';
-import { finishing, MAX_CASE_ID, newWait, parking, randomKey } from './transitions';
+import { finishing, MAX_CASE_ID, newWait, parking, randomKey, settling } from './transitions';
 import type { WaitingNode } from './waiting-node';
 
 const OFFLINE_URL = 'http://callbacks.invalid';
@@ -91,7 +91,7 @@ export class Opening {
 
     private check({ input }: EffectCall): void {
         const { context, waiting } = this;
-        const { terms, needsKey, writesFields } = waiting.receiver;
+        const { terms, writesFields } = waiting.receiver;
         const { settings, offline } = context.host;
         if (writesFields && !isRecord(input)) {
             throw new EffectError(
@@ -99,7 +99,7 @@ export class Opening {
                 `The message must be an object to take a callback's data, but it is ${kindOf(input)}.`,
             );
         }
-        if (needsKey && terms.key === undefined && !waiting.hasOwnUrls) {
+        if (waiting.needsKey && terms.key === undefined && !waiting.hasOwnUrls) {
             throw new EffectError(
                 'configuration',
                 `"${waiting.id}" has no "key", so it can only be used through "await".`,
@@ -156,6 +156,8 @@ export class Opening {
                 other,
             );
         }
+        // Its message may be lost. If it does come, it finds its timeout.
+        if (other.deadline <= Date.now()) return write(wait, undefined, [other, settling(other, 'timeout')]);
         // The runner of an earlier trial is gone, and its wait must not block every later one.
         if (other.isLocal === 1 && other.openedAt < performance.timeOrigin)
             return write(wait, undefined, [other, finishing('cancelled', other.counter)]);

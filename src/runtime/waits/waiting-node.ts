@@ -1,6 +1,6 @@
 import { digest } from '../../base/digest';
 import { EffectError } from '../../base/errors';
-import type { AddressRule } from '../../config/callbacks';
+import { type AddressRule, admitsAnyone } from '../../config/callbacks';
 import type { Receiver, ReceivingOperation } from '../../effects/receive/receiver';
 import type { Value } from '../../language/value';
 import type { Host } from '../host';
@@ -39,6 +39,8 @@ export class WaitingNode {
     public readonly sendsUrl: boolean;
     /** Whether a URL names the wait itself rather than its case. */
     public readonly hasOwnUrls: boolean;
+    /** Whether its kind of callback always has a key, or nothing else would keep strangers out. */
+    public readonly needsKey: boolean;
 
     public constructor(
         /** Makes the call that leads to a callback. Undefined when the node only waits. */
@@ -55,6 +57,7 @@ export class WaitingNode {
         const asWait = { ...effect, phase: 'wait' as const, core: { ...effect.core, repeats: false } };
         this.waiter = new EffectNode(asWait, { ...placement, id: this.id }, host);
         this.sendsUrl = starter === waiting || starter?.effect.uses.has('callbackUrl') === true;
+        this.needsKey = receiver.needsKey || admitsAnyone(allows ?? host.settings.callbackAllow);
         this.hasOwnUrls = this.sendsUrl || (starter !== undefined && receiver.terms.key === undefined);
     }
 
@@ -89,8 +92,8 @@ export class WaitingNode {
 
     /** The routes of an awaited effect hold wherever the node has none of its own. */
     public summary(base: string): WaitSummary & { readonly routes: Routes } {
-        const { terms, usage, needsKey } = this.receiver;
-        const hasKey = needsKey || terms.key !== undefined || this.hasOwnUrls;
+        const { terms, usage } = this.receiver;
+        const hasKey = this.needsKey || terms.key !== undefined || this.hasOwnUrls;
         const url = this.url(base, this.hasOwnUrls ? '{wait}' : '{case}', hasKey ? '{key}' : undefined, String);
         const curl = `curl -X ${usage.method} '${url}' ${usage.curl}`.trimEnd();
         const routes = { ...this.waiter.placement.routes, ...this.starter?.placement.routes };
