@@ -25,20 +25,21 @@ function patient<Answer>(ms: number, ask: () => Promise<Answer>, fallback: Answe
     };
 }
 
-async function storeState({ host }: Runtime): Promise<string> {
-    if (!(await host.store.exists())) return 'unused';
-    await host.store.ping();
-    return 'ok';
-}
-
 function storeUp(value: 0 | 1): string {
-    return family('store_up', 'gauge', 'Whether the store answered this scrape.', [` ${value}`]);
+    return family('store_up', 'gauge', 'Whether the store took a write during this scrape.', [` ${value}`]);
 }
 
 async function storeGauges({ host, waits }: Runtime): Promise<string> {
-    const [counts, uncertain] = await Promise.all([waits.operations.counts(), host.store.ledger.countUncertain()]);
+    const [up, counts, uncertain] = await Promise.all([
+        host.store.probe().then(
+            () => storeUp(1),
+            () => storeUp(0),
+        ),
+        waits.operations.counts(),
+        host.store.ledger.countUncertain(),
+    ]);
     return [
-        storeUp(1),
+        up,
         family('open_waits', 'gauge', 'Messages that wait for a callback.', [` ${counts.open}`]),
         family('overdue_waits', 'gauge', 'Waits past their deadline that have not timed out.', [` ${counts.overdue}`]),
         family('abandoned_waits', 'gauge', 'Waits that Orchesty no longer comes for.', [` ${counts.abandoned}`]),
@@ -56,7 +57,7 @@ export function monitoringRoute(
     runtime: Runtime,
     counters: Counters,
 ): (request: IncomingMessage, response: ServerResponse) => boolean {
-    const askState = patient(HEALTH_WITHIN_MS, () => storeState(runtime), 'unavailable');
+    const askState = patient<string>(HEALTH_WITHIN_MS, () => runtime.host.store.probe(), 'unavailable');
     const askGauges = patient(GAUGES_WITHIN_MS, () => storeGauges(runtime), storeUp(0));
 
     // Always 200: restarting the worker does not bring a store back, and before effects work without one.

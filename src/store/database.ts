@@ -6,6 +6,8 @@ import type { Database, SqlValue, Statement } from './types';
 
 /** What both kinds of database share: opening on first use, safe text, and the wording of failures. */
 export class LazyDatabase implements Database {
+    /** Whether anything has tried to use it, with success or not. */
+    public isNeeded = false;
     private driver: Driver | undefined;
     private opening: Promise<Driver> | undefined;
     private isClosed = false;
@@ -50,9 +52,16 @@ export class LazyDatabase implements Database {
 
     private async use<Result>(work: (driver: Driver) => Promise<Result>): Promise<Result> {
         if (this.isClosed) throw new EffectError('store', `The store ${this.location.name} is closed.`);
+        this.isNeeded = true;
+        let { driver } = this;
         try {
-            return await work(this.driver ?? (await (this.opening ??= this.open().catch(this.forgetOpening))));
+            driver ??= await (this.opening ??= this.open().catch(this.forgetOpening));
+            return await work(driver);
         } catch (error) {
+            if (driver === this.driver && driver?.isSpentBy?.(error) === true) {
+                this.driver = this.opening = undefined;
+                await driver.close();
+            }
             throw this.failure(error);
         }
     }

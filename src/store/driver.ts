@@ -17,6 +17,8 @@ export interface Driver {
     hasTable(name: string): Promise<boolean>;
     /** One transaction that no other process runs at the same time, and that may change tables. */
     exclusively(work: (query: Query) => Promise<void>): Promise<void>;
+    /** Whether only a new connection can get past this error. */
+    isSpentBy?(error: unknown): boolean;
     close(): Promise<void>;
 }
 

@@ -19,7 +19,8 @@ export interface Store {
     readonly entries: Entries;
     /** False while nothing has created the store; asking does not create it. */
     exists(): Promise<boolean>;
-    ping(): Promise<void>;
+    /** Rejects unless a write works. A store that nothing has needed is `unused`, and is not created. */
+    probe(): Promise<'ok' | 'unused'>;
     /** Whether messages may still come for what version 0.1.0 recorded in it. */
     wasFormat1(): Promise<boolean>;
     /** Empties a SQLite store. */
@@ -31,11 +32,22 @@ export interface Store {
     close(): Promise<void>;
 }
 
+const PROBE_KEY = 'probe';
+/** It needs pages of its own: on a full disk, a small row still fits into a page that is there. */
+const PROBE_VALUE = ' '.repeat(16_384);
+
 async function clear(database: Database): Promise<void> {
     if (!(await database.exists())) return;
     const sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name <> $1";
     for (const { name } of await database.read<{ name: string }>(sql, [VERSION_TABLE]))
         await database.write(`DELETE FROM ${name}`);
+}
+
+async function probe(database: LazyDatabase, entries: Entries): Promise<'ok' | 'unused'> {
+    if (!database.isNeeded && !(await database.exists())) return 'unused';
+    await entries.set(PROBE_KEY, PROBE_VALUE, 0);
+    await entries.delete(PROBE_KEY);
+    return 'ok';
 }
 
 /** Touches nothing and loads no driver: the store opens on first use. */
@@ -58,7 +70,7 @@ export function createStore(url: string, log: Log): Store & { readonly database:
         waitListing: new WaitListing(database),
         entries,
         exists: () => database.exists(),
-        ping: async () => void (await database.read('SELECT 1 AS one')),
+        probe: () => probe(database, entries),
         wasFormat1: async () => (wasFormat1 ??= (await entries.get(FORMAT_1_ENTRY)) !== undefined),
         clear: () => clear(database),
         onPrune: (task) => pruner.add(task),

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Sqlite from 'better-sqlite3';
+import { systemCodeOf } from '../base/errors';
 import { type Driver, NOW, type Query, type Row } from './driver';
 import { GroupCommit, isLocked, LOCK_RETRY_MS, LOCK_WAIT_MS } from './group-commit';
 import { openFile } from './sqlite-file';
@@ -66,6 +67,11 @@ class SqliteDriver implements Driver {
         } finally {
             if (this.connection.inTransaction) this.run('ROLLBACK');
         }
+    }
+
+    /** SQLite opens a file that it cannot write for reading alone, and never tries again. */
+    public isSpentBy(error: unknown): boolean {
+        return !this.connection.memory && systemCodeOf(error)?.startsWith('SQLITE_READONLY') === true;
     }
 
     public close(): Promise<void> {

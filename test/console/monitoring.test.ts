@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { once } from 'node:events';
 import { listen, registerEffects } from '../../src';
 import { closedUrl, startApi } from '../support/api';
-import { afterTest, eventually } from '../support/cleanup';
+import { afterTest, eventually, tempFolder } from '../support/cleanup';
 import { startEffects } from '../support/worker';
 import { clientOf, effect } from './support';
 
@@ -50,6 +50,37 @@ test('a slow call falls only in the buckets above its time', async () => {
     const bucket = (le: string, count: number) =>
         `orchesty_effects_duration_seconds_bucket{effect="slow",outcome="ok",le="${le}"} ${count}`;
     expect(await linesAt(url)).toEqual(expect.arrayContaining([bucket('0.05', 0), bucket('60', 1)]));
+});
+
+describe('health and store_up tell whether a write works', () => {
+    const stateAt = async (url: string) => [
+        (await clientOf(url).ask('/health')).json.store,
+        (await linesAt(url)).find((line) => line.startsWith('orchesty_effects_store_up'))?.at(-1),
+    ];
+
+    test('on a full disk, and once there is room', async () => {
+        const { url, runtime } = await startEffects({});
+        const { database } = runtime.host.store;
+        await database.read('PRAGMA max_page_count = 1');
+        expect(await stateAt(url)).toEqual(['unavailable', '0']);
+        await database.read('PRAGMA max_page_count = 100000');
+        await eventually(async () => (await stateAt(url)).join() === 'ok,1');
+    });
+
+    test('on a connection that can only read, which is then replaced', async () => {
+        const { url, call, runtime } = await startEffects({ effects });
+        await runtime.host.store.database.read('PRAGMA query_only = 1');
+        expect((await clientOf(url).ask('/health')).json.store).toBe('unavailable');
+        expect((await call('wait')).headers['effect-reason']).toContain('Waiting for a callback');
+        await eventually(async () => (await stateAt(url)).join() === 'ok,1');
+    });
+
+    test('when a store that is needed cannot be created', async () => {
+        const env = { EFFECTS_STORE: `sqlite:${join(tempFolder({ file: '' }), 'file/effects.db')}` };
+        const { url, call } = await startEffects({ effects }, { env });
+        await call('wait');
+        expect(await stateAt(url)).toEqual(['unavailable', '0']);
+    });
 });
 
 test('with the store down, the worker is alive and reports no made-up gauge', async () => {
