@@ -35,6 +35,10 @@ export interface Operation {
     readonly usesOnlySend?: boolean;
     /** True when the reply's value is the whole next message, whatever `into` or an activity would do. */
     readonly yieldsMessage?: boolean;
+    /** With `yieldsMessage`: the body that goes on after a reply that is no success. Default: the input. */
+    readonly failureBody?: (reply: Reply, input: Value) => string | undefined;
+    /** True when any reply that no stanza matches lets the message go on. */
+    readonly ignoresStatus?: boolean;
 }
 
 export interface EffectContext extends Services {

@@ -9,6 +9,7 @@ import { caseAndKeyIn, caseAndKeyPath, requireMethod, requireType, textOf } from
 const KEYS = ['Status', 'Note', 'ExtendedInfo'];
 /** A target may echo what it was sent. */
 const ECHOED = ['Environment', 'WorkflowInstanceID', 'WorkItemInstanceID'];
+const KNOWN = [...KEYS, ...ECHOED].map((key) => key.toLowerCase());
 const MOST_PROBLEMS = 100;
 
 /** Many serialisers write `note` for `Note`. */
@@ -30,6 +31,15 @@ export function meaningOf(report: Value): Meaning {
     };
 }
 
+/** What a failed reply says beside its note and its data: a text, or its other members. */
+export function complaintIn(report: Value): string {
+    if (!isRecord(report)) return toText(report).trim();
+    const others = Object.entries(report).filter(
+        ([key, value]) => !KNOWN.includes(key.toLowerCase()) && !isAbsent(value),
+    );
+    return others.length > 1 ? toText(Object.fromEntries(others)) : toText(others[0]?.[1]);
+}
+
 function readReport(text: string, nesting: number): Value {
     let report: Value;
     try {
@@ -46,9 +56,8 @@ function readReport(text: string, nesting: number): Value {
         problems.push({ key: 'Note', detail: `"Note" must be text, not ${kindOf(note)}.` });
     if (!isAbsent(info) && !isRecord(info))
         problems.push({ key: 'ExtendedInfo', detail: `"ExtendedInfo" must be an object, not ${kindOf(info)}.` });
-    const known = [...KEYS, ...ECHOED].map((key) => key.toLowerCase());
     for (const key of Object.keys(report).slice(0, MOST_PROBLEMS)) {
-        if (!known.includes(key.toLowerCase()))
+        if (!KNOWN.includes(key.toLowerCase()))
             problems.push({ key, detail: `Unknown key "${key}".${suggest(key, KEYS)}` });
     }
     if (problems.length > 0) throw new Refusal(400, problems);

@@ -1,8 +1,10 @@
 import { hash } from 'node:crypto';
+import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
 import { EffectError, messageOf } from '../base/errors';
+import type { Limits } from '../base/settings';
 import { secret, template } from '../config/fields';
-import { type HttpRequest, TransportError } from '../http/types';
+import { type HttpRequest, type HttpResponse, TransportError } from '../http/types';
 import { stringifyJson, toText } from '../language/json';
 import { Payload } from '../language/payload';
 import { isRecord, kindOf, setField, type Value, type ValueRecord } from '../language/value';
@@ -14,7 +16,7 @@ import type { ReceivingOperation } from './receive/receiver';
 import { compileTerms, waitKeys } from './receive/terms';
 import { failedReply, type Reply } from './reply';
 import { timeoutSeconds } from './timeout';
-import { meaningOf, reportReceiver } from './web-api-report';
+import { complaintIn, meaningOf, reportReceiver } from './web-api-report';
 
 const webApiSchema = z.strictObject({
     url: template().describe('Where the request is posted.'),
@@ -30,6 +32,8 @@ const webApiSchema = z.strictObject({
     timeout: timeoutSeconds(120),
     ...waitKeys,
 });
+
+const MAX_COMPLAINT = 16_384;
 
 type Options = z.output<typeof webApiSchema>;
 
@@ -69,7 +73,29 @@ function callbackUrlOf(call: Call): Value {
     return url;
 }
 
-function taskReply(reply: Reply, message: ValueRecord): Reply {
+function failureNote({ status, statusText }: HttpResponse, report: Value): string {
+    const phrase = statusText.toLowerCase() === STATUS_CODES[status]?.toLowerCase() ? '' : statusText;
+    // The note is cut once more when it is shown, after secrets are masked.
+    const said = [phrase, complaintIn(report).slice(0, MAX_COMPLAINT)].filter(Boolean).join(': ');
+    return `The Web API request failed with status ${status}${said === '' ? '.' : `: ${said}`}`;
+}
+
+/** The data of a failed task's reply merges as that of a completed one does. */
+function failureBody(reply: Reply, input: Value, isTask: boolean, { messageBytes }: Limits): string | undefined {
+    // The body of a 2xx, and that of a wait's ending, is the message already.
+    if (reply.failure !== undefined) return reply.body.text() || undefined;
+    if (reply.status < 300) return reply.body.text();
+    try {
+        const fields = isTask ? meaningOf(reply.body.value()).fields : {};
+        const merged = stringifyJson({ ...(input as ValueRecord), ...fields });
+        if (Buffer.byteLength(merged) <= messageBytes) return merged;
+    } catch {
+        // A reply that is nested too deep must not hide its own failure.
+    }
+    return stringifyJson(input);
+}
+
+function taskReply(response: HttpResponse, reply: Reply, message: ValueRecord): Reply {
     let report: Value;
     try {
         report = reply.body.value();
@@ -80,13 +106,12 @@ function taskReply(reply: Reply, message: ValueRecord): Reply {
     }
     const { fields, note } = meaningOf(report);
     const notes = note === undefined ? [] : [note];
-    if (reply.status >= 300)
-        return { ...reply, notes: [...notes, `The Web API request failed with status ${reply.status}.`] };
+    if (reply.status >= 300) return { ...reply, notes: [...notes, failureNote(response, report)] };
     return { ...reply, notes, body: Payload.of({ ...message, ...fields }) };
 }
 
 function create(options: Options, context: EffectContext): ReceivingOperation {
-    const { site, settings, idempotencyHeader } = context;
+    const { id, site, settings, log, idempotencyHeader } = context;
     const isTask = options.invocation === 'task';
     const isAsync = options.isAsync && isTask;
     if (options.isAsync && !isTask)
@@ -130,19 +155,26 @@ function create(options: Options, context: EffectContext): ReceivingOperation {
         const request = requestFor(call, message);
         const authenticate = context.authenticate ?? call.install?.authenticate;
         try {
-            const reply = replyOf(
-                await (authenticate ? authenticate(request, call, call.send) : call.send(request)),
-                settings.limits.nesting,
-            );
-            if (isTask) return taskReply(reply, message);
-            return reply.status < 300 ? { ...reply, body: Payload.of(message) } : reply;
+            const response = await (authenticate ? authenticate(request, call, call.send) : call.send(request));
+            const reply = replyOf(response, settings.limits.nesting);
+            if (isTask) return taskReply(response, reply, message);
+            if (reply.status < 300) return { ...reply, body: Payload.of(message) };
+            log.warn(`A Web API trigger got status ${reply.status}.`, { node: id, correlationId: call.caseId });
+            return reply;
         } catch (error) {
             if (!isTask || !(error instanceof TransportError)) throw error;
             return { ...failedReply(error.stage, error.message, error.timedOut ? 408 : 502), notes: [error.message] };
         }
     };
     const receiver = isAsync ? reportReceiver(compileTerms(options, site), settings.limits.nesting) : undefined;
-    return { perform, receiver, usesOnlySend: true, yieldsMessage: true };
+    return {
+        perform,
+        receiver,
+        usesOnlySend: true,
+        yieldsMessage: true,
+        ignoresStatus: !isTask,
+        failureBody: (reply, input) => failureBody(reply, input, isTask, settings.limits),
+    };
 }
 
 export const webApi = defineCoreEffect({

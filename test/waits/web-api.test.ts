@@ -46,18 +46,51 @@ test('a trigger has no ids, and its reply changes nothing', async () => {
     expect([reply.json, notesOf(reply)]).toEqual([{ a: 1 }, []]);
 });
 
+test("a trigger's error is logged and the message goes on, unless a stanza takes it or no reply came", async () => {
+    const args = {
+        url: (await startApi({ status: 500, json: { ExtendedInfo: { a: 2 } } })).url,
+        invocation: 'trigger',
+    };
+    const worker = await startWaits(oneEffect('WebApi', args));
+    expect(await worker.call('e', { a: 1 })).toMatchObject({
+        code: '0',
+        body: '{"a":1}',
+        headers: { 'effect-status': '500' },
+    });
+    expect(worker.logs.join()).toContain('trigger got status 500');
+    const strict = await startWaits(oneEffect('WebApi', args, { outputs: [{ status: [200, 500] }] }));
+    expect((await strict.call('e')).code).toBe('1006');
+    expect((await (await start(await closedUrl(), { invocation: 'trigger' })).follow('e')).at(-1)!.code).toBe('1006');
+});
+
+test("an error's text or reason phrase is in the note, also for a redelivery", async () => {
+    const api = await startApi((_request, response) => void response.writeHead(500, 'Printer offline').end('Tray 2'));
+    const worker = await start(api.url);
+    const reply = await worker.deliver((await worker.call('e')).sent);
+    expect(notesOf(reply)).toEqual(['The Web API request failed with status 500: Printer offline: Tray 2']);
+});
+
+test('an error that a stanza lets pass goes on as the message with its data', async () => {
+    const { url } = await startApi({ status: 409, json: { ExtendedInfo: { b: 2 } } });
+    const worker = await startWaits(oneEffect('WebApi', { url }, { outputs: [{ status: [409], continuation: 'ok' }] }));
+    expect((await worker.call('e', { a: 1 })).json).toEqual({ a: 1, b: 2 });
+});
+
 test('a reply that is no JSON object completes the task and changes nothing', async () => {
     const reply = await (await start((await startApi({ body: 'OK' })).url)).call('e', { a: 1 });
     expect(reply).toMatchObject({ code: '0', json: { a: 1 } });
 });
 
-test.each([false, true])('errors fail with a note and leave the message as it was; async %s', async (isAsync) => {
-    const failing = await startApi({ status: 500, json: { Note: 'No badges', ExtendedInfo: { a: 2 } } });
+test.each([false, true])('errors fail with a note, and their data is merged; async %s', async (isAsync) => {
+    const failing = await startApi({
+        status: 500,
+        json: { Note: 'No badges', Message: 'Offline', ExtendedInfo: { a: 2 } },
+    });
     const failed = await (await start(failing.url, { isAsync })).call('e', { a: 1 }, {}, ['on-fail']);
     expect([failed.headers['effect-outcome'], failed.json, notesOf(failed)]).toEqual([
         'fail',
-        { a: 1 },
-        ['No badges', expect.stringContaining('500')],
+        { a: 2 },
+        ['No badges', 'The Web API request failed with status 500: Offline'],
     ]);
 
     const silent = await (await start((await startApi(() => undefined)).url, { isAsync, timeout: 0.1 })).call('e');
@@ -112,7 +145,7 @@ describe.each([undefined, RESUME])('an async task with resume %j', (resume) => {
         const last = await finish();
         expect([last.headers['effect-outcome'], last.json, notesOf(last)]).toEqual([
             'fail',
-            { a: 1 },
+            { a: 2, job: 5 },
             ['Queued', 'Jammed'],
         ]);
     });
@@ -120,6 +153,6 @@ describe.each([undefined, RESUME])('an async task with resume %j', (resume) => {
     test('times out at its deadline without being sent again', async () => {
         const { api, finish } = await open();
         skipAhead(60_000);
-        expect([(await finish()).code, api.requests.length]).toEqual(['1006', 1]);
+        expect([await finish(), api.requests.length]).toMatchObject([{ code: '1006', json: { a: 1, job: 5 } }, 1]);
     });
 });

@@ -42,8 +42,17 @@ export class FailureMask {
             };
         if (report === undefined) return result;
         const masked = { ...report, detail: mask(report.detail), notes: report.notes?.map((note) => mask(note) ?? '') };
-        if (result.kind !== 'finished' || result.field === undefined) return { ...result, report: masked } as Result;
-        const body = parseJson(result.body ?? '', Infinity) as ValueRecord;
+        if (
+            result.kind !== 'finished' ||
+            report.outcome === 'ok' ||
+            result.headers !== undefined ||
+            result.body === undefined
+        )
+            return { ...result, report: masked } as Result;
+        const body = parseJson(result.body, Infinity) as ValueRecord;
+        // What the API sent with its failure has been merged into the message.
+        if (result.field === undefined)
+            return { ...result, report: masked, body: stringifyJson(this.without(body, values)) };
         const value = this.masked(getField(body, result.field) ?? null, values);
         return { ...result, report: masked, body: stringifyJson({ ...body, [result.field]: value }) };
     }

@@ -131,7 +131,8 @@ export class EffectNode implements Runnable {
 
         if (verdict.uncertain) call.execution.listAsUncertain(placement.id, call.message.body, verdict.reason());
         else if (wasUnanswered && verdict.outcome === 'ok') call.execution.dismissEarlier();
-        const hasFailed = verdict.outcome !== 'ok' && verdict.result !== 'ignore';
+        const goesOn = effect.operation.ignoresStatus === true && (verdict.position ?? reply.failure) === undefined;
+        const hasFailed = verdict.outcome !== 'ok' && verdict.result !== 'ignore' && !goesOn;
         if (hasFailed || verdict.result === 'stop') effect.list?.interrupt(call, verdict);
         if (hasFailed) return this.fail(call, verdict, ending);
         if (verdict.result === 'stop') return { kind: 'finished', report: this.explain(call, verdict), stop: true };
@@ -182,6 +183,7 @@ export class EffectNode implements Runnable {
             kind: 'finished',
             report: { ...this.explain(call, verdict, ending), renewsKey },
             stop: verdict.result === 'stop',
+            body: placement.into === null ? undefined : effect.operation.failureBody?.(verdict.reply, call.input),
         };
         // What an earlier pass left in an activity's field must not pass for this one's value.
         const { into: field, thisField } = placement;
@@ -208,7 +210,8 @@ export class EffectNode implements Runnable {
             const { into } = this.placement;
             if (into === null) return { kind: 'finished', report };
             const value = verdict.value();
-            const body = this.bodyWith(call, value);
+            const own = value === reply.body ? this.effect.operation.failureBody?.(reply, call.input) : undefined;
+            const body = own ?? this.bodyWith(call, value);
             checkMessageSize(body, limits);
             // A recorded reply is shared by the deliveries that joined its call, and other effects may cache theirs.
             const isOwn = this.effect.phase === 'before' && this.effect.core.authenticates === true;
