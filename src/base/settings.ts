@@ -44,6 +44,11 @@ export interface Settings {
 
 const MIB = 1024 * 1024;
 
+/** Other systems name a variable TENANT_ID too, so it means Orchesty's cloud only when no worker-api is given. */
+export function cloudTenant({ TENANT_ID, WORKER_API_HOST }: Environment): string | undefined {
+    return WORKER_API_HOST?.trim() ? undefined : TENANT_ID?.trim() || undefined;
+}
+
 export function readSettings(environment: Environment): Settings {
     const text = (name: string): string | undefined => environment[name]?.trim() || undefined;
     const whole = (name: string, least: number, most = Number.MAX_SAFE_INTEGER): number | undefined => {
@@ -60,12 +65,11 @@ export function readSettings(environment: Environment): Settings {
         if (/^https?:\/\//i.test(value) && URL.canParse(value)) return value.replace(/\/+$/, '');
         throw new EffectError('configuration', `${name} must be a URL that starts with http:// or https://.`);
     };
-    // The SDK replaces its three URLs in the same way.
-    const tenant = text('TENANT_ID');
+    const tenant = cloudTenant(environment);
     const platformUrl = (cloudPrefix: string, name: string, olderName = name): string | undefined =>
-        tenant === undefined
-            ? (url(name) ?? url(olderName))
-            : `https://${cloudPrefix}-${tenant}.${text('CLOUD_REGION') ?? 'eu1'}.cloud.orchesty.io`;
+        url(name) ??
+        url(olderName) ??
+        (tenant && `https://${cloudPrefix}-${tenant}.${text('CLOUD_REGION') ?? 'eu1'}.cloud.orchesty.io`);
     const logLevel = LOG_LEVELS.find((level) => level === (text('LOG_LEVEL')?.toLowerCase() ?? 'info'));
     if (logLevel === undefined) throw new EffectError('configuration', `LOG_LEVEL must be ${choices(LOG_LEVELS)}.`);
 

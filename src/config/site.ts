@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import type { z } from 'zod';
 import { EffectError, messageOf, SourceError } from '../base/errors';
 import type { Secrets } from '../base/secrets';
-import type { Environment } from '../base/settings';
+import { cloudTenant, type Environment } from '../base/settings';
 import { compileExpression } from '../language/expression';
 import { compilePath } from '../language/path';
 import { EMPTY_SCOPE, type Names, NO_NAMES, type Reader } from '../language/scope';
@@ -127,6 +127,13 @@ export class Site implements Place {
         return (kind, argument, offset) => {
             const [name = '', fallback] = kind === 'env' ? argument.split(/:-(.*)/s) : [argument];
             if (name === '') throw new SourceError(`"$(${kind}:)" names nothing.`);
+            if (kind === 'env' && name === 'TENANT_ID' && cloudTenant(this.loading.environment) !== undefined) {
+                const fix = 'If it is the tenant of another system, give the variable another name.';
+                this.warn(
+                    `Without WORKER_API_HOST, TENANT_ID also points the worker at Orchesty's cloud. ${fix}`,
+                    offset,
+                );
+            }
             let value: string;
             try {
                 value = kind === 'env' ? (this.loading.environment[name] ?? '') : this.readFile(name);

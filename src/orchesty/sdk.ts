@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as SdkConfig from '@orchesty/nodejs-sdk/dist/lib/Config/Config';
 import { EffectError } from '../base/errors';
-import type { Settings } from '../base/settings';
+import { cloudTenant, type Settings } from '../base/settings';
 
 export type SdkVariable = (typeof SDK_VARIABLES)[number];
 
@@ -39,11 +39,14 @@ export function loadSdkConfig(): typeof SdkConfig {
     const { env } = process;
     const olderName = (name: string): string => name.replace('_URL', '_DSN');
     const blank = SDK_VARIABLES.filter((name) => !env[name]?.trim()).map((name) => [name, env[name]] as const);
+    const changed = [...blank, ['TENANT_ID', env.TENANT_ID] as const];
+    // The SDK lets any TENANT_ID replace its three URLs.
+    if (cloudTenant(env) === undefined) delete env.TENANT_ID;
     for (const [name] of blank) env[name] = env[olderName(name)]?.trim() || placeholderFor(name);
     try {
         config = requireFromSdk('./Config/Config') as typeof SdkConfig;
     } finally {
-        for (const [name, value] of blank) {
+        for (const [name, value] of changed) {
             if (value === undefined) Reflect.deleteProperty(env, name);
             else env[name] = value;
         }
