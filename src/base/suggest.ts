@@ -27,7 +27,10 @@ export function closest(word: string, candidates: Iterable<string>): string | un
     let bound = Math.max(1, Math.min(3, Math.floor(word.length / 2))) + 1;
     for (const candidate of candidates) {
         if (Math.abs(candidate.length - word.length) >= bound) continue;
-        const edits = distance(wanted, candidate.toLowerCase());
+        const known = candidate.toLowerCase();
+        const edits = distance(wanted, known);
+        // Several edits that include the first letter make another word, as "cache" is beside "each".
+        if (edits > 1 && known[0] !== wanted[0] && !known.endsWith(wanted)) continue;
         if (edits < bound) [best, bound] = [candidate, edits];
     }
     return best;

@@ -37,8 +37,8 @@ const webhookSchema = z.strictObject({
         .record(z.string(), z.string())
         .default({})
         .describe('Values for the two effects, which a user may change in the admin.'),
-    topology: z.string().default('').describe('The topology that it starts, unless the admin names one.'),
-    node: z.string().default('Webhook').describe('The webhook node that it starts, unless the admin names one.'),
+    topology: setting().default('').describe('The topology that it starts, unless the admin names one.'),
+    node: setting().default('Webhook').describe('The webhook node that it starts, unless the admin names one.'),
     subscribe: anyValue().describe('An effect, inline or by id, that registers $(url) for $(event).'),
     id: jsonPath()
         .optional()

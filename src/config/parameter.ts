@@ -48,15 +48,16 @@ const fullParameter = z.strictObject({
 
 export type ParameterDefinition = z.output<typeof fullParameter>;
 
+function withOptionalMark(parameter: ParameterDefinition): ParameterDefinition {
+    const [, name] = /^(.+)\?$/s.exec(parameter.name) ?? [];
+    return name === undefined ? parameter : { ...parameter, name, mandatory: false };
+}
+
 export const parameterSchema = z.union([
-    fullParameter,
+    fullParameter.overwrite(withOptionalMark),
     z
         .string()
         .min(1)
         .describe('Just the name; a "?" after it makes the parameter optional.')
-        .transform((name): ParameterDefinition => ({
-            name: name.replace(/\?$/, ''),
-            mandatory: !name.endsWith('?'),
-            type: 'any',
-        })),
+        .transform((name) => withOptionalMark({ name, mandatory: true, type: 'any' })),
 ]);

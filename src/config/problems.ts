@@ -6,12 +6,14 @@ export interface Position {
 /** A mistake in a file that the user wrote. Lines and columns count from 1. */
 export interface Problem extends Position {
     readonly severity: 'error' | 'warning';
+    /** Empty for a mistake that is in no file, such as a bad setting. */
     readonly file: string;
     readonly message: string;
 }
 
 export function formatProblem({ file, line, column, severity, message }: Problem): string {
-    return `${file}:${line}:${column} ${severity === 'warning' ? 'Warning: ' : ''}${message}`;
+    const place = file === '' ? '' : `${file}:${line}:${column} `;
+    return `${place}${severity === 'warning' ? 'Warning: ' : ''}${message}`;
 }
 
 export function count(amount: number, noun: string): string {
@@ -28,8 +30,9 @@ export function formatProblems(problems: readonly Problem[]): string {
     const lines = [...new Set(sorted.map(formatProblem))];
     const errors = errorsIn(problems);
     if (errors.length > 0) {
-        const files = new Set(errors.map((error) => error.file));
-        lines.push(`${count(new Set(errors.map(formatProblem)).size, 'problem')} in ${count(files.size, 'file')}.`);
+        const files = new Set(errors.map((error) => error.file).filter(Boolean));
+        const where = files.size === 0 ? '' : ` in ${count(files.size, 'file')}`;
+        lines.push(`${count(new Set(errors.map(formatProblem)).size, 'problem')}${where}.`);
     }
     return lines.join('\n');
 }

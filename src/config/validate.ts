@@ -42,9 +42,12 @@ export function validate<Schema extends z.ZodType>(
 /** Of a union's options, only the one whose type was right has anything to say. */
 function innermost(issue: Issue): Issue[] {
     if (issue.code !== 'invalid_union') return [issue];
-    const telling = issue.errors.find((issues) =>
-        issues.some((inner) => inner.path.length > 0 || inner.code !== 'invalid_type'),
-    );
+    const having = (test: (inner: Issue) => boolean): Issue[] | undefined =>
+        issue.errors.find((issues) => issues.some(test));
+    // A choice of words objects to an object too, so a mistake inside the value comes first.
+    const telling =
+        having(({ path, code }) => path.length > 0 || code === 'invalid_union') ??
+        having(({ code }) => code !== 'invalid_type');
     return (telling ?? issue.errors[0] ?? [{ ...issue, code: 'custom' }]).flatMap((inner) =>
         innermost({ ...inner, path: [...issue.path, ...inner.path] }),
     );

@@ -10,6 +10,26 @@ export type Extension = CoreEffectDefinition | AuthenticatorDefinition | Transfo
 /** The specification's prefix on the ids of core effects and the types of authenticators. */
 export const DCR_PREFIX = /^DCR\.Workflow\.Effect\./i;
 
+const KINDS = {
+    text: (value: unknown) => typeof value === 'string' && value !== '',
+    'a function': (value: unknown) => typeof value === 'function',
+    'a list of events': (value: unknown) => Array.isArray(value),
+    'a schema such as z.strictObject({})': (value: unknown) =>
+        typeof value === 'object' && value !== null && '_zod' in value,
+    '"before", "after" or "wait"': (value: unknown) => value === 'before' || value === 'after' || value === 'wait',
+};
+const SCHEMA = 'a schema such as z.strictObject({})';
+
+const SHAPES: Record<Extension['extension'], { define: string; needs: Record<string, keyof typeof KINDS> }> = {
+    'core effect': {
+        define: 'defineCoreEffect',
+        needs: { id: 'text', phase: '"before", "after" or "wait"', arguments: SCHEMA, create: 'a function' },
+    },
+    authenticator: { define: 'defineAuthenticator', needs: { type: 'text', arguments: SCHEMA, create: 'a function' } },
+    transformer: { define: 'defineTransformer', needs: { name: 'text', create: 'a function' } },
+    process: { define: 'defineProcess', needs: { name: 'text', on: 'a list of events', run: 'a function' } },
+};
+
 export function isExtension(value: unknown): value is Extension {
     const kind = (value as { extension?: unknown } | null | undefined)?.extension;
     return kind === 'core effect' || kind === 'authenticator' || kind === 'transformer' || kind === 'process';
@@ -27,6 +47,7 @@ export class Registry {
     }
 
     public add(extension: Extension): void {
+        checkShape(extension);
         switch (extension.extension) {
             case 'core effect':
                 return addOnce(this.coreEffects, extension.id, extension);
@@ -37,6 +58,18 @@ export class Registry {
             case 'process':
                 return addOnce(this.processes, extension.name, extension);
         }
+    }
+}
+
+/** A module in JavaScript, or one that is loaded without a type check, may leave a key out. */
+function checkShape(extension: Extension): void {
+    const { define, needs } = SHAPES[extension.extension];
+    for (const [key, kind] of Object.entries(needs)) {
+        const value: unknown = Reflect.get(extension, key);
+        if (KINDS[kind](value)) continue;
+        const given = Object.keys(extension).filter((name) => name !== 'extension');
+        const found = value === undefined && given.length > 0 ? ` It was given "${given.join('", "')}".` : '';
+        throw new EffectError('configuration', `${define} needs "${key}", which is ${kind}.${found}`);
     }
 }
 

@@ -77,9 +77,10 @@ function* checkNames({ nodes }: Topology, catalogue: Catalogue): Generator<Probl
                 `"${name}" belongs to the worker "${worker}", so it is not checked and cannot run locally.`,
             );
         } else {
+            const ofType = [...catalogue.keys()].filter((known) => catalogue.get(known)?.kind === type);
             yield error(
                 place,
-                `Unknown ${type === 'connector' ? type : `${type} node`} "${name}".${suggest(name, catalogue.keys())}`,
+                `Unknown ${type === 'connector' ? type : `${type} node`} "${name}".${suggest(name, ofType)}`,
             );
         }
     }

@@ -67,6 +67,9 @@ describe('reloading', () => {
         expect((await save('.env', 'A="open')).problems).toMatchObject([
             { place: expect.stringMatching(/\.env:1:1$/) },
         ]);
+        expect((await save('.env', 'MAX_PAGES=many')).problems).toMatchObject([
+            { place: '', message: expect.stringContaining('MAX_PAGES') },
+        ]);
         await save('.env', '');
         expect((await call('a')).body).toContain('none shell');
     });

@@ -53,6 +53,7 @@ describe('check', () => {
 
     test.each([
         ['start -> lokup', ':1:10 Unknown connector "lokup". Did you mean "lookup"?'],
+        ['start -> batch:on-off', '"on-off". Use "list"'],
         ['start -> a -> custom:map@old', ':1:15 Warning: "map" belongs to the worker "old"'],
         ['start -> connector:list', 'drawn as a connector node but is a batch'],
         [

@@ -63,7 +63,7 @@ class Reloader {
         const problems = this.problems.map(({ severity, file, line, column, message }) => ({
             severity,
             message,
-            place: `${file}:${line}:${column}`,
+            place: file && `${file}:${line}:${column}`,
         }));
         return { revision: this.revision, problems, held: heldIn(this.parts.runner).length };
     }
@@ -95,7 +95,7 @@ class Reloader {
         } catch (error) {
             const whole: Problem = {
                 severity: 'error',
-                file: connectors,
+                file: '',
                 line: 1,
                 column: 1,
                 message: messageOf(error),
