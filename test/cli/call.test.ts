@@ -36,7 +36,7 @@ test('a failure exits with 1, and names its route and its reason without secrets
     const { code, stdout, stderr } = await run('call', 'e', '--json');
     expect(code).toBe(1);
     expect(JSON.parse(stdout)).toMatchObject({ outcome: 'fail', status: 401, route: ['review'], body: {} });
-    expect(stderr).toMatch(/route +review\nreason +The reply had status 401.* \$\(env:TOKEN\) is wrong/);
+    expect(stderr).toMatch(/route +review\nreason +The reply had status 401.* \*\*\* is wrong/);
 });
 
 test('a repeat is reported and not made', async () => {

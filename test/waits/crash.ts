@@ -102,15 +102,21 @@ export async function crashTest({ seed, store, replicas, count, kills }: CrashPl
     }
 
     async function callBack(item: Case, url: string) {
-        const text = `callback-${item.id}-${item.sent.length}`;
+        // Under acceptEarly, other content would be kept for the case's next wait.
+        const text = `callback-${item.id}-${item.node.startsWith('start') ? item.sent.length : 0}`;
         item.sent.push(text);
         for (; ; await pause(200)) {
-            const { status, headers } = await onReplica(({ callbackUrl }) => {
+            const {
+                status,
+                headers,
+                text: answer,
+            } = await onReplica(({ callbackUrl }) => {
                 const target = url.replace(CALLBACK_URL, callbackUrl);
                 return item.node.startsWith('start') ? postJson(target, text) : send(`${target}&text=${text}`);
             });
             if (status === 200) return void item.acknowledged.push(text);
-            if (headers['retry-after'] === undefined) return expect(status).toBe(409);
+            if (headers['retry-after'] === undefined || answer.includes('deadline has passed'))
+                return expect(status).toBe(409);
         }
     }
 
