@@ -11,10 +11,10 @@ const nameFor = ({ paging }: any) => ({ link: 'this', nextUrl: 'this' })[paging.
 
 describe('a filter', () => {
     test.each([
-        [{ split: 'data[?(@.active)]' }],
+        [{ split: 'data[?(@.active == true)]' }],
         [{ split: 'data[0:5]' }],
         [{ split: 'data[*].lines[*]' }],
-        [{ split: '', outputs: [{ transformer: 'json', expression: 'data[?(@.active)]' }] }],
+        [{ split: '', outputs: [{ transformer: 'json', expression: 'data[?(@.active == true)]' }] }],
         [{ split: '', outputs: [{ transformer: 'dcr', expression: 'map(filter(this.data, x => x.on), x => x.id)' }] }],
     ])('%j is refused where paging counts items', (more) => {
         for (const type of ['page', 'offset', 'lastId'])
