@@ -70,7 +70,7 @@ test('a setting that is listed twice is reported', () => {
 
 test.each(['Http.Get', 'WebApi'])('%s follows a host that a message chose only to allowed hosts', async (id) => {
     const [listed, other] = [await startApi(), await startApi()];
-    const first = await startApi(({ query }) => ({ status: 302, headers: { location: query.to! } }));
+    const first = await startApi(({ query }) => ({ status: 303, headers: { location: query.to! } }));
     const allowedHosts = [first.url, listed.url];
     const { call } = await startEffects(oneEffect(id, { url: '$(link)', allowedHosts }, { parameters: ['link'] }));
     expect((await call('e', { link: `${first.url}?to=${listed.url}` })).code).toBe('0');

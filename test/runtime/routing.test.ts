@@ -27,7 +27,8 @@ test.each([
 ])('%s with %j before %j gives %s to %s', async (status, routes, followers, code, targets) => {
     const reply = await (await start(routes)).call('a', { status }, {}, followers);
     expect([reply.code, reply.headers['force-target-queue']]).toEqual([code, targets]);
-    expect(reply.json).toEqual(status === 'ok' ? { status, a: 'out' } : { status, a: null });
+    // The trash keeps the message as it came, so that a retry starts from the same input.
+    expect(reply.json).toEqual(code === '1006' ? { status } : { status, a: status === 'ok' ? 'out' : null });
     // Only a routed failure must stop at a user task on Orchesty 3.0.
     expect(reply.headers.source).toBe(status === 'ok' || code === '1006' ? 'auto' : undefined);
 });

@@ -35,7 +35,7 @@ const drip: Handler = async (_, response) => {
     for (begun(response); !response.destroyed; await sleep(20)) response.write(' ');
 };
 
-const UNANSWERED = [['repeat', 'on-fail'], ['on-fail, uncertain']];
+const UNANSWERED = [['repeat', 'on-fail'], ['trash, uncertain']];
 // The payment has happened, so it must not take the route of a failure.
 const UNUSABLE = [['on-fail'], ['trash']];
 
@@ -83,7 +83,8 @@ test.each<[string, Answer | Handler | undefined, string[][], RegExp]>([
         }
         const paid = runs[1]!.at(-1)!;
         expect(fateOf(await worker.deliver(paid.sent))).toBe(fateOf(paid));
-        if (paid.code === '1006') expect(fateOf(await worker.again(paid))).toBe('trash');
+        // A retry of an uncertain write is a decision to send it again, so only recorded replies are retried here.
+        if (fateOf(paid) === 'trash') expect(fateOf(await worker.again(paid))).toBe('trash');
         expect(api.requests.filter(({ path }) => path === '/pay')).toHaveLength(answer === undefined ? 0 : 1);
         expect((await worker.call('ping')).code).toBe('0');
     },
