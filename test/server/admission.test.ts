@@ -8,7 +8,10 @@ test('large messages go in turn within the budget, small ones at once, and one t
     const started: string[] = [];
     const releases: Record<string, (() => void) | undefined> = {};
     const ask = (name: string, bytes: number) =>
-        admission.request(bytes, (release) => started.push((releases[name] = release) ? name : `${name} later`));
+        admission.request(bytes, (release) => {
+            releases[name] = release;
+            started.push(release ? name : `${name} later`);
+        });
     ask('huge', 5_000_000);
     for (const name of ['a', 'b', 'c']) ask(name, 500_000);
     ask('small', 1000);

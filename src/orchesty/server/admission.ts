@@ -33,7 +33,11 @@ export class Admission {
             isReleased = true;
             this.admitNext();
         };
-        const entry = { bytes, admit: (): void => (clearTimeout(timer), start(release)) };
+        const admit = (): void => {
+            clearTimeout(timer);
+            start(release);
+        };
+        const entry = { bytes, admit };
         this.waiting.add(entry);
         this.admitNext();
     }
