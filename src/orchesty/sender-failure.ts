@@ -6,16 +6,22 @@ import { type HttpRequest, TransportError } from '../http/types';
 export const LONGEST_RESULT_MESSAGE = 2048;
 
 const READS_ONLY = new Set(['GET', 'HEAD', 'OPTIONS']);
+const NOT_IDEMPOTENT = new Set(['POST', 'PATCH']);
 /** Names beyond those of `isCredentialName`: masking too much of one error page does little harm. */
 const MAY_BE_CREDENTIAL = /auth|key|token|secret|cookie|passw|signature/i;
 
-/** A timeout repeats, as in the SDK. So does any other network failure after which that can do no harm. */
+/** A network failure repeats where that can do no harm. */
 export function repeatIfSafe(error: unknown, method: string, seconds: number, hops: number): unknown {
     if (!(error instanceof TransportError) || error.stage === 'unreadable') return error;
     // The SDK would have gone on reading a slow reply, and never sent that request again.
-    const isPlainTimeout = error.timedOut && !error.replyBegan;
-    if (!isPlainTimeout && error.stage === 'unanswered' && !READS_ONLY.has(method)) return error;
+    const isHarmlessTimeout = error.timedOut && !error.replyBegan && !NOT_IDEMPOTENT.has(method);
+    if (!isHarmlessTimeout && error.stage === 'unanswered' && !READS_ONLY.has(method)) return error;
     return Object.assign(new OnRepeatException(seconds, hops, error.message), { cause: error });
+}
+
+/** A gateway's 502 or 504 does not say whether the server behind it carried the request out. */
+export function mayHaveHappened(method: string, status: number): boolean {
+    return (status === 502 || status === 504) && NOT_IDEMPOTENT.has(method);
 }
 
 /** A hand-written connector registers no secrets, so what its request shows as credentials is masked too. */

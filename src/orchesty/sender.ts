@@ -15,7 +15,7 @@ import { retryAfterSeconds } from '../http/retry-after';
 import { Transport } from '../http/transport';
 import { type HttpRequest, type HttpResponse, TransportError } from '../http/types';
 import { adminLogLine, connectorMetric, type ReportLevel } from './metrics';
-import { maskReplyText, repeatIfSafe } from './sender-failure';
+import { maskReplyText, mayHaveHappened, repeatIfSafe } from './sender-failure';
 import { requestOf } from './sender-request';
 import { exchangeThroughSend, isAxiosMocked } from './sender-stock';
 import { workerApiOf } from './worker-api';
@@ -100,6 +100,10 @@ export class EffectsSender extends CurlSender {
         const config = { url: dto.getUrl(), method: sent.method.toLowerCase(), headers: sent.headers, data: sent.body };
         const likeAxios = { status, statusText, headers, data: body, config } as Parameters<Describe>[0];
         const masked: Describe = async (...reply) => maskReplyText(await describe(...reply), sent, this.secrets);
+        if (codeRanges === defaultRanges && mayHaveHappened(sent.method, status))
+            throw new Error(
+                `The ${sent.method} may have been carried out, so it is not repeated: ${await masked(likeAxios, text)}`,
+            );
         try {
             return await this.handleByResultCode(likeAxios, text, body, codeRanges, masked, seconds, hops);
         } catch (error) {

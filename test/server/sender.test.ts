@@ -88,6 +88,7 @@ test('code ranges, repeat settings and the message callback work as in the SDK',
 });
 
 const reset: Handler = (_, response) => void response.destroy();
+const silence: Handler = () => new Promise(() => undefined);
 const drip: Handler = (_, response) => {
     const timer = setInterval(() => response.write('x'), 20);
     response.on('close', () => clearInterval(timer));
@@ -102,6 +103,13 @@ test.each([
     ['a 503', 'GET', { status: 503 }, '1001', 'status: 503'],
     ['a drip', 'GET', drip, '1001', 'timeout'],
     ['a drip', 'POST', drip, '1006', 'timeout'],
+    ['silence after a read', 'GET', silence, '1001', 'timeout'],
+    ['silence after an idempotent write', 'PUT', silence, '1001', 'timeout'],
+    ['silence after a payment', 'POST', silence, '1006', 'timeout'],
+    ['a 504 to a read', 'GET', { status: 504 }, '1001', 'status: 504'],
+    ['a 504 to a payment', 'POST', { status: 504 }, '1006', 'not repeated: status: 504'],
+    ['a 502 to a change', 'PATCH', { status: 502 }, '1006', 'not repeated: status: 502'],
+    ['a 503 to a payment', 'POST', { status: 503 }, '1001', 'status: 503'],
     ['a reset after a read', 'GET', reset, '1001', 'No whole reply'],
     ['a reset after a payment', 'POST', reset, '1006', 'No whole reply'],
     [
