@@ -19,6 +19,8 @@ export interface Reply {
     readonly failure?: Failure;
     /** The request was handled, and the status is that of the page it pointed to, so even a 429 is no refusal. */
     readonly redirected?: true;
+    /** After a redirect, the address that the reply's links are relative to. */
+    readonly movedTo?: string;
     /** It was sent again because its first sender died, and so that first request may have had its effect. */
     readonly resent?: true;
     /** An earlier request of this call has had its effect, so even a 429 is no refusal. */

@@ -123,9 +123,14 @@ export class Call implements Dispatcher.DispatchHandler {
         const { limits } = this.host;
         const received = { status, statusText, headers, body: joinChunks(this.chunks) };
         const response: HttpResponse =
-            this.becameGet === undefined
+            this.redirects === 0
                 ? received
-                : { ...received, redirected: true, ...(this.becameGet === 302 && { found: true }) };
+                : {
+                      ...received,
+                      movedTo: request.origin + request.path.replace(/\?.*/s, ''),
+                      ...(this.becameGet !== undefined && { redirected: true }),
+                      ...(this.becameGet === 302 && { found: true }),
+                  };
         const next = redirectOf(request, response);
         if (next === undefined) {
             this.end();

@@ -38,6 +38,8 @@ export interface HttpResponse {
     readonly redirected?: true;
     /** It pointed there with 302, which a server also says in place of handling it, to ask for a sign-in. */
     readonly found?: true;
+    /** After a redirect, the address that answered, without its query. */
+    readonly movedTo?: string;
 }
 
 /** Resolves for every status, and rejects with a `TransportError` when there is no usable reply. */

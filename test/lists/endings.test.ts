@@ -177,6 +177,14 @@ describe('a Link header', () => {
         ]);
     });
 
+    test('is relative to where a redirect led', async () => {
+        const moved = { status: 307, headers: { location: '/v2/pages/1?sig=x' } };
+        const api = await startApi([moved, { ...page(1), headers: { link: '<2>; rel=next' } }, page(2)]);
+        const config = oneEffect('Http.Get', { url: `${api.url}/list` }, { split: 'items', paging: { type: 'link' } });
+        const replies = await (await startEffects(config)).follow('e');
+        expect([replies.at(-1)!.code, api.requests.at(-1)!.url]).toEqual(['0', '/v2/pages/2']);
+    });
+
     test.each([
         ['</2>; title="a < b"; rel="next"', '/2'],
         ['</1>; title="x; rel=next, \\"</3>"; rel=prev, </2>; REL="last NEXT"', '/2'],

@@ -39,7 +39,7 @@ export function replyOf(
         const fault = faultIn?.(body, status);
         if (output === 'json')
             body = Payload.of({ status, headers, body: body.declaredJson ? body.value() : body.text() });
-        if (fault === undefined) return { status, headers, body, redirected };
+        if (fault === undefined) return { status, headers, body, redirected, movedTo: response.movedTo };
         const said = { reason: `The reply holds ${fault.kind} (HTTP ${status}).`, detail: fault.text };
         return { status: status < 300 || status === 500 ? FAULT_STATUS : status, headers, body, redirected, ...said };
     } catch (error) {

@@ -130,7 +130,7 @@ export class Pager {
 
         const ended = { items, texts, hasNext: false };
         if (verdict.reply.status >= 300 || this.isLast(progress, page.length, items.length, read)) return ended;
-        const next = this.nextPosition(progress.at, page, read('next'));
+        const next = this.nextPosition(progress.at, page, read('next'), verdict.reply.movedTo);
         const isRepeated = next !== undefined && seen(markOfPosition(next));
         if (next === undefined || (isRepeated && items.length === 0)) {
             if (isTrue(read('more')) || this.missesNext(progress, read))
@@ -203,12 +203,17 @@ export class Pager {
         throw new EffectError('value', `${cause} ${USE_WHERE}`);
     }
 
-    private nextPosition(at: Value | undefined, page: Value[], given: Value | undefined): Value | undefined {
+    private nextPosition(
+        at: Value | undefined,
+        page: Value[],
+        given: Value | undefined,
+        movedTo: string | undefined,
+    ): Value | undefined {
         const { type } = this.definition;
         if (this.selectors.next !== undefined && (isAbsent(given) || given === '' || given === false)) return undefined;
         if (type === 'page' || type === 'offset')
             return isPosition(given, at) ? given : Number(at) + (type === 'page' ? 1 : page.length);
-        if (type === 'link' || type === 'nextUrl') return resolveReference(toText(given), toText(at));
+        if (type === 'link' || type === 'nextUrl') return resolveReference(toText(given), movedTo ?? toText(at));
         if (this.idOf === undefined) return given;
         const id = this.idOf(page.at(-1) ?? null);
         if (isAbsent(id))
