@@ -159,7 +159,7 @@ test('2,000 effects and 100,000 waits are shown a page at a time', async () => {
         if (shown !== undefined) await sees(shown);
         times.push(`${name}: ${Math.round(performance.now() - began)} ms`);
     };
-    await timed('load the catalogue', () => page.reload(), '1–100 of 2,004');
+    await timed('load the catalogue', () => page.reload(), '1–100 of 2,005');
     expect(await page.locator('.items a').count()).toBe(100);
     await timed('search it', () => page.getByRole('searchbox').fill('type 1999'), 'shop.get-1999');
     await timed('open the waits', () => follow('Operations'), '1–50 of 100,000');
