@@ -37,8 +37,11 @@ test('the operations work on PostgreSQL', async () => {
     skipAhead(10 * 60_000);
     expect(await two.operations.counts()).toMatchObject({ finished: 1, abandoned: 2 });
     expect(await two.operations.list({ state: 'abandoned', limit: 1, offset: 1 })).toMatchObject([{ caseId: 'b%' }]);
-    skipAhead(40 * 86_400_000);
+    skipAhead(30 * 86_400_000);
     await one.runtime.host.store.prune();
-    expect(await two.operations.counts()).toMatchObject({ finished: 0, abandoned: 2 });
+    expect(await two.operations.counts()).toMatchObject({ finished: 1, abandoned: 2 });
     expect(await two.operations.resume('c', RESUME)).toMatchObject({ mode: 'resume' });
+    skipAhead(10 * 86_400_000);
+    await one.runtime.host.store.prune();
+    expect(await two.operations.list({ state: 'finished', limit: 5 })).toMatchObject([{ caseId: 'b%' }]);
 });
