@@ -6,6 +6,7 @@ import { networkFailure, timeoutFailure } from './failure';
 import { joinChunks } from './inbound';
 import type { Pool } from './pool';
 import { redirectOf } from './redirect';
+import { isRead } from './semantics';
 import { type HttpRequest, type HttpResponse, TransportError } from './types';
 import { mayBePacked, replyTooLarge, unpack } from './unpack';
 
@@ -159,7 +160,7 @@ export class Call implements Dispatcher.DispatchHandler {
             return `to ${origin}, which is not in "allowedHosts"`;
         // No cookies are kept, so the same request cannot fare better, and it might be carried out twice.
         const visited = (this.visited ??= new Set()).add(request.origin + request.path);
-        const isLoop = method !== 'GET' && method !== 'HEAD' && visited.has(origin + path);
+        const isLoop = !isRead(method) && visited.has(origin + path);
         return isLoop ? `in a loop, back to where the ${method} was already sent` : undefined;
     }
 

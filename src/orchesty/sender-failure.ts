@@ -1,6 +1,7 @@
 import OnRepeatException from '@orchesty/nodejs-sdk/dist/lib/Exception/OnRepeatException';
 import { Secrets } from '../base/secrets';
 import { isCredentialName } from '../effects/http/credentials';
+import { isGatewayError } from '../http/semantics';
 import { type HttpRequest, TransportError } from '../http/types';
 
 export const LONGEST_RESULT_MESSAGE = 2048;
@@ -19,9 +20,8 @@ export function repeatIfSafe(error: unknown, method: string, seconds: number, ho
     return Object.assign(new OnRepeatException(seconds, hops, error.message), { cause: error });
 }
 
-/** A gateway's 502 or 504 does not say whether the server behind it carried the request out. */
 export function mayHaveHappened(method: string, status: number): boolean {
-    return (status === 502 || status === 504) && NOT_IDEMPOTENT.has(method);
+    return isGatewayError(status) && NOT_IDEMPOTENT.has(method);
 }
 
 /** A hand-written connector registers no secrets, so what its request shows as credentials is masked too. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { suggest } from '../../base/suggest';
 import { template } from '../../config/fields';
 import { findKey } from '../../config/normalise';
+import { isRead } from '../../http/semantics';
 import type { HttpRequest } from '../../http/types';
 import type { Value, ValueRecord } from '../../language/value';
 import { type Call, type CoreEffectDefinition, defineCoreEffect, type EffectContext, type Operation } from '../define';
@@ -62,10 +63,6 @@ function withSettings(call: Call, more: ValueRecord): Call {
     const settings = { ...call.install?.settings, ...more };
     const get = (name: string): Value | undefined => (name === 'settings' ? settings : call.get(name));
     return Object.assign(Object.create(call) as Call, { get });
-}
-
-function isRead(method: string): boolean {
-    return method === 'GET' || method === 'HEAD';
 }
 
 function createRequest(method: string, options: z.output<typeof withBody>, context: EffectContext): Operation {

@@ -1,4 +1,5 @@
 import type { Reply } from '../../effects/reply';
+import { isGatewayError } from '../../http/semantics';
 import type { Verdict } from '../running/verdict';
 
 /** These speak of the caller, the moment or an expired cursor, and not of the list. */
@@ -17,5 +18,5 @@ export function isWholeAnswer({ reply, outcome }: Verdict): boolean {
 
 /** Whether the API may have served a page that did not reach us. */
 export function mayHaveScrolled({ status, failure }: Reply): boolean {
-    return failure === undefined ? status === 502 || status === 504 : failure.stage === 'unanswered';
+    return failure === undefined ? isGatewayError(status) : failure.stage === 'unanswered';
 }

@@ -4,6 +4,7 @@ import { EffectError } from '../../base/errors';
 import type { RouteName } from '../../config/effect';
 import type { Call } from '../../effects/define';
 import type { Reply } from '../../effects/reply';
+import { isRead } from '../../http/semantics';
 import { type HttpRequest, type HttpResponse, type Send, TransportError } from '../../http/types';
 import type { Scope } from '../../language/scope';
 import { getField, isRecord, type Value } from '../../language/value';
@@ -86,8 +87,7 @@ export class EffectCall implements Call {
         requests.push('sent');
         exchange.then(
             ({ status }) => {
-                if (status < 400 && method !== 'GET' && method !== 'HEAD')
-                    requests[requests.indexOf('sent')] = 'accepted';
+                if (status < 400 && !isRead(method)) requests[requests.indexOf('sent')] = 'accepted';
             },
             (error: unknown) => {
                 const isUnsent =

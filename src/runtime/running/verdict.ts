@@ -2,6 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { asSentence, messageOf } from '../../base/errors';
 import type { Outcome, StanzaDefinition } from '../../config/effect';
 import type { Reply } from '../../effects/reply';
+import { isGatewayError } from '../../http/semantics';
 import { toText } from '../../language/json';
 import { Payload } from '../../language/payload';
 import type { Reader, Scope } from '../../language/scope';
@@ -29,8 +30,6 @@ export interface Judged {
 }
 
 const PASSING_STATUSES = new Set([408, 500, 502, 503, 504]);
-/** A gateway that has lost the API's answer; and a redirect, which may lead to a receipt or to a sign-in page. */
-const INCONCLUSIVE_STATUSES = new Set([302, 502, 504]);
 /** What the language says when a function is given, for one, an HTML error page in place of JSON. */
 const OTHER_FORMAT = 'cannot read its text';
 
@@ -98,7 +97,9 @@ export class Verdict {
             ? reply.failure === undefined && !effect.resendable
             : result !== undefined || (continuation ?? 'timeout') !== 'timeout';
         this.isDecided = isNamed && decides;
-        const isDoubtful = reply.failure === undefined && !this.isDecided && INCONCLUSIVE_STATUSES.has(reply.status);
+        // A 302 may lead to a receipt or to a sign-in page.
+        const isInconclusive = reply.status === 302 || isGatewayError(reply.status);
+        const isDoubtful = reply.failure === undefined && !this.isDecided && isInconclusive;
         this.isInconclusive =
             effect.phase === 'after' && (isUnanswered || (isDoubtful && effect.core.repeats !== false));
         const isAnswered =

@@ -103,7 +103,7 @@ export class Execution {
     }
 
     public get claimKey(): string {
-        return digest(this.id, this.tries);
+        return this.claimKeyAfter(this.tries);
     }
 
     /** The same through the repeats of this step, and different after a retry from the trash. */
@@ -221,7 +221,7 @@ export class Execution {
     public dismissEarlier(): void {
         const { store, log } = this.host;
         const keys = Array.from({ length: Math.min(this.tries, MAX_SETTLED) }, (_, back) =>
-            digest(this.id, this.tries - back - 1),
+            this.claimKeyAfter(this.tries - back - 1),
         );
         const dismissed = Promise.all(keys.map((key) => store.ledger.dismiss(key))).catch((error: unknown) =>
             log.warn(messageOf(error)),
@@ -281,6 +281,10 @@ export class Execution {
                 return claimed.state === 'running' ? undefined : unavailable(claimed.reason);
             await journal?.commit();
         }
+    }
+
+    private claimKeyAfter(tries: number): string {
+        return digest(this.id, tries);
     }
 
     private count(repeats: number): void {
