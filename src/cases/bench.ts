@@ -78,6 +78,8 @@ export class Bench {
         // A case that continues another cannot be played twice from the same state.
         if (found.length > 0 && item.continues !== true) found = withoutNonces(found, first, await playBoth());
         const faults = formatDifferences(found, mask, ['hand-written', 'configured']);
+        if (item.replies.length > 0 && handWritten.requests.length + configured.requests.length === 0)
+            faults.push('Neither node made a request, though the case has replies, so nothing was compared.');
         for (const [side, { result, reason }] of Object.entries({ 'hand-written': handWritten, configured })) {
             if (faults.length > 0 && result !== 'continue')
                 faults.push(`The ${side} node said: ${toText(mask(reason))}`);

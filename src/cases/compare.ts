@@ -29,36 +29,41 @@ function canonicalNumber(value: Value): string {
     return new Big(toText(value)).toString();
 }
 
-/** Every place at which two values differ. With `loosely`, 5 equals "5", as it does in a query. */
+/** In a `pattern`, `***` stands for any text. `loose` also takes 5 for "5", as a query does. */
+type Likeness = 'exact' | 'pattern' | 'loose';
+
+/** Every place at which two values differ. */
 export function differences(
     path: string,
     expected: Value | undefined,
     actual: Value | undefined,
-    loosely = false,
+    likeness: Likeness = 'pattern',
 ): Difference[] {
     if (Array.isArray(expected) && Array.isArray(actual)) {
         const length = Math.max(expected.length, actual.length);
         return Array.from({ length }, (_, index) =>
-            differences(`${path}[${index}]`, expected[index], actual[index], loosely),
+            differences(`${path}[${index}]`, expected[index], actual[index], likeness),
         ).flat();
     }
     if (isRecord(expected) && isRecord(actual)) {
         const fields = new Set([...Object.keys(expected), ...Object.keys(actual)]);
         return [...fields].flatMap((field) =>
-            differences(`${path}.${field}`, getField(expected, field), getField(actual, field), loosely),
+            differences(`${path}.${field}`, getField(expected, field), getField(actual, field), likeness),
         );
     }
-    return isSame(expected, actual, loosely) ? [] : [{ path, expected, actual }];
+    return isSame(expected, actual, likeness) ? [] : [{ path, expected, actual }];
 }
 
-function isSame(expected: Value | undefined, actual: Value | undefined, loosely: boolean): boolean {
+function isSame(expected: Value | undefined, actual: Value | undefined, likeness: Likeness): boolean {
     if (expected === undefined || actual === undefined) return expected === actual;
-    if (expected === HIDDEN) return true;
+    if (expected === HIDDEN && likeness !== 'exact') return true;
     if (isNumeric(expected) && isNumeric(actual)) return canonicalNumber(expected) === canonicalNumber(actual);
     const isText = (value: Value): boolean =>
         typeof value === 'string' || (value instanceof Scalar && !isNumeric(value));
-    const isComparable = loosely ? typeof expected !== 'object' || expected instanceof Scalar : isText(expected);
-    return isText(actual) && isComparable ? fitsText(toText(expected), toText(actual)) : expected === actual;
+    const isComparable =
+        likeness === 'loose' ? typeof expected !== 'object' || expected instanceof Scalar : isText(expected);
+    if (!isText(actual) || !isComparable) return expected === actual;
+    return likeness === 'exact' ? toText(expected) === toText(actual) : fitsText(toText(expected), toText(actual));
 }
 
 function requestDifferences(
@@ -81,7 +86,7 @@ function requestDifferences(
             `${path}.${key}`,
             expected,
             sent,
-            key === 'query' || key === 'headers' || (key === 'body' && isForm),
+            key === 'query' || key === 'headers' || (key === 'body' && isForm) ? 'loose' : 'pattern',
         );
     });
 }
@@ -94,13 +99,18 @@ function eventDifferences({ event: written }: Expectation, { event }: Observed):
     return Object.entries<Value>(expected).flatMap(([key, value]) => differences(`event.${key}`, value, event?.[key]));
 }
 
+/** An `ok` does not say that the message goes on: it may be repeated, or stop and leave its input for the body. */
+function impliedResult({ body }: Expectation, { outcome, result }: Observed): Expectation['result'] {
+    return outcome === 'ok' && (result !== 'stop' || body !== undefined) ? 'continue' : undefined;
+}
+
 export function compare(expectation: Expectation, observed: Observed): Difference[] {
     const { requests, headers = {}, reason, result } = expectation;
     const outcome = expectation.outcome ?? (result === undefined ? 'ok' : undefined);
     const length = requests === undefined ? 0 : Math.max(requests.length, observed.requests.length);
     const stated = {
         outcome,
-        result,
+        result: result ?? (outcome === 'ok' ? impliedResult(expectation, observed) : undefined),
         route: expectation.route?.toSorted(),
         body: expectation.body,
         items: expectation.items,
@@ -118,13 +128,11 @@ export function compare(expectation: Expectation, observed: Observed): Differenc
                 `headers.${name}`,
                 expected ?? undefined,
                 getField(observed.headers, name.toLowerCase()) ?? getField(observed.headers, name),
-                true,
+                'loose',
             ),
         ),
-        ...(reason === undefined
+        ...(reason === undefined || fitsText(HIDDEN + reason + HIDDEN, observed.reason)
             ? []
-            : fitsText(HIDDEN + reason + HIDDEN, observed.reason)
-              ? []
-              : [{ path: 'reason', expected: reason, actual: observed.reason }]),
+            : [{ path: 'reason', expected: reason, actual: observed.reason }]),
     ];
 }

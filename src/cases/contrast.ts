@@ -1,5 +1,6 @@
 import { toText } from '../language/json';
 import { getField, isRecord, type Value, type ValueRecord } from '../language/value';
+import { CODE } from '../orchesty/codes';
 import { type Difference, differences } from './compare';
 import type { Observed } from './drive';
 import { steady } from './steady';
@@ -48,7 +49,9 @@ function withPlainXml(request: ValueRecord): ValueRecord {
 /** Where a configured node's requests and result differ from those of the hand-written one. */
 export function contrast(handWritten: Observed, configured: Observed): Difference[] {
     const bothGoOn = handWritten.result === 'continue' && configured.result === 'continue';
-    const facts = ({ requests, result, body = null, items }: Observed): ValueRecord => ({
+    // Otherwise the followers differ by design, since only a configured node keeps some for its failures.
+    const isRouted = bothGoOn && handWritten.headers['result-code'] === CODE.forward;
+    const facts = ({ requests, result, route, body = null, items }: Observed): ValueRecord => ({
         requests: requests.map((request, index) =>
             withoutHeaders(
                 withPlainXml(request),
@@ -57,9 +60,10 @@ export function contrast(handWritten: Observed, configured: Observed): Differenc
         ),
         result,
         ...(bothGoOn && { body }),
+        ...(isRouted && { route }),
         items: items ?? null,
     });
-    return differences('', facts(handWritten), facts(configured)).map((difference) => ({
+    return differences('', facts(handWritten), facts(configured), 'exact').map((difference) => ({
         ...difference,
         path: difference.path.slice(1),
     }));
@@ -69,7 +73,7 @@ export function contrast(handWritten: Observed, configured: Observed): Differenc
 export function withoutNonces(found: readonly Difference[], first: Sides, second: Sides): Difference[] {
     const steadyTexts = (side: keyof Sides): Map<string, Value> =>
         new Map(
-            differences('requests', first[side].requests, second[side].requests).flatMap(
+            differences('requests', first[side].requests, second[side].requests, 'exact').flatMap(
                 ({ path, expected, actual }) =>
                     typeof expected === 'string' && typeof actual === 'string'
                         ? [[path, steady(expected, actual)]]

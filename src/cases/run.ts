@@ -25,15 +25,19 @@ export interface TestOptions {
     readonly against: readonly string[];
     /** Told of each node that is left out, since `against` has no twin for it. */
     readonly onSkipped: (node: string) => void;
+    /** Told at the end of each node or word that names no case. */
+    readonly onUnmatched: (filter: string) => void;
+}
+
+function isNamedBy({ node, name }: PlacedCase, word: string): boolean {
+    return node === word || name.toLowerCase().includes(word.toLowerCase());
 }
 
 /** Those that `words` name, and the ones that they continue. */
 function choose(cases: readonly PlacedCase[], words: readonly string[]): PlacedCase[] {
-    const isNamed = ({ node, name }: PlacedCase): boolean =>
-        words.some((word) => node === word || name.toLowerCase().includes(word.toLowerCase()));
     let isNeeded = false;
     const backwards = cases.toReversed().filter((item) => {
-        const isChosen = isNeeded || words.length === 0 || isNamed(item);
+        const isChosen = isNeeded || words.length === 0 || words.some((word) => isNamedBy(item, word));
         isNeeded = isChosen && item.continues === true;
         return isChosen;
     });
@@ -60,6 +64,7 @@ export async function* runCases(options: TestOptions): AsyncGenerator<CaseResult
     const files = filters.some(isFile)
         ? filters.filter(isFile).flatMap(caseFilesAt)
         : caseFilesAt(connectors).filter((file) => file !== connectors);
+    let unmatched = words;
     let bench: Bench | undefined;
     try {
         for (const file of new Set(files)) {
@@ -78,6 +83,7 @@ export async function* runCases(options: TestOptions): AsyncGenerator<CaseResult
                 continue;
             }
             const chosen = choose(read.cases, words);
+            unmatched = unmatched.filter((word) => !chosen.some((item) => isNamedBy(item, word)));
             for (const item of chosen) {
                 if (bench === undefined || stringifyJson(bench.environment) !== stringifyJson(read.environment)) {
                     await bench?.close();
@@ -97,6 +103,7 @@ export async function* runCases(options: TestOptions): AsyncGenerator<CaseResult
                     };
             }
         }
+        for (const word of unmatched) options.onUnmatched(word);
     } finally {
         await bench?.close();
     }

@@ -4,6 +4,7 @@ import { type HttpRequest, type HttpResponse, TransportError } from '../http/typ
 import { stringifyJson } from '../language/json';
 import { Payload } from '../language/payload';
 import type { ValueRecord } from '../language/value';
+import { type Asker, currentAsker } from '../loading/offline';
 import { viewOf } from './request-view';
 import type { Case, CaseReply } from './schema';
 
@@ -14,7 +15,9 @@ const FAILURES = {
 } as const;
 
 /** An HTTP request, or what an effect such as a mail would have done. */
-export type Outgoing = { readonly request: HttpRequest } | { readonly preview: ValueRecord };
+export type Outgoing = ({ readonly request: HttpRequest } | { readonly preview: ValueRecord }) & {
+    readonly asker?: Asker;
+};
 
 const NO_REPLY: CaseReply = { status: 502, headers: {}, error: 'refused' };
 
@@ -52,10 +55,13 @@ export class Script {
         );
     }
 
+    public isLogin({ origin, path }: HttpRequest): boolean {
+        return this.login !== undefined && (origin + path.replace(/\?.*/s, '')).endsWith(this.login.url);
+    }
+
     public send(request: HttpRequest): Promise<HttpResponse> {
-        const { login } = this;
-        const isLogin = login !== undefined && (request.origin + request.path.replace(/\?.*/s, '')).endsWith(login.url);
-        const { status, headers, body, base64, error } = isLogin ? login : this.next({ request });
+        const login = this.isLogin(request) ? this.login : undefined;
+        const { status, headers, body, base64, error } = login ?? this.next({ request });
         if (error !== undefined) {
             const [stage, timedOut, message] = FAILURES[error];
             return Promise.reject(new TransportError(stage, timedOut, message));
@@ -81,6 +87,6 @@ export class Script {
     }
 
     private next(sent: Outgoing): CaseReply {
-        return this.replies[this.outgoing.push(sent) - 1] ?? this.otherwise;
+        return this.replies[this.outgoing.push({ ...sent, asker: currentAsker() }) - 1] ?? this.otherwise;
     }
 }

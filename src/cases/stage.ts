@@ -48,7 +48,7 @@ export class Stage {
     ) {
         const needed = NEEDED_SETTINGS.map((name) => [name, options.environment[name] || standInValue(name)] as const);
         const environment = { ...options.environment, ...Object.fromEntries(needed) };
-        const standIn: LoadOptions['standIn'] = (_effect, preview) => this.script.standIn(preview);
+        const standIn: LoadOptions['standIn'] = (preview) => this.script.standIn(preview);
         const loaded = loadRuntime({ ...options, environment, standIn, writeLog: () => undefined });
         const getApplicationRepository = (): unknown => this.installs.database.getApplicationRepository();
         this.services = isOriginal ? new OfflineServices({ getApplicationRepository }) : undefined;

@@ -17,6 +17,7 @@ import { asOneRequest, performer } from '../runtime/running/perform';
 import { type Api, argumentsOf, stanzasOf, withApiDefaults, withLiftedKeys } from './api-defaults';
 import { ownEffects } from './core-effects';
 import { compileForm, formOf } from './effect-forms';
+import { performOffline } from './offline';
 import { compileCheck, compileParameter } from './parameters';
 import { compileReconcile } from './reconcile';
 import { DCR_PREFIX, type Registry } from './registry';
@@ -238,9 +239,6 @@ function performerOf(
     operation: Operation,
     { standIn }: Host,
 ): Effect['perform'] {
-    const perform: Operation['perform'] =
-        standIn === undefined || operation.usesOnlySend === true
-            ? operation.perform
-            : (call) => standIn(id, operation.preview?.(call) ?? {});
+    const perform = standIn === undefined ? operation.perform : performOffline(id, operation, standIn);
     return performer(perform, operation.usesOnlySend === true || builtInEffects.includes(core), core.recovers);
 }

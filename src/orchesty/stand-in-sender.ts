@@ -3,7 +3,7 @@ import type { AProcessDto } from './sdk';
 import { EffectsSender, type SenderServices } from './sender';
 
 /** Answers a node's request in place of the network. */
-export type StandInSend = (request: HttpRequest, node: string) => Promise<HttpResponse>;
+export type StandInSend = (request: HttpRequest, nodeId: string) => Promise<HttpResponse>;
 
 export class StandInSender extends EffectsSender {
     public constructor(
@@ -14,6 +14,6 @@ export class StandInSender extends EffectsSender {
     }
 
     public override exchange(request: HttpRequest, dto: AProcessDto | undefined): Promise<HttpResponse> {
-        return this.standIn(request, dto?.getHeader('node-name') ?? '');
+        return this.standIn(request, dto?.getHeader('node-id') ?? '');
     }
 }

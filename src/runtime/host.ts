@@ -49,7 +49,7 @@ export type Observation = { readonly node: string; readonly caseId: string } & (
 export type Observer = (observation: Observation) => void;
 
 /** Answers for an effect that cannot run offline, such as a mail. `preview` says what it would have done. */
-export type StandIn = (effect: string, preview: ValueRecord) => Reply;
+export type StandIn = (preview: ValueRecord) => Reply;
 
 /** Everything that compiled effects share. */
 export interface Host extends Services {

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { errorsIn, type Problem, ProblemsError } from '../config/problems';
+import type { HttpRequest, HttpResponse } from '../http/types';
 import type { ValueRecord } from '../language/value';
 import type { LoadOptions, Runtime } from '../loading/load';
-import type { StandInSend } from '../orchesty/stand-in-sender';
 import { startWorker, type Worker } from '../orchesty/worker';
 import type { Observation } from '../runtime/host';
 import { checkTopology } from './check';
@@ -22,7 +22,7 @@ const COLLECT_QUIET_MS = 2000;
 
 /** Stands in for all that lies outside the worker. */
 export interface Offline extends Required<Pick<LoadOptions, 'environment' | 'standIn' | 'whenUnset'>> {
-    readonly send: StandInSend;
+    send(request: HttpRequest, node: string): Promise<HttpResponse>;
     /** Told of the topology's nodes before the run. Gives the settings of their applications. */
     begin(runtime: Runtime, nodes: readonly string[]): ValueRecord;
 }
@@ -58,6 +58,7 @@ function obviousStart({ name, nodes }: Topology, catalogue: Catalogue): string |
 
 class LocalRun {
     private observer: ((seen: Observation) => void) | undefined;
+    private runner: Runner | undefined;
 
     public constructor(
         private readonly options: LocalRunOptions,
@@ -66,6 +67,11 @@ class LocalRun {
 
     public observe(seen: Observation): void {
         this.observer?.(seen);
+    }
+
+    /** Orchesty 2.1 does not tell the worker. */
+    public nameOf(nodeId: string): string {
+        return this.runner?.stations.find(({ ref }) => ref.id === nodeId)?.ref.name ?? '';
     }
 
     public async run(worker: Worker, services: LocalServices): Promise<Summary> {
@@ -113,6 +119,7 @@ class LocalRun {
             restarts: options.restartBridge ? restartOncePerNode() : undefined,
             onEvent,
         });
+        this.runner = runner;
         const interrupt = (): void => {
             summary.interrupted = true;
             waits.abandon();
@@ -149,13 +156,15 @@ export async function runTopology(options: LocalRunOptions): Promise<Summary> {
     const run = new LocalRun(options, readTopology(options.topology));
     const services = await startLocalServices();
     try {
-        const given = options.offline?.environment ?? options.environment ?? process.env;
+        const { offline } = options;
+        const given = offline?.environment ?? options.environment ?? process.env;
         // The trace tells of failures already, and installs last no longer than the run.
         const defaults = { LOG_LEVEL: given.LOG_LEVEL || 'error', CRYPT_SECRET: given.CRYPT_SECRET || randomUUID() };
         const environment = { ...given, ...defaults, ...services.environment };
         const worker = await startWorker({
             ...options,
-            ...options.offline,
+            ...offline,
+            send: offline && ((request, nodeId) => offline.send(request, run.nameOf(nodeId))),
             environment,
             local: true,
             collectQuietMs: options.realTime ? undefined : COLLECT_QUIET_MS,

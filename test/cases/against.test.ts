@@ -183,3 +183,31 @@ test.each([
     }`;
     expect(await twins(application, { 'x-once': nonce })).toMatchObject({ code, stderr: '' });
 });
+
+function againstCode(action: string, get: object, item: object) {
+    return project({
+        'old/get.ts': `
+            import AConnector from '${sdk}/Connector/AConnector';
+            export default class extends AConnector {
+                getName() { return 'get'; }
+                processAction(dto) { ${action} }
+            }`,
+        'connectors/a.json': { effects: { get } },
+        'connectors/a.test.json': { cases: [{ name: 'gets', node: 'get', ...item }] },
+    }).run('test', '--against', 'old');
+}
+
+test('two nodes that both fail before their request do not pass for equal', async () => {
+    const get = effect('Http.Get', { url: 'https://crm.test/$(this.missing)' });
+    const { code, stdout } = await againstCode("throw new Error('No key.');", get, { replies: [{}] });
+    expect([code, stdout]).toEqual([1, expect.stringMatching(/Neither node made a request[^]*No key/)]);
+});
+
+test.each([
+    ['left', 0],
+    ['right', 1],
+])('a follower that the hand-written node chooses is compared: %s', async (to, code) => {
+    const get = { switch: [{ to }] };
+    const item = { followers: ['left', 'right'] };
+    expect(await againstCode("return dto.setForceFollowers('left');", get, item)).toMatchObject({ code, stderr: '' });
+});

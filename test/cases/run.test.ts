@@ -87,6 +87,30 @@ test('a case fails when its outcome is not ok, or when a reply is lacking or lef
     );
 });
 
+test('a case that expects a body, or no result at all, fails when the message does not go on', async () => {
+    const rule = (result: string) => ({ outputs: [{ status: 200, continuation: 'ok', result }] });
+    const effects = {
+        big: { switch: [{ when: 'this.total > 1000', to: 'ask' }] },
+        repeats: effect('Http.Get', { url: 'http://shop.test' }, rule('repeat')),
+    };
+    const small = { node: 'big', input: { total: 5 } };
+    const cases = [
+        { name: 'is dropped', ...small, expect: { body: { total: 5 } } },
+        { name: 'comes again', node: 'repeats', replies: [{}] },
+        { name: 'is ok', ...small },
+        { name: 'says so', ...small, expect: { result: 'stop', body: { total: 5 } } },
+    ];
+    const { stdout } = await project({ 'connectors/a.json': { effects }, 'connectors/a.test.json': { cases } }).run(
+        'test',
+    );
+    expect(stdout).toMatch(/^FAIL.*dropped[^]*got +"stop"\nFAIL.*again[^]*got +"repeat"\n[^]*2 passed, 2 failed/);
+});
+
+test('a word that names no case is a failure, also beside one that does', async () => {
+    const { code, stderr } = await withCases(sent).run('test', 'send', 'sned');
+    expect([code, stderr]).toEqual([1, 'No test case matches "sned".\n']);
+});
+
 test('cases are chosen by file, node or words, and running none is a failure', async () => {
     const { run } = withCases(sent, { ...sent, name: 'Another one' });
     const filters = [['connectors/a.test.json'], ['connectors/a.json'], ['send'], ['another'], ['nothing']];

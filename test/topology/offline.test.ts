@@ -64,3 +64,84 @@ test('a list that is collected, and a wait, come to their ends', async () => {
         expect.objectContaining({ node: 'wait', outcome: 'timeout' }),
     );
 });
+
+const call = (id: string, method: string, path: string, more: object = {}) => ({
+    id,
+    ...effect(`Http.${method}`, { url: `http://shop.test${path}` }),
+    ...more,
+});
+
+/** The bodies that finish, or else the reasons in the trash. */
+async function resultOf(files: Record<string, unknown>, data: object, ...options: string[]) {
+    const { run } = project(files);
+    await run('topology', 'new', 'flow', 'main');
+    const { stdout } = await run('run', 'flow', '--offline', '--json', '--data', data, ...options);
+    const { finished, trash } = JSON.parse(stdout);
+    return [...bodies(finished), ...trash.map(({ reason }: { reason: string }) => reason)];
+}
+
+const withCases = (effects: object, ...cases: object[]) => ({
+    'connectors/a.json': { effects },
+    'connectors/a.test.json': { cases: cases.map((item) => ({ name: 'a case', node: 'main', ...item })) },
+});
+const replying = (...values: unknown[]) => ({ replies: values.map((body) => ({ body })) });
+
+describe('a reply is chosen by its request', () => {
+    const main = {
+        steps: [
+            call('made', 'Post', '/customers', { when: 'this.isNew' }),
+            { id: 'told', ...effect('Mail', { to: 'ada@mill.example', subject: 'Hello', body: 'Hello' }) },
+            call('prices', 'Get', '/prices/$(item)', { forEach: 'this.skus' }),
+            call('invoice', 'Post', '/invoices'),
+        ],
+        value: '{made: made, told: told, prices: prices, invoice: invoice}',
+    };
+    const known = {
+        input: { isNew: false, skus: ['a', 'b'] },
+        ...replying({ mail: 1 }, { a: 1 }, { b: 2 }, { no: 7 }),
+    };
+    const fresh = { input: { isNew: true, skus: [] }, ...replying({ id: 3 }, { mail: 1 }, { no: 7 }) };
+    const rest = { told: { mail: 1 }, invoice: { no: 7 } };
+
+    test('when a job takes another way than its test cases', async () => {
+        const result = await resultOf(withCases({ main }, known, fresh), { isNew: true, skus: ['b', 'a', 'b'] });
+        expect(result).toEqual([{ made: { id: 3 }, prices: [{ b: 2 }, { a: 1 }, { b: 2 }], ...rest }]);
+    });
+
+    test("and a step that no test case has come to gets no other step's", async () => {
+        expect(await resultOf(withCases({ main }, known), { isNew: true, skus: [] })).toEqual([
+            expect.stringMatching(/"made".*needs a test case/),
+        ]);
+    });
+
+    test("or from the test case of a step's own effect", async () => {
+        const effects = {
+            main: { steps: [{ id: 'a', effect: 'find' }] },
+            find: call('', 'Get', '/a', { id: undefined }),
+        };
+        expect(await resultOf(withCases(effects, { node: 'find', ...replying({ id: 1 }) }), {})).toEqual([{ id: 1 }]);
+    });
+
+    test('and equal requests get their replies in turn', async () => {
+        const poll = call('job', 'Get', '/job', { until: 'job.done', every: 'PT1S', deadline: 'PT1M' });
+        const files = withCases({ main: { steps: [poll] } }, replying({ done: false }, { done: true }));
+        expect(await resultOf(files, {})).toEqual([{ done: true }]);
+    });
+});
+
+test.each(['2.1', '3.0'])('a hand-written node gets the replies of its test case on Orchesty %s', async (platform) => {
+    const module = `
+        import AConnector from '@orchesty/nodejs-sdk/dist/lib/Connector/AConnector';
+        import RequestDto from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/RequestDto';
+        export default class extends AConnector {
+            getName() { return 'main'; }
+            async processAction(dto) {
+                const get = async (path) => (await this.getSender().send(new RequestDto('http://shop.test/' + path, 'GET', dto))).getJsonBody();
+                return dto.setJsonData([await get('login'), await get(dto.getJsonData().id)]);
+            }
+        }`;
+    const login = { url: '/login', body: { user: 'ada' } };
+    const cases = [1, 2].map((id) => ({ input: { id }, login, ...replying({ id }) }));
+    const files = { ...withCases({}, ...cases), 'connectors/own.ts': module };
+    expect(await resultOf(files, { id: 2 }, '--platform', platform)).toEqual([[{ user: 'ada' }, { id: 2 }]]);
+});

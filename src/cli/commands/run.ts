@@ -30,7 +30,7 @@ export function declare(program: Command): void {
         .option('--start <node>', 'the start node, when there are several')
         .option('--user <name>', 'the user who starts the run (default: orchesty)')
         .option('--settings <json>', "the user's settings for applications: JSON or @FILE")
-        .option('--offline', 'call nothing: each node gets the replies of its first test case that ends well')
+        .option('--offline', 'call nothing: each request gets its reply from the test cases')
         .addOption(new Option('--platform <version>', 'the Orchesty to behave like').choices(PLATFORMS).default('3.0'))
         .option('--real-time', 'wait as long between repeats as Orchesty does')
         .option('--restart-bridge', "pass on each node's first result twice, as a bridge that restarts does")
@@ -56,7 +56,7 @@ async function run(connectors: string, topology: string, options: RunOptions): P
         topology: findTopologyFile(topology, connectors),
         body,
         settings,
-        offline: options.offline ? cases().offlineRun(connectors, process.env) : undefined,
+        offline: options.offline ? await cases().offlineRun(connectors, process.env) : undefined,
         printer: options.json ? new JsonPrinter(write) : new TextPrinter(write, options.verbose),
         signal,
         onWarnings: (warnings) => tell(formatProblems(warnings)),

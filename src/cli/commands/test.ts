@@ -41,7 +41,10 @@ async function test(connectors: string, filters: string[], { junit, against = []
     const { runCases } = require('../../cases/run') as typeof import('../../cases/run');
     const results: CaseResult[] = [];
     const skipped = new Set<string>();
-    for await (const result of runCases({ connectors, filters, against, onSkipped: (node) => skipped.add(node) })) {
+    const unmatched: string[] = [];
+    const onSkipped = (node: string): void => void skipped.add(node);
+    const onUnmatched = (filter: string): void => void unmatched.push(filter);
+    for await (const result of runCases({ connectors, filters, against, onSkipped, onUnmatched })) {
         results.push(result);
         print(resultText(result));
     }
@@ -54,11 +57,12 @@ async function test(connectors: string, filters: string[], { junit, against = []
         tell(
             `Not compared, since --against has no node of the same name and the cases name no "twin": ${[...skipped].join(', ')}.`,
         );
-    else if (results.length === 0 && filters.length > 0)
-        tell(`No case matches ${filters.map((filter) => `"${filter}"`).join(' or ')}.`);
-    else if (results.length === 0)
+    const hasNone = results.length + skipped.size === 0;
+    const idle = hasNone && unmatched.length === 0 ? filters : unmatched;
+    if (idle.length > 0) tell(`No test case matches ${idle.map((filter) => `"${filter}"`).join(' or ')}.`);
+    else if (hasNone)
         tell(`There are no cases for ${connectors}. Write NAME.test.json beside a connector, or use call --record.`);
     const failed = results.filter(({ faults }) => faults.length > 0).length;
     print(`${results.length - failed} passed, ${failed} failed`);
-    if (failed > 0 || results.length === 0) process.exitCode = 1;
+    if (failed > 0 || idle.length > 0 || results.length === 0) process.exitCode = 1;
 }
