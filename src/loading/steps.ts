@@ -24,6 +24,7 @@ import { checkId, checkKeys, checkNotInline, isStepKey, LOOP_NAMES } from './ste
 
 /** The most calls that one message may have under way, each of which takes room in its header. */
 const MAX_WIDTH = 1000;
+const CONFIGURED = /\$\(\s*(?:env|file):/i;
 const LONG_POLL =
     'This step may poll for over 10 minutes. Each restart of the worker sets such a poll back, and a long outage ' +
     'trashes it. Let the other system call back, with "await" and "resume", or give a shorter "deadline".';
@@ -63,6 +64,36 @@ export function withNames(outer: Names, more: readonly string[], onUse?: (name: 
             return name;
         },
     };
+}
+
+/** `site`, which adds to `used` each name that is read there. */
+function noting(site: Site, used: Set<string>): Site {
+    const { names } = site;
+    return site.withNames({
+        ...names,
+        resolve(written) {
+            const name = names.resolve(written);
+            if (name !== undefined) used.add(name);
+            return name;
+        },
+    });
+}
+
+/** Marks a call whose `parameters` may hold a secret. Where its message `isStored`, it goes without those. */
+function guardingSecrets(callee: Callee, given: ValueRecord, site: Site, isStored: boolean): Callee {
+    const [bindings, late, names] = [new Map(callee.bindings), new Map<string, Reader>(), new Set<string>()];
+    const declared = namesOf([...bindings.keys()]);
+    for (const [written, value] of Object.entries(given)) {
+        const [name = '', used] = [declared.resolve(written), new Set<string>()];
+        const placeholders = placeholdersIn(value, noting(site, used).names);
+        const read = bindings.get(name);
+        if (!read || !(used.delete('settings') || placeholders.some(({ source }) => CONFIGURED.test(source)))) continue;
+        late.set(name, read);
+        bindings.set(name, () => undefined);
+        for (const each of used) names.add(each);
+    }
+    if (late.size === 0) return callee;
+    return { ...callee, hasSecrets: true, ...(isStored && { bindings, late: { bindings: late, names: [...names] } }) };
 }
 
 function readersOf(bindings: ReadonlyMap<string, Binding>): Map<string, Reader> {
@@ -167,7 +198,9 @@ class JobCompiler {
         return { plan, passed: [...this.passed] };
     }
 
-    private step(definition: StepDefinition, raw: Value | undefined, site: Site, path: string, around: number): Step {
+    private step(definition: StepDefinition, raw: Value | undefined, place: Site, path: string, around: number): Step {
+        const used = new Set<string>();
+        const site = noting(place, used);
         const { id, when, forEach, concurrency = 1, until, every = 'PT10S', deadline = 'PT10M' } = definition;
         checkKeys(definition, site);
         let filters = false;
@@ -183,8 +216,11 @@ class JobCompiler {
         const after = inner.withNames(withNames(inner.names, [id]));
         const width = around * concurrency;
         const action = this.action(definition, raw, inner, path, width);
+        const list = forEach === undefined ? undefined : site.at('forEach').expression(forEach);
+        const reads = [...used];
         const undo =
-            definition.undo && this.callee(definition.undo, fieldOf(raw, 'undo'), after.at('undo'), `${path}/undo`, 1);
+            definition.undo &&
+            this.callee(definition.undo, fieldOf(raw, 'undo'), after.at('undo'), `${path}/undo`, 1, true);
         const nested = action.kind === 'steps' ? action.steps : [];
         const node = action.kind === 'call' ? action.callee.node : undefined;
         const changes = node === undefined ? nested.some(({ records }) => records) : isRecorded(node);
@@ -199,10 +235,7 @@ class JobCompiler {
             path,
             action,
             when: condition,
-            loop:
-                forEach === undefined
-                    ? undefined
-                    : { list: site.at('forEach').expression(forEach), concurrency, filters },
+            loop: list && { list, concurrency, filters },
             poll:
                 until === undefined
                     ? undefined
@@ -215,6 +248,7 @@ class JobCompiler {
             undo,
             calls: node !== undefined || undo !== undefined || until !== undefined || nested.some(({ calls }) => calls),
             records: changes || undo !== undefined,
+            reads,
             isRead: false,
         };
     }
@@ -241,6 +275,7 @@ class JobCompiler {
         site: Site,
         path: string,
         width: number,
+        isUndo = false,
     ): Callee | undefined {
         const given = parameters as ValueRecord;
         let callee: Callee | undefined;
@@ -253,7 +288,7 @@ class JobCompiler {
         this.callees.claimList(node, site);
         this.called.add(node);
         this.width = Math.max(this.width, width * (planOf(node.effect)?.width ?? 1));
-        return callee;
+        return guardingSecrets(callee, given, site, isUndo);
     }
 
     private named(id: string, given: ValueRecord, site: Site): Callee | undefined {

@@ -29,6 +29,9 @@ export interface StepCall {
     readonly storedBody?: () => string;
     readonly cursor?: string;
     readonly isPolled?: boolean;
+    readonly hasSecrets?: boolean;
+    /** It reads the value of a step that has been undone and made again. */
+    readonly isChanged?: boolean;
     /** Laid over the job's. */
     readonly headers?: Message['headers'];
 }
@@ -89,6 +92,11 @@ export async function callEffect(job: JobContext, frame: Frame, call: StepCall):
             isUndoable: frame.isUndoable,
             handOver,
             isPolled: call.isPolled,
+            hasSecrets: call.hasSecrets ?? outer.step?.hasSecrets,
+            past: frame.past && {
+                ids: job.records.earlier.slice(0, frame.past.lives).map((key) => `${key}\n${frame.name}`),
+                isChanged: call.isChanged === true,
+            },
             ...((node.effect.operation.remembers ?? planOf(node.effect)) && lineageOf(job, frame, call)),
         },
     };
@@ -129,7 +137,7 @@ export async function callEffect(job: JobContext, frame: Frame, call: StepCall):
         return Object.assign(result, { trail: trailOf(frame, call, result, inner, doubt) });
     }
     if (result.kind === 'finished' || result.kind === 'refused')
-        return { ...failed(frame.name, label, result, next), doubt };
+        return { ...failed(frame.name, label, result, next), doubt, stands: next.jobs?.['']?.stands };
     if (result.kind === 'parked') return { kind: 'paused', result: { ...result, reason: at(label, result.reason) } };
     const { cause, seconds, reason } = pauseOf(result, next);
     const own = { cause, seconds: Math.max(1, Math.ceil(seconds)), reason: at(label, reason) };
@@ -156,10 +164,15 @@ function trailOf(frame: Frame, call: StepCall, result: Finished, inner: Trail | 
     const isRefused = report.reason !== undefined && !doubt && (result.stop !== true || (report.status ?? 0) >= 300);
     const isSingle = node.writes && planOf(node.effect) === undefined;
     const leftOut = memory?.isHit === true || (isSingle && isRefused) || inner?.leftOut;
+    const { waits, definition } = node.effect;
+    // The key of `once` says by itself what is sent again, unless an undo frees it.
+    const isKeyed = definition.once !== undefined && inner?.undos === undefined;
+    const stands = inner === undefined ? (node.writes || waits) && !leftOut : inner.stands;
     return {
         deferred: deferred && [...deferred],
         notes: report.notes && [...report.notes],
         wrote: leftOut ? inner?.wrote : node.writes || undefined,
+        stands: (stands && !isKeyed) || undefined,
         leftOut,
         keys: frame.isUndoable ? [...(own ?? []), ...(inner?.keys ?? [])] : undefined,
         doubt,
@@ -181,7 +194,7 @@ function at(label: string, reason: string): string {
 
 function waived(label: string): Called {
     const notes = [`An operator let the message go on past ${label}, whose write may have happened.`];
-    return { kind: 'finished', report: { outcome: 'ok' }, trail: { notes, wrote: true } };
+    return { kind: 'finished', report: { outcome: 'ok' }, trail: { notes, wrote: true, stands: true } };
 }
 
 function parkedJob({ call: { execution, message } }: JobContext): ParkedJob {

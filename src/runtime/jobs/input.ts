@@ -60,8 +60,28 @@ export function inlineScope({ bindings }: Callee, scope: Scope): Scope {
 /** For a call that is made when the values around its step are gone. One written in place takes along those it reads. */
 export function storedInputOf(callee: Callee, scope: Scope, job: EffectCall): string {
     if (callee.inline === undefined) return inputOf(callee, scope, job);
-    const [own, values]: [Scope, ValueRecord] = [inlineScope(callee, scope), {}];
-    for (const name of callee.inline.names) put(values, name, own.get(name));
+    return valuesText(callee.inline.names, inlineScope(callee, scope));
+}
+
+function valuesText(names: readonly string[], scope: Scope): string {
+    const values: ValueRecord = {};
+    for (const name of names) put(values, name, scope.get(name));
+    return stringifyJson(values);
+}
+
+export function lateValuesOf({ late }: Callee, scope: Scope): string | undefined {
+    return late && valuesText(late.names, scope);
+}
+
+/** A stored message, with the parameters that were kept out of the store. */
+export function completedInput({ node, late }: Callee, body: string, scope: Scope): string {
+    if (late === undefined) return body;
+    const whole = late.bindings.get('this')?.(scope);
+    const stored = ofText(body).value();
+    if (whole !== undefined && !isRecord(whole) && !isRecord(stored) && late.bindings.size === 1)
+        return node.effect.definition.input === 'text' && typeof whole === 'string' ? whole : stringifyJson(whole);
+    const values: ValueRecord = { ...(isRecord(whole) && whole), ...(isRecord(stored) && stored) };
+    for (const [name, read] of late.bindings) if (name !== 'this') put(values, name, read(scope));
     return stringifyJson(values);
 }
 

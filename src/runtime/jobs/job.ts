@@ -11,9 +11,11 @@ import type { JobProgress, StepProgress } from '../steps/delivery';
 import type { Execution } from '../steps/execution';
 import type { JobContext } from './context';
 import type { Frame } from './frame';
-import { type Done, type Failed, hasDoubt, isUncertain, type Paused } from './outcome';
+import { EVERY_NAME } from './kept';
+import { type Done, type Failed, hasDoubt, isUncertain, mustBeKept, type Paused } from './outcome';
 import type { Plan } from './plan';
 import { Lane, Part, Records } from './records';
+import { recordedPaths, renamedStep } from './renamed';
 import { runSequence } from './steps';
 import { undoAll } from './undo';
 import type { Tell } from './watching';
@@ -30,7 +32,7 @@ const UNDOING = 'undoing';
 const LOST =
     'The store no longer has the steps that this message has done, so a write might be sent twice. Replicas must ' +
     'share EFFECTS_STORE. To start the job afresh, remove the header "effect-progress".';
-const STOPPED = { to: null, reason: 'A step has ended the branch.' };
+const STOPPED = { to: null, reason: 'A step has ended the branch.', detail: '' };
 const ELSEWHERE: Interim = { kind: 'parked', reason: 'The message has gone on in another run.' };
 
 /** Takes a job as far as this delivery can. It gives the reply of the whole, or says why there is none yet. */
@@ -66,7 +68,7 @@ class JobRun {
         const execution = (this.execution = call.execution);
         const { life = 0, savedAt } = (this.arrived = execution.progress.jobs?.[execution.name] ?? {});
         const mayExist = plan.records || savedAt !== undefined || isReplay;
-        this.records = new Records(execution.host.store.steps, digest(execution.id, 'job', life), mayExist);
+        this.records = new Records(execution.host.store.steps, keyOf(execution.id, life), mayExist);
         if (savedAt !== undefined) this.records.keepMs = KEPT_MS;
         this.lane = new Lane(this.records, execution.journal);
     }
@@ -92,8 +94,11 @@ class JobRun {
         const { plan, call, execution, arrived, lane } = this;
         // The job's parameters may hold a `uuid()` that an earlier delivery has recorded.
         if (execution.journal.hasOwnPending && (plan.records || arrived.savedAt !== undefined)) await execution.load();
+        const outer = execution.name === '' ? execution.delivery.step?.past : undefined;
+        if (arrived.stands ?? outer) this.records.earlier = await this.earlierLives(outer?.ids ?? []);
         const part = await this.load();
-        if (plan.records && arrived.savedAt !== undefined && !part.rows.has('saved'))
+        const isLost = arrived.stands && arrived.life !== undefined && !part.earlier[0]?.has('saved');
+        if (isLost || (plan.records && arrived.savedAt !== undefined && !part.rows.has('saved')))
             throw new EffectError('input', LOST);
         const isEdited = arrived.body !== undefined && arrived.body !== digest(call.message.body);
         const steps = afterPause(arrived);
@@ -114,10 +119,21 @@ class JobRun {
             hasCalled: false,
         };
         const isUndoable = execution.delivery.step?.isUndoable === true;
-        const frame: Frame = { scope: call, name: '', part, lane, index: undefined, isConcurrent: false, isUndoable };
+        const lives = part.earlier.length;
+        const past = lives === 0 ? undefined : { lives, changed: new Set(outer?.isChanged ? [EVERY_NAME] : []) };
+        const frame: Frame = {
+            scope: call,
+            name: '',
+            part,
+            lane,
+            index: undefined,
+            isConcurrent: false,
+            isUndoable,
+            past,
+        };
         const undoing = part.rows.get(UNDOING);
         if (undoing !== undefined) return this.undo(job, frame, JSON.parse(undoing) as Failed);
-        const outcome = await runSequence(job, plan, frame);
+        const outcome = renamedStep(job, part) ?? (await runSequence(job, plan, frame));
         if (outcome.kind === 'paused') return this.pause(job, part, outcome);
         if (outcome.kind === 'done') return this.succeed(job, part, outcome);
         // After a retry, a mistake may stand before steps that have finished, which the undo would not know of.
@@ -134,6 +150,19 @@ class JobRun {
         if (interrupted.kind === 'paused') return this.pause(job, part, interrupted);
         if (!part.rows.has(UNDOING)) this.lane.add(part, UNDOING, () => JSON.stringify(failed));
         return this.fail(job, part, interrupted, false);
+    }
+
+    /** Its own, and those that it had under each of `ids`, of which only the store knows how many there were. */
+    private async earlierLives(ids: readonly string[]): Promise<string[]> {
+        const { life = 0 } = this.arrived;
+        const keys = Array.from({ length: life }, (_, age) => keyOf(this.execution.id, life - age - 1));
+        for (const id of ids) {
+            const found: string[] = [];
+            while ((await this.records.rows.find(keyOf(id, found.length), 'saved')) !== undefined)
+                found.unshift(keyOf(id, found.length));
+            keys.push(...found);
+        }
+        return keys;
     }
 
     /** A token is recorded before the rows are read, so that of two runs at least one sees both. */
@@ -164,13 +193,15 @@ class JobRun {
 
     private async succeed(job: JobContext, part: Part, done: Done): Promise<Reply | Interim> {
         const { execution, plan } = this;
-        const { value, stop, deferred, notes, undos, keys, leftOut, wrote } = done;
+        const { value, stop, deferred, notes, undos, keys, leftOut, wrote, stands } = done;
         if (!(await this.ends(job, part))) return ELSEWHERE;
         // A redelivery must find the pages that it read, once the watermark has moved.
         if (deferred !== undefined) await this.lane.commit();
+        // The job around it may undo some of its steps, and then run it again.
+        if (undos && mustBeKept(done) && execution.delivery.step) await this.save({}, part);
         if (hasDoubt(done)) execution.progress.uncertain = true;
         if (execution.name === '' && (undos ?? keys ?? leftOut) !== undefined)
-            execution.delivery.step?.handOver?.(JSON.stringify({ undos, keys, leftOut, wrote }));
+            execution.delivery.step?.handOver?.(JSON.stringify({ undos, keys, leftOut, wrote, stands }));
         const progress = { ...job.progress, steps: undefined, pause: undefined };
         this.leave(plan.records ? progress : afresh(progress));
         // A stanza or a process may still hold the message up, for longer than the store keeps a write's reply.
@@ -187,6 +218,7 @@ class JobRun {
         const uncertain = isUncertain(failed);
         if (!(await this.ends(job, part))) return ELSEWHERE;
         const { progress } = job;
+        progress.stands ??= failed.stands ?? ((plan.records && this.records.earlier.length > 0) || undefined);
         if (plan.records) await this.save(Object.assign(progress, { savedAt: undefined }), part);
         // The next round goes through each loop from its start, since its list may have been edited.
         const steps = Object.fromEntries([...job.steps].filter(([, { next }]) => next === undefined));
@@ -198,7 +230,8 @@ class JobRun {
 
         const doubt =
             uncertain && !failure.uncertain ? ' An earlier step may have taken effect, so nothing is undone.' : '';
-        const reason = failure.reason + doubt + (isUndone ? ' The steps before it are undone.' : '');
+        const undone = ` The steps before it are undone${failed.stands ? ', apart from those with no undo' : ''}.`;
+        const reason = failure.reason + doubt + (isUndone ? undone : '');
         if (hasDoubt(failed)) execution.progress.uncertain = true;
         if (isRefusal) return { kind: 'refused', status, reason: `${reason} ${detail}`.trimEnd(), uncertain };
         const body = Payload.ofText(detail);
@@ -222,12 +255,12 @@ class JobRun {
         const { records, lane } = this;
         records.keepMs = KEPT_MS;
         if (!part.rows.has('saved')) {
-            lane.add(part, 'saved', () => '');
+            lane.add(part, 'saved', () => recordedPaths(this.plan).join(' '));
             lane.add(new Part(caseJournal(this.call.caseId)), `${Date.now()} ${records.key}`, () => this.plan.id);
         }
         await lane.commit();
         if (Date.now() - (progress.savedAt ?? 0) < RENEW_MS) return;
-        await records.rows.keep(records.key, KEPT_MS);
+        for (const key of [records.key, ...records.earlier]) await records.rows.keep(key, KEPT_MS);
         if (this.execution.journal.hasRecords) await records.rows.keep(this.execution.journal.key, KEPT_MS);
         progress.savedAt = Date.now();
     }
@@ -239,8 +272,13 @@ class JobRun {
     }
 }
 
-function afresh({ life = 0 }: JobProgress): JobProgress {
-    return { life: life + 1 };
+function keyOf(id: string, life: number): string {
+    return digest(id, 'job', life);
+}
+
+/** A write that stays may have read a `uuid()` of the job's parameters. */
+function afresh({ life = 0, stands, samples }: JobProgress): JobProgress {
+    return { life: life + 1, ...(stands && { stands, samples }) };
 }
 
 function canBeWaived({ isStuck, isUncertain, progress }: StepProgress): boolean {

@@ -9,6 +9,7 @@ import {
     extend,
     type Failed,
     isUncertain,
+    mustBeKept,
     NULL,
     ofText,
     type Outcome,
@@ -70,7 +71,8 @@ export class LoopRun {
             );
         this.next = job.steps.get(frame.name)?.next ?? 0;
         this.listing = this.lastListing();
-        this.slots = this.listing && job.progress.edits ? slotsOf(marksOf(this.items), this.listing) : undefined;
+        const mayDiffer = job.progress.edits !== undefined || frame.past !== undefined;
+        this.slots = this.listing && mayDiffer ? slotsOf(marksOf(this.items), this.listing) : undefined;
     }
 
     public async run(): Promise<Outcome> {
@@ -173,11 +175,12 @@ export class LoopRun {
             if (outcome?.kind === 'failed') failed = failed === undefined ? outcome : graver(failed, outcome);
             else if (step.isRead && !this.hasFailed) values.push(outcome?.value.value() ?? null);
         }
+        // A retry after an undo comes back into a finished loop, if only some of its work was undone.
+        if (failed === undefined ? trail.undos && mustBeKept(trail) : step.records) this.recordListing(trail);
         if (failed === undefined) {
             const value = step.isRead ? ofText(stringifyJson(values)) : NULL;
             return { ...trail, kind: 'done', value, isDropped: step.isRead ? undefined : true };
         }
-        if (step.records) this.recordListing();
         const { failure } = failed;
         return { ...trail, kind: 'failed', failure: { ...failure, reason: failure.reason + this.othersLike(failed) } };
     }
@@ -210,15 +213,23 @@ export class LoopRun {
     }
 
     private lastListing(): Listing | undefined {
-        const { name, part } = this.frame;
+        const { name, part, past } = this.frame;
         for (let ending = this.endings - 1; ending >= 0; ending--) {
             const row = part.rows.get(`${name} items ${ending}`);
             if (row !== undefined) return JSON.parse(row) as Listing;
         }
+        for (const rows of part.earlier.slice(0, past?.lives ?? 0)) {
+            const start = `${name} items `;
+            const endings = [...rows.keys()]
+                .filter((row) => row.startsWith(start))
+                .map((row) => +row.slice(start.length));
+            const listing = JSON.parse(rows.get(`${start}${Math.max(...endings)}`) ?? '{}') as Listing;
+            if (listing.isKept) return listing;
+        }
         return undefined;
     }
 
-    private recordListing(): void {
+    private recordListing(trail: Trail): void {
         const { frame, items, listing } = this;
         const name = `${frame.name} items ${this.endings}`;
         if (frame.part.rows.has(name)) return;
@@ -227,12 +238,19 @@ export class LoopRun {
             const started = new Set(listing?.started);
             for (const index of this.outcomes.keys()) started.add(slots[index] as number);
             const free = slots.reduce((most, slot) => Math.max(most, slot + 1), listing?.free ?? 0);
-            return JSON.stringify({ marks: marksOf(items), slots, started: [...started], free } satisfies Listing);
+            const isKept = listing?.isKept === true || mustBeKept(trail);
+            return JSON.stringify({
+                marks: marksOf(items),
+                slots,
+                started: [...started],
+                free,
+                isKept,
+            } satisfies Listing);
         });
     }
 
     private async frameOf(index: number, lane: Lane): Promise<Frame> {
-        const { scope, name, isConcurrent, isUndoable } = this.frame;
+        const { scope, name, isConcurrent, isUndoable, past } = this.frame;
         const slot = this.slots?.[index] ?? index;
         const item = this.items[index];
         // Items that call nothing would otherwise keep every other message waiting.
@@ -245,6 +263,7 @@ export class LoopRun {
             index,
             isConcurrent: isConcurrent || this.loop.concurrency > 1,
             isUndoable,
+            past,
         };
     }
 

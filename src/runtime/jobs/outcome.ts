@@ -24,6 +24,8 @@ export interface Undo {
     /** Its message; or why none could be made. */
     readonly body?: string;
     readonly mistake?: string;
+    /** What `Callee.late` reads, as JSON. */
+    readonly values?: string;
     /** The keys of `cache` and `once` that stand for what it takes back. */
     readonly keys?: readonly WrittenKey[];
     /** For the step of a job that another has run: that job, and the step's path there. */
@@ -38,6 +40,8 @@ export interface Trail {
     notes?: string[];
     /** A write has happened. */
     wrote?: true;
+    /** A write or a wait that neither an undo takes back nor `once` keeps from coming again. */
+    stands?: true;
     /** A write was not made: it was refused and the step went on, or another message had made it. */
     leftOut?: true;
     /** The keys of `cache` and `once` that writes have set, for the undo of a step around them. */
@@ -102,8 +106,10 @@ export function sooner(first: Paused | undefined, second: Paused): Paused {
 }
 
 /** Adds `more` to `trail`, and gives that. */
-export function extend(trail: Trail, { errors, undos, deferred, notes, wrote, leftOut, keys, doubt }: Trail): Trail {
+export function extend(trail: Trail, more: Trail): Trail {
+    const { errors, undos, deferred, notes, wrote, stands, leftOut, keys, doubt } = more;
     trail.wrote ??= wrote;
+    trail.stands ??= stands;
     trail.leftOut ??= leftOut;
     trail.doubt ??= doubt;
     for (const key of keys ?? []) (trail.keys ??= []).push(key);
@@ -112,6 +118,11 @@ export function extend(trail: Trail, { errors, undos, deferred, notes, wrote, le
     for (const move of deferred ?? []) (trail.deferred ??= []).push(move);
     if (notes !== undefined && notes.length > 0) trail.notes = [...(trail.notes ?? []), ...notes].slice(-MAX_NOTES);
     return trail;
+}
+
+/** Whether a retry after an undo must find these steps. A longer list would move a watermark past unsent items. */
+export function mustBeKept({ stands, deferred }: Trail): boolean {
+    return (stands ?? deferred) !== undefined;
 }
 
 /** Whether steps have gone on past an uncertain write. */
@@ -133,8 +144,8 @@ export interface Recorded extends Done {
 
 /** The value follows the first line as it is, so that it is neither escaped nor parsed unless it is read. */
 export function doneText(done: Recorded): string {
-    const { errors, undos, deferred, notes, wrote, leftOut, keys, doubt, stop, input, isDropped } = done;
-    const head = { errors, undos, deferred, notes, wrote, leftOut, keys, doubt, stop, input, isDropped };
+    const { errors, undos, deferred, notes, wrote, stands, leftOut, keys, doubt, stop, input, isDropped } = done;
+    const head = { errors, undos, deferred, notes, wrote, stands, leftOut, keys, doubt, stop, input, isDropped };
     return `${JSON.stringify(head)}\n${done.value.text()}`;
 }
 

@@ -11,6 +11,10 @@ export interface Callee {
     readonly bindings: ReadonlyMap<string, Reader>;
     /** For an effect written in place: the names of the job that it reads, and its placeholders. */
     readonly inline?: { readonly names: readonly string[]; readonly placeholders: readonly Reader[] };
+    /** Its bindings read a setting, a variable or a file, any of which may be a secret. */
+    readonly hasSecrets?: boolean;
+    /** For an undo, whose message is stored: those bindings, to be read when it runs, and the names that they need. */
+    readonly late?: { readonly bindings: ReadonlyMap<string, Reader>; readonly names: readonly string[] };
 }
 
 export type Action =
@@ -52,6 +56,8 @@ export interface Step {
     readonly calls: boolean;
     /** It writes, waits or has a watermark, so that it must not run again. */
     readonly records: boolean;
+    /** The names around it that it reads, apart from its undo. */
+    readonly reads: readonly string[];
     /** Whether anything reads its value. A loop keeps no values that nothing reads. */
     isRead: boolean;
 }

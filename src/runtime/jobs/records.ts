@@ -6,6 +6,8 @@ import { type Pending, Replay } from '../steps/journal';
 /** Rows that are loaded together: those of the job itself, or of a run of a loop's items. */
 export class Part {
     public readonly rows = new Map<string, string>();
+    /** The rows of this part in each of `Records.earlier`. */
+    public readonly earlier: ReadonlyMap<string, string>[] = [];
 
     public constructor(public readonly key: string) {}
 }
@@ -23,6 +25,8 @@ export class Records {
     /** Another delivery of the message has written a row that this one worked out for itself. */
     public isStale = false;
     public keepMs = REDELIVERY_WINDOW_MS;
+    /** The keys of the job's earlier lives, latest first, if they have left writes in place. */
+    public earlier: readonly string[] = [];
 
     public constructor(
         public readonly rows: StepRows,
@@ -35,6 +39,10 @@ export class Records {
     public async load(name?: string): Promise<Part> {
         const part = new Part(name === undefined ? this.key : partOf(this.key, name));
         if (this.mayExist) for (const row of await this.rows.load(part.key)) part.rows.set(row.name, row.value);
+        for (const key of this.earlier) {
+            const rows = await this.rows.load(name === undefined ? key : partOf(key, name));
+            part.earlier.push(new Map(rows.map((row) => [row.name, row.value])));
+        }
         return part;
     }
 

@@ -15,6 +15,8 @@ export interface Listing {
     readonly started: readonly number[];
     /** The first slot that no item has had. */
     readonly free: number;
+    /** Its items have rows that outlast an undo. */
+    readonly isKept?: boolean;
 }
 
 export function marksOf(items: readonly Value[]): string[] {

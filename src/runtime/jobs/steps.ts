@@ -8,7 +8,8 @@ import type { Progress } from '../steps/delivery';
 import { callEffect, type StepCall } from './call';
 import { forget, isWithin, type JobContext } from './context';
 import { evaluate, type Frame, named, withStep } from './frame';
-import { fingerprintOf, inlineInputOf, inlineScope, inputOf, storedInputOf } from './input';
+import { fingerprintOf, inlineInputOf, inlineScope, inputOf, lateValuesOf, storedInputOf } from './input';
+import { hasChanged, kept, readsChanged } from './kept';
 import { LoopRun } from './loop';
 import {
     type Done,
@@ -47,10 +48,12 @@ export async function runSequence(job: JobContext, { steps, value }: Sequence, f
             return own.value();
         },
     };
+    const past = frame.past && { ...frame.past, changed: new Set(frame.past.changed) };
     let last = NULL;
     for (const step of steps) {
         const isUndoable = frame.isUndoable || step.undo !== undefined;
-        const outcome = await runStep(job, step, { ...frame, scope, isUndoable, name: `${frame.name}/${step.id}` });
+        const own = { ...frame, scope, isUndoable, past, name: `${frame.name}/${step.id}` };
+        const outcome = await runStep(job, step, own);
         if (outcome.kind === 'paused') return outcome;
         extend(trail, outcome);
         if (outcome.kind === 'failed') {
@@ -58,6 +61,7 @@ export async function runSequence(job: JobContext, { steps, value }: Sequence, f
             return { ...trail, kind: 'failed', failure: isEarly ? held(outcome.failure) : outcome.failure };
         }
         if (outcome.stop) return { ...trail, kind: 'done', value: NULL, stop: true };
+        if (past !== undefined && hasChanged(step, own)) past.changed.add(step.id);
         values.set(step.id, (last = outcome.value));
     }
     try {
@@ -133,21 +137,25 @@ async function recorded(
         own = named(frame, `${frame.name} for ${input() ?? ''}`);
         row = frame.part.rows.get(own.name);
     }
-    if (row !== undefined) {
-        const done = parseDone(row);
-        if (done.isDropped && step.isRead) {
-            const cause = 'Its values were not kept, since the configuration did not read them when it ran.';
-            return mistake(step, own, cause, true);
-        }
-        return done;
-    }
+    if (row !== undefined) return readable(step, own, parseDone(row));
     // The reads inside a loop or a list of steps keep their names, and each sees whether it has changed.
     const running = callee ? own : frame;
-    const outcome = await run(running);
+    const before = kept(job, step, running, isSingle);
+    const outcome = 'kind' in before ? readable(step, own, before) : await run(before);
     if (outcome.kind !== 'done' || outcome === SKIPPED) return outcome;
     if (job.steps.size > 0) forget(job, running.name);
     own.lane.add(own.part, own.name, () => doneText(step.records ? outcome : { ...outcome, input: input() }));
     return outcome;
+}
+
+function readable(step: Step, frame: Frame, known: Recorded | Failed): Outcome {
+    if (known.kind === 'failed' || !(known.isDropped && step.isRead)) return known;
+    return mistake(
+        step,
+        frame,
+        'Its values were not kept, since the configuration did not read them when it ran.',
+        true,
+    );
 }
 
 /**
@@ -206,15 +214,25 @@ async function act(job: JobContext, step: Step, frame: Frame): Promise<Outcome> 
     return { kind: 'done', value: Payload.ofJson(evaluate(frame, 'value', () => action.read(frame.scope))) };
 }
 
-async function call(job: JobContext, { path, poll: terms }: Step, callee: Callee, frame: Frame): Promise<Outcome> {
-    const { node, inline } = callee;
+async function call(job: JobContext, step: Step, callee: Callee, frame: Frame): Promise<Outcome> {
+    const { node, inline, hasSecrets } = callee;
+    const { path, poll: terms } = step;
     const { index } = frame;
     const [body, scope] = evaluate(frame, 'parameters', () =>
         inline
             ? [inlineInputOf(frame, job.call), inlineScope(callee, frame.scope)]
             : [inputOf(callee, frame.scope, job.call), undefined],
     );
-    const stepCall: StepCall = { node, body, path, label: labelOf(path, index), scope, isPolled: terms !== undefined };
+    const stepCall: StepCall = {
+        node,
+        body,
+        path,
+        label: labelOf(path, index),
+        scope,
+        isPolled: terms !== undefined,
+        hasSecrets,
+        isChanged: readsChanged(step, frame),
+    };
     if (node.effect.list !== undefined)
         return readPages(job, frame, {
             ...stepCall,
@@ -263,18 +281,17 @@ function withUndo(job: JobContext, { undo: callee, id, path }: Step, frame: Fram
     if (done.stop && done.undos !== undefined) return done;
     const undo: Undo = { path, name: frame.name, index: frame.index, keys: done.keys };
     try {
-        const body = evaluate(frame, 'undo input', () =>
-            storedInputOf(callee, withStep(frame.scope, id, done.value), job.call),
-        );
-        return { ...done, undos: [{ ...undo, body }] };
+        const scope = withStep(frame.scope, id, done.value);
+        const body = evaluate(frame, 'undo input', () => storedInputOf(callee, scope, job.call));
+        return { ...done, stands: undefined, undos: [{ ...undo, body, values: lateValuesOf(callee, scope) }] };
     } catch (error) {
-        return { ...done, undos: [{ ...undo, mistake: asSentence(messageOf(error)) }] };
+        return { ...done, stands: undefined, undos: [{ ...undo, mistake: asSentence(messageOf(error)) }] };
     }
 }
 
 /** `onFail: continue`. What had finished inside the step is undone first. */
 async function tolerate(job: JobContext, step: Step, frame: Frame, failed: Failed): Promise<Outcome> {
-    const { failure, errors = [], notes, wrote, keys } = failed;
+    const { failure, errors = [], notes, wrote, stands, keys } = failed;
     if (failure.isStuck ?? hasStuckUndo(failure.progress)) return failed;
     const uncertain = isUncertain(failed);
     const interrupted = uncertain ? undefined : await undoAll(job, frame, failed);
@@ -284,7 +301,7 @@ async function tolerate(job: JobContext, step: Step, frame: Frame, failed: Faile
     const detail = secrets.mask(failure.detail ?? '', MAX_ERROR_DETAIL);
     const reason = `${secrets.mask(failure.reason)} ${detail}`.trimEnd();
     const error = { step: step.id, index: frame.index ?? null, status: failure.status, reason, uncertain };
-    return { kind: 'done', value: NULL, errors: [...errors, error], notes, wrote, keys };
+    return { kind: 'done', value: NULL, errors: [...errors, error], notes, wrote, stands, keys };
 }
 
 /** Whether a job that the step has run, or one further in, is left with an undo that has failed. */

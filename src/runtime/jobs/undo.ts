@@ -1,12 +1,14 @@
+import { asSentence, hasCode, messageOf } from '../../base/errors';
 import { count } from '../../config/problems';
 import { freeKey } from '../memory/keyed-call';
+import { withValue } from '../running/call';
 import { HEADER } from '../running/headers';
 import { callEffect } from './call';
 import type { JobContext } from './context';
-import { type Frame, named } from './frame';
-import { storedScope } from './input';
+import { evaluate, type Frame } from './frame';
+import { completedInput, storedScope } from './input';
 import type { Failed, Failure, Paused, Undo } from './outcome';
-import { type Plan, planOf, type Step } from './plan';
+import { type Callee, type Plan, planOf, type Step } from './plan';
 
 const MOST_NAMED = 10;
 
@@ -22,7 +24,9 @@ export async function undoAll(job: JobContext, frame: Frame, failed: Failed): Pr
         const name = `${undo.name} undo`;
         if (part.rows.has(name)) continue;
         const isWaived = job.steps.get(name)?.isWaived === true;
-        const cause = isWaived ? undefined : await undoOne(job, named(frame, name), undo, failed.failure);
+        const cause = isWaived
+            ? undefined
+            : await undoOne(job, { ...frame, name, past: undefined }, undo, failed.failure);
         if (typeof cause === 'object') return cause;
         if (cause !== undefined) return stuck(failed.failure, cause, undos.slice(position));
         // Or the next message with that key would take the step for done.
@@ -40,12 +44,21 @@ async function undoOne(
     undo: Undo,
     cause: Failure,
 ): Promise<string | Paused | undefined> {
-    const { path, index, body, mistake = 'Its "undo" is no longer in the configuration.' } = undo;
+    const { path, index } = undo;
     const callee = stepOf(job.plan, undo)?.undo;
     const label = `the undo of ${labelOf(path, index)}`;
-    if (callee === undefined || body === undefined) {
+    const stall = (mistake: string): string => {
         job.steps.set(frame.name, { isStuck: true });
         return `At ${label}: ${mistake}`;
+    };
+    let { body } = undo;
+    if (callee === undefined || body === undefined)
+        return stall(undo.mistake ?? 'Its "undo" is no longer in the configuration.');
+    try {
+        if (callee.late !== undefined) body = await withSecrets(job, frame, undo, callee, body);
+    } catch (error) {
+        if (hasCode(error, 'store')) throw error;
+        return stall(asSentence(messageOf(error)));
     }
     // Other items may keep the job going, and its repeats must not send a failed undo again.
     const name = `${frame.name} failed ${job.progress.stalls ?? 0}`;
@@ -60,12 +73,27 @@ async function undoOne(
             label,
             path: `${path}/undo`,
             scope: callee.inline && storedScope(body),
+            hasSecrets: callee.hasSecrets,
             headers: { [HEADER.reason]: cause.reason },
         },
     );
     if (result.kind !== 'failed') return result.kind === 'paused' ? result : undefined;
     frame.lane.add(frame.part, name, () => JSON.stringify(result));
     return hold(job, frame, result);
+}
+
+/** The settings are those of the job that the undo was written in. */
+async function withSecrets(
+    { call, plan }: JobContext,
+    frame: Frame,
+    { origin, values = '{}' }: Undo,
+    callee: Callee,
+    body: string,
+): Promise<string> {
+    const application = origin && plan.directory.nodeNamed(origin.job)?.effect.application;
+    const install = application ? await call.execution.delivery.install(application, call.user) : call.install;
+    const scope = withValue(storedScope(values), 'settings', install?.settings ?? null);
+    return evaluate(frame, 'parameters', () => completedInput(callee, body, scope));
 }
 
 function hold({ steps }: JobContext, { name }: Frame, { failure }: Failed): string {

@@ -211,9 +211,10 @@ export class EffectNode implements Runnable, Responder {
         if (recorded !== own) withSamples(JSON.parse(recorded) as Sample[], read);
     }
 
-    /** A case's own callback key is in its message, and after a restart nobody knows it for one. */
-    private shownBody({ message: { body } }: EffectCall): string {
-        return this.effect.waits ? maskText(body, this.host.secrets.credentials) : body;
+    /** A case's own callback key may be in its message, or a setting in a step's. After a restart nobody knows them. */
+    private shownBody({ message: { body }, execution }: EffectCall): string {
+        const hasSecrets = this.effect.waits || execution.delivery.step?.hasSecrets;
+        return hasSecrets ? maskText(body, this.host.secrets.credentials) : body;
     }
 
     private settled(

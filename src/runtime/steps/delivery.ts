@@ -68,9 +68,11 @@ export interface Progress {
 export interface JobProgress {
     /** How often it has started afresh. */
     life?: number;
+    /** It has made a write that no undo takes back, so its next life must know this one's rows. */
+    stands?: true;
     /** How often it has failed in this life. */
     round?: number;
-    /** How often an undo has sent it to the trash, after which the round goes on. */
+    /** How often an undo, or a question for an operator, has sent it to the trash. The round then goes on. */
     stalls?: number;
     /** The digest of the body with which it failed, and how often an operator has changed that. */
     body?: string;
@@ -96,7 +98,9 @@ export interface StepProgress {
     /** How often a poll has read, and since when. */
     readonly polls?: number;
     readonly since?: number;
-    /** It is an undo that has failed. */
+    /** The job's `stalls` when an operator was asked whether to send it again. */
+    readonly askedAt?: number;
+    /** It is an undo that has failed, or such a question is open. */
     readonly isStuck?: boolean;
     readonly isUncertain?: boolean;
     /** An operator has let the message pass it. */
@@ -129,6 +133,10 @@ export interface StepDelivery {
     readonly lastingId?: string;
     /** How often each job around it has started afresh, by the job's id. */
     readonly lives?: Readonly<Record<string, number>>;
+    /** For a job: its ids in the earlier lives of the one around it, and whether its message may differ from then. */
+    readonly past?: { readonly ids: readonly string[]; readonly isChanged: boolean };
+    /** Its message may hold a secret. */
+    readonly hasSecrets?: boolean;
     /** It is read again and again, so no `cache` answers for it. */
     readonly isPolled?: boolean;
     /** The step, or one around it, has an undo. */

@@ -1,0 +1,66 @@
+import { sendsIdempotencyKey } from '../../config/effect';
+import { HEADER } from '../running/headers';
+import type { JobContext } from './context';
+import { earlierRow, type Frame } from './frame';
+import { fingerprintOf } from './input';
+import { type Failed, mustBeKept, parseDone, type Recorded } from './outcome';
+import type { Step } from './plan';
+
+/** Among the changed names: all of them, since the job's own message was made of an undone step's value. */
+export const EVERY_NAME = '*';
+
+export function readsChanged({ reads }: Step, { past }: Frame): boolean {
+    return past !== undefined && [EVERY_NAME, ...reads].some((name) => past.changed.has(name));
+}
+
+/** Whether this step's value may differ from the one that later steps had before the undo. */
+export function hasChanged(step: Step, frame: Frame): boolean {
+    const row = earlierRow(frame, frame.name);
+    return readsChanged(step, frame) || (row !== undefined && parseDone(row.text).undos !== undefined);
+}
+
+/**
+ * In a retry after an undo that has left writes in place: what the step gave before, if that still holds. Otherwise
+ * the frame in which it runs again.
+ */
+export function kept(job: JobContext, step: Step, frame: Frame, isSingle: boolean): Recorded | Failed | Frame {
+    const { past, name } = frame;
+    if (past === undefined) return frame;
+    const row = earlierRow(frame, name);
+    const done = row && parseDone(row.text);
+    const isChanged = readsChanged(step, frame);
+    // Its own undo has taken back all that was inside it.
+    if (done?.undos?.some((undo) => undo.name === name)) return { ...frame, past: { ...past, lives: row?.age ?? 0 } };
+    if (done === undefined || done.undos !== undefined || (isChanged && !done.stands))
+        return isChanged && !isSingle
+            ? { ...frame, past: { ...past, changed: new Set(past.changed).add('item') } }
+            : frame;
+    const callee = step.action.kind === 'call' ? step.action.callee : undefined;
+    if (!mustBeKept(done)) {
+        const isSame =
+            isSingle && callee && !done.errors && done.input === fingerprintOf(callee, frame.scope, job.call);
+        return isSame ? done : frame;
+    }
+    if (!isChanged) return done;
+    const afresh = { ...frame, past: undefined };
+    const effect = callee?.node.effect;
+    if (effect?.resendable && !sendsIdempotencyKey(effect.definition)) return afresh;
+    const choice = choiceFor(job, step);
+    return choice === undefined ? question(step) : choice === 'keep' ? done : afresh;
+}
+
+/** A second charge and an order with no lines are both wrong, and only an operator knows which this would be. */
+function choiceFor({ steps, progress: { stalls = 0 } }: JobContext, { path }: Step): 'keep' | 'send' | undefined {
+    const name = `${path} again`;
+    const { askedAt = stalls, isWaived } = steps.get(name) ?? {};
+    steps.set(name, { askedAt, isWaived, isStuck: askedAt === stalls || undefined });
+    if (askedAt === stalls) return undefined;
+    return isWaived ? 'keep' : 'send';
+}
+
+function question({ path }: Step): Failed {
+    const reason =
+        `At step "${path}": It has no undo, and was sent with the value of a step that has since been undone. ` +
+        `A retry sends it again with the new value. To keep its first reply, set the header "${HEADER.outcome}" to "ok".`;
+    return { kind: 'failed', failure: { outcome: 'fail', status: 409, reason, isRefusal: true, isStuck: true } };
+}
