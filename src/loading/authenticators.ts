@@ -119,8 +119,7 @@ export class Authenticators {
         const effect = entry && compileEffect(entry, this.around, { inheritsInstall: true });
         if (effect === undefined)
             return () => Promise.reject(new EffectError('configuration', `"${id}" is not configured.`));
-        if (effect.phase === 'wait' || effect.list !== undefined)
-            site.error('This effect must give one value at once.');
+        if (effect.waits || effect.list !== undefined) site.error('This effect must give one value at once.');
         const placement = placeEffect(effect);
         const hasCredentials = asApplication || effect.application !== undefined;
         // Asking for a token twice does no harm, whatever the method.

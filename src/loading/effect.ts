@@ -4,6 +4,7 @@ import type { Entry, Named } from '../config/sections';
 import type { Site } from '../config/site';
 import { builtInEffects } from '../effects';
 import type { CoreEffectDefinition, Operation } from '../effects/define';
+import type { ReceivingOperation } from '../effects/receive/receiver';
 import { recording } from '../language/recording';
 import { type Names, namesOf } from '../language/scope';
 import type { Host } from '../runtime/host';
@@ -156,7 +157,8 @@ export function compileEffect(entry: Entry, around: Surroundings, standing: Stan
     const resendable = phase === 'before' || (definition.idempotent ?? core.idempotent ?? core.recovers ?? hasKey);
     const perform = performerOf(id, core, operation, host);
     const plan = composed?.plan;
-    const waits = phase === 'wait' || definition.await !== undefined || (plan?.waiting.length ?? 0) > 0;
+    const isCalledBack = phase === 'wait' || (operation as ReceivingOperation).receiver !== undefined;
+    const waits = isCalledBack || definition.await !== undefined || (plan?.waiting.length ?? 0) > 0;
     if (plan !== undefined && waits && list !== undefined)
         site.at('split').error('A job that waits cannot split. Split in the next node.', 'key');
     const steps = plan?.called.map((node) => node.effect) ?? [];

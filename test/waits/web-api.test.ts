@@ -1,5 +1,5 @@
 import { closedUrl, startApi } from '../support/api';
-import { oneEffect } from '../support/worker';
+import { oneEffect, problemsOf } from '../support/worker';
 import { caseOf, notesOf, postJson, RESUME, send, skipAhead, startWaits } from './support';
 
 const env = { EFFECTS_ENVIRONMENT: 'TEST' };
@@ -154,5 +154,40 @@ describe.each([undefined, RESUME])('an async task with resume %j', (resume) => {
         const { api, finish } = await open();
         skipAhead(60_000);
         expect([await finish(), api.requests.length]).toMatchObject([{ code: '1006', json: { a: 1, job: 5 } }, 1]);
+    });
+});
+
+describe('an async task counts as a wait', () => {
+    const task = (url = 'http://127.0.0.1', more: object = {}) => ({
+        implementation: { id: 'WebApi', arguments: { url, isAsync: true, ...more } },
+    });
+    const call = (id: string, url = 'http://127.0.0.1') => ({ implementation: { id, arguments: { url } } });
+
+    test.each([undefined, RESUME])('as the step of a job, with resume %j', async (resume) => {
+        const api = await startApi({ json: {} });
+        const steps = [
+            { id: 'reserved', ...call('Http.Post', `${api.url}/reserve`) },
+            { id: 'task', effect: 'task' },
+            { id: 'booked', ...call('Http.Post', `${api.url}/book`) },
+        ];
+        const effects = { task: task(`${api.url}/task`, { resume }), e: { steps, value: 'task' } };
+        const worker = await startWaits({ effects });
+        const first = await worker.call('e', { a: 1 });
+        const url = JSON.parse(api.requests[1]!.body).Metadata['Callback URL'];
+        await postJson(url, { Status: 'Completed', ExtendedInfo: { b: 2 } });
+        const last = await (resume ? worker.call('e', await worker.nextToken()) : worker.again(first));
+        expect([last.code, last.json]).toEqual(['0', { a: 1, b: 2 }]);
+        expect(api.requests.map(({ path }) => path)).toEqual(['/reserve', '/task', '/book']);
+    });
+
+    test.each([
+        ['a tool', { mcp: { tools: ['task'] } }, {}],
+        ["a process's effect", { processes: { p: { on: ['Ended'], effect: 'task' } } }, {}],
+        ['an undo', {}, { e: { steps: [{ id: 'a', ...call('Http.Post'), undo: { effect: 'task' } }] } }],
+        ['reconciled', {}, { task: { ...task(), reconcile: { effect: 'f', found: 'true' } }, f: call('Http.Get') }],
+        ['a login', { authentication: { a: { type: 'HttpTokenAuthenticator', tokenEffect: 'task' } } }, {}],
+    ])('and so cannot be %s', (_, sections, effects) => {
+        const problems = problemsOf({ effects: { task: task(), ...effects }, ...sections });
+        expect(problems).toEqual([expect.stringMatching(/wait|at once/)]);
     });
 });
