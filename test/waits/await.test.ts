@@ -173,3 +173,28 @@ test("an activity whose call fails does not pass on its field's earlier value", 
     });
     expect((await worker.call('task', { task: 'earlier' }, {}, ['on-fail'])).json).toEqual({ task: null });
 });
+
+test.each([undefined, RESUME])(
+    'a response rule of the call that has "to" ends the wait, with resume %j',
+    async (resume) => {
+        const api = await startApi({ status: 402, json: { code: 'no funds' } });
+        const outputs = [{ status: [402], to: 'declined' }, { status: ['2xx'] }];
+        const worker = await startWaits(awaiting(api.url, { resume }, { outputs, into: 'charge' }));
+        const reply = await worker.call('start', { id: 1 }, {}, ['declined', 'paid']);
+        for (const { headers, json } of [reply, await worker.deliver(reply.sent)])
+            expect([headers['force-target-queue'], json]).toEqual([
+                'id-declined',
+                { id: 1, charge: { code: 'no funds' } },
+            ]);
+        expect([api.requests.length, (await postJson(notifyOf(api.requests[0]!))).status]).toEqual([1, 409]);
+    },
+);
+
+test('a key that is new each time it is read is the one in the URL, also on a repeat', async () => {
+    const api = await startApi([{ status: 429, headers: { 'retry-after': '1' } }, {}]);
+    const worker = await startWaits(awaiting(api.url, { key: '$(=uuid())' }));
+    const waiting = await worker.again(await worker.call('start'));
+    const [url, repeated] = api.requests.map(notifyOf);
+    expect([repeated, (await postJson(url!, '1')).status]).toEqual([url, 200]);
+    expect((await worker.again(waiting)).json).toEqual({ payment: '1' });
+});

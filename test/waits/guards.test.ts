@@ -49,3 +49,12 @@ test('resume reads the environment, and nothing from a message', async () => {
     expect(worker.posts[0]!.path).toContain('/topologies/orders/');
     expect(problemsOf(config('$(this.topology)'))[0]).toContain('$(this.topology)');
 });
+
+test('a key whose secret part is missing from the message opens no wait', async () => {
+    const worker = await startWaits({ effects: { wait: receive({ key: 'shop-$(this.secret)$(this.more?)' }) } });
+    expect((await worker.call('wait', { secret: ' ' })).headers).toMatchObject({
+        'result-code': '1006',
+        'result-message': expect.stringContaining('$(this.secret)'),
+    });
+    expect((await worker.call('wait', { secret: 'a-secret' })).code).toBe('1001');
+});

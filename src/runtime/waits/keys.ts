@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { isSameSecret } from '../../base/digest';
 import { EffectError } from '../../base/errors';
 import { isFixedKey } from '../../effects/receive/terms';
+import { toText } from '../../language/json';
 import { EMPTY_SCOPE, type Scope } from '../../language/scope';
 import type { Wait } from '../../store/waits';
 import type { WaitingNode } from './waiting-node';
@@ -14,9 +15,14 @@ export function hashOfKey(key: string): string {
 export function configuredKey({ receiver }: WaitingNode, scope: Scope): string | undefined {
     const { key } = receiver.terms;
     const text = key?.render(scope);
-    if (text?.trim() === '')
-        throw new EffectError('input', 'The "key" of the wait is empty for this message, so anyone could call back.');
-    return text;
+    // What is left without it, such as "shop-", is no secret.
+    const blank = key?.placeholders.find(
+        ({ fixed, isOptional, read }) =>
+            fixed === undefined && isOptional !== true && toText(read(scope)).trim() === '',
+    );
+    if (blank === undefined && text?.trim() !== '') return text;
+    const lack = blank === undefined ? 'is empty' : `has an empty ${blank.source}`;
+    throw new EffectError('input', `The "key" of the wait ${lack} for this message, so anyone could call back.`);
 }
 
 /** What a wait remembers of its key. A node's own key is not remembered, so changing it revokes the old one. */

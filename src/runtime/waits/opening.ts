@@ -57,10 +57,10 @@ export class Opening {
         const postponed = first && (await this.pace(first));
         if (postponed !== undefined) return postponed;
 
-        const now = Date.now();
         const configured = configuredKey(waiting, call);
-        const secret = configured === undefined && waiting.hasOwnUrls ? (earlier?.secret ?? randomKey()) : null;
-        const callbackKey = configured ?? secret ?? undefined;
+        const secret = (await this.isRandom(configured)) ? (earlier?.secret ?? configured ?? randomKey()) : null;
+        const callbackKey = secret ?? configured;
+        const now = Date.now();
         const caseId = this.caseIdOf(call);
         const named = waiting.hasOwnUrls ? key : caseId;
         const isLocal = localFlag(context);
@@ -93,6 +93,13 @@ export class Opening {
         const stored = await this.store(wait, parks ? parking(resume, deadline) : {}, earlier);
         if (stored !== undefined) this.announce(named, callbackKey, wait);
         return stored;
+    }
+
+    /** Whether the wait must store the key of its URL, which cannot be read from the message again. */
+    private async isRandom(key: string | undefined): Promise<boolean> {
+        const { waiting, execution, message } = this;
+        if (key === undefined || !waiting.hasOwnUrls) return waiting.hasOwnUrls;
+        return key !== configuredKey(waiting, await waiting.callFor(execution, message));
     }
 
     private check({ input }: EffectCall): void {

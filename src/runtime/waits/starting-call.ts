@@ -73,9 +73,8 @@ export class StartingCall {
         for (;;) {
             const wait = await rows.load(key);
             if (wait === undefined || wait.started === 1 || wait.state === 'finished') return undefined;
-            const succeeded = result.kind === 'finished' && result.report.outcome === 'ok' && result.stop !== true;
             let change: WaitChange;
-            if (succeeded) {
+            if (result.kind === 'finished' && leadsToWait(result)) {
                 // The call's own notes come first, even when its callback overtook it.
                 const notes = withNotes(
                     { notes: JSON.stringify(result.report.notes ?? []) },
@@ -117,12 +116,12 @@ export class StartingCall {
     }
 }
 
-function forReplay({ report, stop, field, body }: Finished): Finished {
-    return {
-        kind: 'finished',
-        stop,
-        field,
-        body,
-        report: { ...report, detail: report.detail?.slice(0, MAX_DETAIL) },
-    };
+/** A response rule that ends the branch or names a follower has decided without the callback. */
+function leadsToWait({ report, stop, to }: Finished): boolean {
+    return report.outcome === 'ok' && stop !== true && to === undefined;
+}
+
+function forReplay({ report, stop, to, field, body }: Finished): Finished {
+    const detail = report.detail?.slice(0, MAX_DETAIL);
+    return { kind: 'finished', stop, to, field, body, report: { ...report, detail } };
 }
