@@ -92,14 +92,17 @@ test('a paged batch raises EventProcessed for each page but the last, and a mask
     expect(worker.api.requests.map(({ query }) => query.q)).toEqual(['x', 'x', 'x', 'x']);
 });
 
-test('a mask on Ended alone still covers every page of a batch', async () => {
-    const worker = await watched([{ json: [{ cpr: 1 }] }, { json: [{ cpr: 2 }] }, { json: [] }], {
-        query: { p: '$(page)' },
-        more: { split: '', paging: { type: 'page' } },
-        processes: { mask: { on: ['Ended'], remove: ['cpr'] } },
-    });
-    expect((await worker.follow('e')).flatMap(({ items }) => items)).toEqual([{}, {}]);
-});
+test.each([{ on: ['Ended'] }, { on: ['Started', 'Ended'], when: 'event = "Ended"' }])(
+    'a mask with %j covers every page of a batch',
+    async (mask) => {
+        const worker = await watched([{ json: [{ cpr: 1 }] }, { json: [{ cpr: 2 }] }, { json: [] }], {
+            query: { p: '$(page)' },
+            more: { split: '', paging: { type: 'page' } },
+            processes: { mask: { ...mask, remove: ['cpr'] } },
+        });
+        expect((await worker.follow('e')).flatMap(({ items }) => items)).toEqual([{}, {}]);
+    },
+);
 
 test.each(['e', 'mine'])('what Started changed holds through the repeats and limits of %s', async (node) => {
     const worker = await watched(node === 'e' ? [{ status: 429 }, { status: 503 }, {}] : [{ status: 503 }, {}], {

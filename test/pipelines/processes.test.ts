@@ -35,6 +35,23 @@ test.each([
     expect((await worker.call('e', input)).body).toBe(output);
 });
 
+const asText = JSON.stringify;
+
+test.each([
+    ['..cpr', asText({ Message: asText({ cpr: 1, a: 2 }) }), asText({ Message: '{"a":2}' })],
+    ['..løn', String.raw`{"l\u00f8n": 1, "a": 2}`, '{"a":2}'],
+    ['raw.cpr', '{"cpr": 1, "a": 2}', '{"a":2}'],
+    ['..cpr', String.raw`{"a": "\u00f8" }`, String.raw`{"a": "\u00f8" }`],
+    ['..cpr', 'Send the cpr: now, by https://a.example/?cpr=', 'Send the cpr: now, by https://a.example/?cpr='],
+    ['..cpr', 'a=2&cpr=1', undefined],
+    ['..cpr', '<person cpr="1"/>', undefined],
+    ['raw.cpr', '<cpr>1</cpr>', undefined],
+])('removing %s from a field with the text %s leaves %s', async (path, raw, left) => {
+    const worker = await startEffects(around({ p: { on: ['Ended'], remove: [path] } }));
+    const { code, json } = await worker.call('e', { raw });
+    expect(code === '1006' ? undefined : json.raw).toBe(left);
+});
+
 test('a process may name the user of the following nodes, but not steer the run', async () => {
     const setting = async (name: string) =>
         (await startEffects(around({ p: { on: ['Ended'], setHeaders: { [name]: 'who' } } }))).call('e', { who: 'x' });

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../src/store/retention';
 import { startApi } from '../support/api';
 import { KEY, postForm, postJson, receive, RESUME, startWaits, webhook } from './support';
 
@@ -83,4 +84,19 @@ describe.each(['EventReceived', 'EventProcessed'])('a process that fails on %s',
             expect((await postForm(worker.lastUrl(), { pages: '1' })).status).toBe(500);
         expect(api.requests).toHaveLength(1);
     });
+});
+
+test('the body that Started left is not stored for a year beside a parked wait', async () => {
+    const worker = await startWaits({
+        effects: { wait: receive({ resume: RESUME, deadline: 'P99D' }) },
+        ...around({ mark: { on: ['Started'], set: { marked: 'true' } } }),
+    });
+    const { store } = worker.runtime.host;
+    const written = jest.spyOn(store.steps, 'commit');
+    await worker.call('wait', { id: 1 });
+    const { journal } = written.mock.calls[0]![0][0]!;
+    await store.steps.prune(Date.now() + 36 * DAY_MS);
+    expect(await store.steps.load(journal)).toEqual([]);
+    await postForm(worker.lastUrl(), { pages: '2' });
+    expect((await worker.call('wait', await worker.nextToken())).json).toEqual({ id: 1, marked: true, pages: 2 });
 });

@@ -1,4 +1,4 @@
-import type { ConfiguredProcess } from '../../config/pipeline';
+import type { ConfiguredProcess, ProcessEventName } from '../../config/pipeline';
 import type { Site } from '../../config/site';
 import { toText } from '../../language/json';
 import { recording } from '../../language/recording';
@@ -13,6 +13,7 @@ type Assignments = readonly (readonly [name: string, read: Reader])[];
 class EventScope implements Scope {
     public constructor(
         private readonly event: ProcessEvent,
+        private readonly eventName: ProcessEventName,
         private readonly state: ValueRecord,
         private readonly item?: Value,
     ) {}
@@ -25,7 +26,7 @@ class EventScope implements Scope {
             case 'headers':
                 return event.headers as ValueRecord;
             case 'event':
-                return event.name;
+                return this.eventName;
             case 'operation':
                 return event.operation;
             case 'CaseId':
@@ -70,12 +71,20 @@ export function configuredProcess(
     const masksResult = (set ?? remove) !== undefined && on.includes('Ended');
     return {
         ...compileProcess(name, definition, site, writes),
-        pageMask: masksResult ? compileProcess(name, { on, scope, when, set, remove }, site, false) : undefined,
+        pageMask: masksResult
+            ? compileProcess(name, { on, scope, when, set, remove }, site, false, 'Ended')
+            : undefined,
     };
 }
 
-/** It updates its state, applies its changes, and then runs its effect. */
-function compileProcess(name: string, definition: ConfiguredProcess, place: Site, writes: boolean): AttachedProcess {
+/** It updates its state, applies its changes, and then runs its effect. With `standsFor`, expressions see that event. */
+function compileProcess(
+    name: string,
+    definition: ConfiguredProcess,
+    place: Site,
+    writes: boolean,
+    standsFor?: ProcessEventName,
+): AttachedProcess {
     const used = new Set<string | undefined>();
     const site = place.withNames(recording(ANY_NAME, used));
     const compile = (key: 'state' | 'set' | 'setHeaders' | 'parameters'): Assignments =>
@@ -94,8 +103,11 @@ function compileProcess(name: string, definition: ConfiguredProcess, place: Site
     if (definition.recover === true && !definition.on.includes('Exception'))
         site.at('recover').error('"recover" needs "Exception" in "on".', 'key');
 
+    const scopeOf = (event: ProcessEvent, state: ValueRecord, item?: Value): Scope =>
+        new EventScope(event, standsFor ?? event.name, state, item);
+
     const act = (event: ProcessEvent, state: ValueRecord, chosen: boolean[] | undefined): void | Promise<void> => {
-        const scope = new EventScope(event, state);
+        const scope = scopeOf(event, state);
         if (definition.recover === true) event.recover();
         for (const [header, read] of headers) {
             const value = read(scope);
@@ -106,7 +118,7 @@ function compileProcess(name: string, definition: ConfiguredProcess, place: Site
             let index = 0;
             const editItem = (item: Value): Value => {
                 if (Array.isArray(item)) return item.map(editItem);
-                return chosen?.[index++] === false ? item : edit(item, new EventScope(event, state, item));
+                return chosen?.[index++] === false ? item : edit(item, scopeOf(event, state, item));
             };
             event.body = editItem(event.body);
         }
@@ -119,9 +131,7 @@ function compileProcess(name: string, definition: ConfiguredProcess, place: Site
     const choose = (event: ProcessEvent, state: ValueRecord): boolean[] | undefined => {
         if (when === undefined) return undefined;
         const items = itemsIn(event.body);
-        return (items.length > 0 ? items : [event.body]).map(
-            (item) => when(new EventScope(event, state, item)) === true,
-        );
+        return (items.length > 0 ? items : [event.body]).map((item) => when(scopeOf(event, state, item)) === true);
     };
 
     const runWithState = async (event: ProcessEvent): Promise<void> => {
@@ -129,7 +139,7 @@ function compileProcess(name: string, definition: ConfiguredProcess, place: Site
         if (chosen?.includes(true) === false) return;
         const update = (state: ValueRecord): ValueRecord => ({
             ...state,
-            ...evaluate(updates, new EventScope(event, state)),
+            ...evaluate(updates, scopeOf(event, state)),
         });
         await act(event, await (updates.length > 0 ? event.updateState(update) : event.readState()), chosen);
     };

@@ -42,12 +42,20 @@ export function compileRemover(path: string): (target: Value) => Value {
     // At each depth, the rest of the path: its last step, or a field whose own name holds the dots.
     const names = steps.map((_, depth) => steps.slice(depth).join('.'));
     const name = literalPattern(last);
-    const inText = new RegExp(`"${name}"\\s*:|[<:]${name}[\\s>]`);
+    const inText = new RegExp(
+        [
+            String.raw`"${name}\\*"\s*:`,
+            String.raw`[<:]${name}[\s>]`,
+            // An attribute of XML, and a field of a form. A mail's HTML has these tags with a "name".
+            String.raw`<(?!(?:a|meta|input)\s)[^<>]*[\s:]${name}=["']`,
+            String.raw`^(?:[^\s?]*&)?${name}=`,
+        ].join('|'),
+    );
 
     // It builds new objects, since one that has had a field deleted is slow to read and to write out.
     const remove = (value: Value, depth: number): Value => {
         if (Array.isArray(value)) return value.map((item) => remove(item, depth));
-        if (typeof value === 'string' && anywhere && inText.test(value)) return removeFromText(value, depth);
+        if (typeof value === 'string' && (anywhere || depth > 0)) return removeFromText(value, depth);
         if (!isRecord(value)) return value;
         const kept: ValueRecord = {};
         for (const field of Object.keys(value)) {
@@ -60,10 +68,15 @@ export function compileRemover(path: string): (target: Value) => Value {
     };
     // A field may hold a whole document as text, as a webhook's does.
     const removeFromText = (text: string, depth: number): string => {
+        // JSON may spell the name with escapes.
+        if (!text.includes(last) && !text.includes('\\')) return text;
         const document = Payload.ofText(text).value();
-        if (typeof document === 'string')
-            throw new EffectError('value', `"${path}" cannot be removed from a field that holds it as text.`);
-        return stringifyJson(remove(document, depth));
+        if (typeof document !== 'string') {
+            const left = stringifyJson(remove(document, depth));
+            return left === stringifyJson(document) ? text : left;
+        }
+        if (!inText.test(text)) return text;
+        throw new EffectError('value', `"${path}" cannot be removed from a field that holds it as text.`);
     };
     return (target) => {
         // Text could hold the field in a form that cannot be seen here, and a mask must not pass it on.

@@ -99,7 +99,9 @@ class Operation {
             execution.throwIfSuspended();
             event = eventOf(result);
             if (event === undefined) {
-                await this.keepInput();
+                // A parked message is in the store as `Started` left it, and has no next delivery in this run.
+                if (result.kind === 'parked') this.releaseInput();
+                else await this.keepInput();
                 // The limiter brings back the reply's body, which must be the one that `Started` is known to have had.
                 return result.kind === 'again' && input.body !== this.arrived.body
                     ? { ...result, body: undefined }
@@ -191,6 +193,13 @@ class Operation {
             throw new EffectError('store', 'The next page needs the store, which is not available.');
     }
 
+    /** The last delivery may still come again, so the body stays for a while. */
+    private releaseInput(): void {
+        const { started } = this.progress;
+        if (typeof started === 'string')
+            this.execution.host.store.steps.release(started, RETRY_WINDOW_MS).catch(() => undefined);
+    }
+
     private recalledAnswer(input: Message): (Result & Reported) | undefined {
         const text = this.execution.recall(ANSWER);
         if (text !== undefined) {
@@ -245,11 +254,8 @@ class Operation {
     }
 
     private finish(result: Result, event: ProcessEventName): void {
-        const { progress, execution } = this;
-
-        // The last delivery may still come again, so the body stays for a while.
-        if (typeof progress.started === 'string')
-            execution.host.store.steps.release(progress.started, RETRY_WINDOW_MS).catch(() => undefined);
+        const { progress } = this;
+        this.releaseInput();
         // The retry of a write that has happened must go on with the input that the write had.
         if (result.kind === 'refused' && progress.unusable !== undefined) progress.body = digest(this.arrived.body);
         else if (event === 'Exception') restart(progress);
