@@ -18,6 +18,17 @@ export interface Purpose {
     readonly tolerated?: readonly number[];
 }
 
+/** The API has not done as an application asked. */
+export class ApplicationCallError extends EffectError {
+    /** No refusal came, so the call may have had its effect. */
+    public readonly isUncertain: boolean;
+
+    public constructor(message: string, status: number) {
+        super('value', message);
+        this.isUncertain = status === 408 || status >= 500;
+    }
+}
+
 const bare = (name: Value | undefined): string => toText(name).replace(/\?$/, '');
 
 /** An effect written in place need not declare what it is given. */
@@ -42,7 +53,7 @@ export function compileApplicationEffect(
     const checked: InnerEffect = async (caller, values): Promise<InnerResult> => {
         const result = await run(caller, values);
         if (result.outcome === 'ok' || tolerated.includes(result.status)) return result;
-        throw new EffectError('value', `"${application}" could not ${aim}: ${result.reason ?? ''}`);
+        throw new ApplicationCallError(`"${application}" could not ${aim}: ${result.reason ?? ''}`, result.status);
     };
     return Object.assign(checked, { uses: run.uses });
 }

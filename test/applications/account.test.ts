@@ -58,6 +58,19 @@ describe('a look-up', () => {
         expect([(await call()).json, provider.calls().at(-1)!.path]).toEqual([{ account: 'north' }, '/north']);
     });
 
+    test('keeps a credential masked however many tokens have come since', async () => {
+        const platform = await startPlatform();
+        const api = await startApi([{ json: { key: 'planted' } }, { status: 400, body: 'planted' }]);
+        const more = { lookUp: { effect: get(api.url), keep: { apiKey: 'key' } } };
+        const worker = await platform.start(crm({ ...WITH_KEY, ...more }, `${api.url}/$(settings.apiKey)`));
+        const ann = await adminOf(worker.url, 'crm', 'ann').setUp({ key: 'anns-key' });
+        await worker.call('e', {}, { user: 'ann' });
+        for (let n = 0; n < 20_000; n++) worker.runtime.host.secrets.addTemporary(`token-${n}`);
+        // Any write has installs read again, as the next second would.
+        await ann.enable();
+        expect((await worker.call('e', {}, { user: 'ann' })).headers['effect-reason']).toMatch(/\*\*\*$/);
+    });
+
     test("sees the access token's claims", async () => {
         const more = (url: string) => ({ lookUp: { effect: get(`${url}/events/$(claims.event)`), keep: { t: 'id' } } });
         const { provider, ann } = await withOAuth2(more);

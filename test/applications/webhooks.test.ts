@@ -1,5 +1,5 @@
 import { Runner } from '../../src/topology/runner/runner';
-import { type Answer, startApi } from '../support/api';
+import { type Answer, type Received, startApi } from '../support/api';
 import { afterTest } from '../support/cleanup';
 import { drawn } from '../topology/support';
 import { adminOf, FORMS, startPlatform, WITH_KEY } from './support';
@@ -107,6 +107,17 @@ test('a webhook that the API will not remove stays marked, and one that is gone 
     expect([await hooks(), api.requests.length]).toEqual([[], 3]);
 });
 
+test("a webhook's token is masked by a worker that did not make it", async () => {
+    const echo = ({ query }: Received) => ({ status: 400, json: { error: `Cannot remove ${query.to}` } });
+    const unsubscribe = { implementation: { id: 'Http.Delete', arguments: { url: '$(env:API)?to=$(url)' } } };
+    const [platform, api] = [await startPlatform(), await startApi(echo)];
+    const subscribe = { implementation: { id: 'Const', arguments: { message: '1' } } };
+    const config = { applications: { crm: { ...WITH_KEY, webhooks: { order: { subscribe, unsubscribe } } } } };
+    const start = async () => adminOf((await platform.start(config, { env: { API: api.url } })).url, 'crm', 'ann');
+    await (await (await start()).setUp({ key: 'anns-key' })).webhook('subscribe', ORDER);
+    expect((await (await start()).webhook('unsubscribe', ORDER)).json.message).toContain('/token/***/run');
+});
+
 test.each([
     ['subscribe', [{ webhookId: '9007199254740993' }], ['POST']],
     ['unsubscribe', [], []],
@@ -145,10 +156,10 @@ describe('a subscription whose reply has no id', () => {
 
     async function withHooks(more: object) {
         const held = [{ id: 1, to: 'https://other.example' }];
-        const state = { status: 200 };
+        const state = { status: 200, subscribing: 200 };
         const api = await startApi(({ method, body }) => {
             if (method === 'POST') held.push({ id: held.length + 1, to: JSON.parse(body).to });
-            return method === 'GET' ? { json: held, ...state } : { body: 'OK' };
+            return method === 'GET' ? { json: held, status: state.status } : { body: 'OK', status: state.subscribing };
         });
         const subscribe = { implementation: { id: 'Http.Post', arguments: { url: api.url, json: { to: '$(url)' } } } };
         const unsubscribe = { implementation: { id: 'Http.Delete', arguments: { url: `${api.url}/hooks/$(id)` } } };
@@ -179,6 +190,19 @@ describe('a subscription whose reply has no id', () => {
         await ann.webhook('unsubscribe', ORDER);
         expect([deleted().map(({ path }) => path), await platform.documents('Webhook')]).toEqual([['/hooks/2'], []]);
     });
+
+    test.each([504, 502])(
+        'and whose subscribing got %s is removed at the API before it is made anew',
+        async (status) => {
+            const { ann, held, state, deleted } = await withHooks({ find });
+            const other = { ...ORDER, topology: 'other' };
+            state.subscribing = status;
+            expect((await ann.webhook('subscribe', other)).status).toBe(400);
+            state.subscribing = 200;
+            await ann.webhook('subscribe', other);
+            expect([deleted().map(({ path }) => path), held.length]).toEqual([['/hooks/3'], 4]);
+        },
+    );
 
     test('and that was cut short is removed at the API before it is made anew', async () => {
         const { platform, ann, held, deleted } = await withHooks({ find });

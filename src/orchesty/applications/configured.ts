@@ -251,6 +251,11 @@ export class ConfiguredApplication extends AApplication {
         };
     }
 
+    /** Masking forgets what it has not been told of for long, and newer tokens keep coming. */
+    public maskCredentials(install: ApplicationInstall): void {
+        this.withoutCredentials(install, true);
+    }
+
     /** For calls that no message of ours asked for. */
     public callerFor(
         install: Install,

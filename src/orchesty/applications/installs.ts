@@ -11,7 +11,7 @@ import { ConfiguredApplication } from './configured';
 import { applicationIn } from './container';
 import { openHandWritten, settingsOf } from './hand-written';
 import { type InstallRecords, notInstalled, type Owner } from './install-records';
-import { formValuesOf, setFormValues } from './stored-grant';
+import { setFormValues } from './stored-grant';
 
 /** How long a change made through another replica may go unseen. */
 const KEEP_MS = 1000;
@@ -88,9 +88,8 @@ export class InstallCache {
             const record = this.records.open(document);
             return { content, record, install: this.open(owner, record, true) };
         }
-        // Masking forgets what it has not been told of for long, and newer tokens keep coming.
         const application = applicationIn(this.container, owner.application);
-        if (application instanceof ConfiguredApplication) application.compiled.form.read(formValuesOf(last.record));
+        if (application instanceof ConfiguredApplication) application.maskCredentials(last.record);
         else settingsOf(application, last.record, this.runtime.host.secrets);
         return last;
     }

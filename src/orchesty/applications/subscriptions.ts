@@ -2,6 +2,8 @@ import { randomBytes } from 'node:crypto';
 import type { WebhookChoice } from '../../auth/define';
 import { EffectError } from '../../base/errors';
 import { suggest } from '../../base/suggest';
+import type { WebhookDefinition } from '../../config/application';
+import { ApplicationCallError } from '../../loading/application-effect';
 import { hookPath } from '../../runtime/triggers/trigger';
 import {
     type AApplication,
@@ -32,13 +34,17 @@ export function eventsOf(application: AApplication): WebhookSubscription[] {
     return (application as Partial<IWebhookApplication>).getWebhookSubscriptions?.() ?? [];
 }
 
+function definitionOf(application: AApplication, name: string): WebhookDefinition | undefined {
+    const webhooks = application instanceof ConfiguredApplication ? application.compiled.webhooks : [];
+    return webhooks.find((webhook) => webhook.name === name)?.definition;
+}
+
 /** For the editor's list of webhook nodes. */
 export function describeEvents(application: AApplication): object[] {
-    const webhooks = application instanceof ConfiguredApplication ? application.compiled.webhooks : [];
     return eventsOf(application).map((event) => ({
         name: event.getName(),
         parameters: event.getParameters(),
-        description: webhooks.find(({ name }) => name === event.getName())?.definition.description ?? '',
+        description: definitionOf(application, event.getName())?.description ?? '',
     }));
 }
 
@@ -140,14 +146,12 @@ export class Subscriptions {
 
     /** One that was cut short has no id, so only a webhook with `find` can remove it at the API. */
     private async drop(subscribed: Subscribed): Promise<void> {
-        const { application } = this;
-        const isFindable = (): boolean =>
-            application instanceof ConfiguredApplication &&
-            application.compiled.webhooks.some(
-                ({ name, definition }) => name === subscribed.name && definition.find !== undefined,
-            );
-        if (!subscribed.pending || isFindable()) await this.removeAtApi(subscribed);
+        if (!subscribed.pending || this.isFindable(subscribed.name)) await this.removeAtApi(subscribed);
         await this.remove(subscribed._id);
+    }
+
+    private isFindable(name: string): boolean {
+        return definitionOf(this.application, name)?.find !== undefined;
     }
 
     /** worker-api only marks a document as deleted, and the starting point goes on taking its token. */
@@ -160,7 +164,6 @@ export class Subscriptions {
     private async add(wanted: Required<Wanted>, triggerUrl: string | undefined): Promise<string> {
         const { application, user, worker } = ownerOf(this.install);
         const token = newToken();
-        this.services.host.secrets.addTemporary(token);
         const url = triggerUrl ?? this.urlOf({ ...wanted, token });
         const fields = {
             ...wanted,
@@ -179,7 +182,9 @@ export class Subscriptions {
         const _id = (await this.stored()).find((subscribed) => subscribed.token === token)?._id;
         if (_id === undefined) throw new EffectError('store', 'worker-api did not keep the webhook.');
         const webhookId = await this.addAtApi(wanted, url).catch(async (error: unknown) => {
-            await this.remove(_id);
+            // It stays pending, so that the next try looks for it at the API.
+            const mayExist = error instanceof ApplicationCallError && error.isUncertain && this.isFindable(wanted.name);
+            if (!mayExist) await this.remove(_id);
             throw error;
         });
         await this.documents.save('Webhook', { _id, webhookId, pending: false });
@@ -205,6 +210,7 @@ export class Subscriptions {
         const base = own?.replace(/\/+$/, '') ?? this.services.host.settings.startingPointUrl;
         if (base === undefined)
             throw new EffectError('configuration', 'Webhooks need STARTING_POINT_URL, which is not set.');
+        this.services.host.secrets.addTemporary(token);
         return `${base}/topologies/${encodeURIComponent(topology)}/nodes/${encodeURIComponent(node)}/token/${token}/run`;
     }
 
