@@ -1,15 +1,10 @@
 import { expectSound, jobsCrashTest } from '../jobs/crash';
-import { freshPostgresUrl, freshSqliteUrl } from '../support/stores';
+import { testOnEachStore } from '../support/crash-runs';
 
-const seed = Number(process.env.CRASH_SEED ?? 1);
-
-test.each([
-    ['two replicas on PostgreSQL', 2, freshPostgresUrl],
-    ['one worker on SQLite', 1, freshSqliteUrl],
-])('steps, loops, undos, once and Collect hold through SIGKILL with %s', async (name, replicas, freshUrl) => {
-    const plan = { seed, store: await freshUrl(), replicas, count: 400, kills: 16 };
+testOnEachStore('steps, loops, undos, once and Collect hold through SIGKILL', async (where, print) => {
+    const plan = { ...where, count: 400, kills: 16 };
     const summary = await jobsCrashTest(plan);
-    process.stdout.write(`${name}, seed ${seed}: ${JSON.stringify(summary)}\n`);
+    print(summary);
     expectSound(summary, plan);
     // Some kill must have come between two steps, and some during a write.
     expect(Math.min(summary.recovered, summary.uncertain)).toBeGreaterThan(0);

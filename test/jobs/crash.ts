@@ -1,19 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Runner } from '../../src/topology/runner/runner';
 import type { RunnerEvent } from '../../src/topology/runner/types';
-import type { MemoryCrashPlan } from '../memory/crash';
-import { startBalancer } from '../steps/crash';
-import { afterTest, eventually, tempFolder } from '../support/cleanup';
-import { seeded, startReplicas } from '../support/crash';
+import { seeded } from '../support/crash';
+import { runThroughCrashes } from '../support/crash-runs';
 import { drawn } from '../topology/support';
+import type { CrashPlan } from '../waits/crash';
 import { LIST_SIZE, type Order, orderOf, project, startWarehouse, type Warehouse } from './crash-project';
 
-const RUNS_AT_ONCE = 12;
-const PATIENCE_MS = 200_000;
-
 /** A restart after `on-ok` gives the job two copies of its message at the same time. */
-const SKETCH = drawn('start -> on-ok -> order -> report\norder -> on-fail', 'orders');
-const TOPOLOGY = { ...SKETCH, nodes: SKETCH.nodes.map((node) => ({ ...node, settings: { rabbitPrefetch: '20' } })) };
+const TOPOLOGY = drawn('start -> on-ok -> order -> report\norder -> on-fail', 'orders');
 
 /** `stuck`: an undo is uncertain. */
 type End = 'shipped' | 'undone' | 'uncertain' | 'stuck';
@@ -66,21 +59,16 @@ function faultsOf({ n, lines, boxes, card, invoice }: Order, seen: Seen, api: Wa
 }
 
 /** Runs jobs with loops, undos, a poll and memory while workers are killed and the bridge restarts, all at random. */
-export async function jobsCrashTest({ seed, store, replicas, count, kills }: MemoryCrashPlan) {
-    const random = seeded(seed);
+export async function jobsCrashTest(plan: CrashPlan) {
+    const random = seeded(plan.seed);
     const api = await startWarehouse(random);
-    const cwd = tempFolder({ 'connectors/effects.json': project(api.url) });
-    const workers = await startReplicas(replicas, { cwd, env: { EFFECTS_STORE: store } }, random);
-
-    const orders = Array.from({ length: count }, (_, n) => orderOf(n));
+    const orders = Array.from({ length: plan.count }, (_, n) => orderOf(n));
     const seen = orders.map((): Seen => ({ ends: new Set(), values: new Set(), isInterrupted: false }));
     const faults: string[] = [];
-    const tally = { deliveries: 0, interrupted: 0, restarts: 0, kills: 0 };
+    const tally = { deliveries: 0, interrupted: 0 };
     /** The orders that took on a list whose call is uncertain. */
     const uncertainLists = new Set<number>();
-    let open = 0;
     function onEvent(event: RunnerEvent) {
-        if (event.type === 'finished') open--;
         if (event.type === 'hazard') faults.push(event.text);
         if (event.type !== 'step' || !['order', 'report'].includes(event.node.name)) return;
         const { node, next, message, reply } = event;
@@ -104,29 +92,15 @@ export async function jobsCrashTest({ seed, store, replicas, count, kills }: Mem
             if (isShipped) own.values.add(reply.body);
         }
     }
-    const runner = new Runner({
-        workerUrl: await startBalancer(workers.pick),
+    const crashes = await runThroughCrashes(plan, random, {
+        config: project(api.url),
         topologies: [TOPOLOGY],
-        shortenDelays: true,
-        restarts: ({ total }) => (random() < 0.15 ? (tally.restarts++, total) : undefined),
+        bodyOf: orderOf,
+        atOnce: 12,
+        restartShare: 0.15,
+        killWithinMs: 50,
         onEvent,
     });
-    afterTest(() => runner.close());
-
-    const killAfter = Array.from({ length: kills }, (_, at) => Math.floor(((at + random() * 0.8) / kills) * count));
-    let crashing: Promise<unknown> | undefined;
-    for (const order of orders) {
-        await eventually(() => open < RUNS_AT_ONCE, PATIENCE_MS);
-        if (order.n >= (killAfter[tally.kills] ?? Infinity)) {
-            await crashing;
-            tally.kills++;
-            crashing = sleep(5 + random() * 50).then(workers.crashOne);
-        }
-        open++;
-        await runner.start('orders', 'start', JSON.stringify(order));
-    }
-    await crashing;
-    await eventually(() => open === 0, PATIENCE_MS);
 
     const listed = api.lists.flat();
     for (const [kind, names] of Object.entries({ write: api.writes, undo: api.undos, body: listed.map(String) })) {
@@ -147,6 +121,7 @@ export async function jobsCrashTest({ seed, store, replicas, count, kills }: Mem
     if (unlisted.length > lostLists.length * LIST_SIZE) faults.push(`${unlisted.map(({ n }) => n)} are in no list`);
     return {
         ...tally,
+        ...crashes,
         writes: api.writes.length,
         undos: api.undos.length,
         lists: api.lists.length,
@@ -161,7 +136,7 @@ export async function jobsCrashTest({ seed, store, replicas, count, kills }: Mem
 }
 
 /** A run whose kills hit nothing, or in which nothing was undone, would prove little. */
-export function expectSound(summary: Awaited<ReturnType<typeof jobsCrashTest>>, { kills }: MemoryCrashPlan) {
+export function expectSound(summary: Awaited<ReturnType<typeof jobsCrashTest>>, { kills }: CrashPlan) {
     expect(summary.faults).toEqual([]);
     expect(summary.kills).toBe(kills);
     const { interrupted, restarts, shipped, undone, lists } = summary;

@@ -82,6 +82,28 @@ export function modelContract(storeUrl: () => string | Promise<string>) {
 
         const hashOf = (text: string, salt: number) =>
             [...text].reduce((sum, c) => (sum * 31 + c.charCodeAt(0)) % 1009, salt);
+
+        /** Each retry meets other refusals, and the last none. No write may then stand twice, or be missing. */
+        async function retryUntilDone(node: string, salt: number, isWhole: boolean) {
+            [refuses, isBusy] = [() => false, () => false];
+            const { calls: needed } = await run(node, []);
+            const standing = new Set<string>();
+            const calls: string[] = [];
+            taken.set(`run${++runs}`, calls);
+            let reply: NodeReply | undefined;
+            for (let round = 0; reply?.code !== '0' && round < 4; round++) {
+                refuses = (name) => round < 3 && hashOf(name, salt + round) % 7 === 0;
+                reply = await (reply ? job.retry(reply) : job.call(node, {}, { 'correlation-id': `run${runs}` }));
+                for (const call of calls.splice(0)) {
+                    const [kind, name] = call.split(' ') as [string, string];
+                    expect([call, standing.has(name)]).toEqual([call, kind === 'undo']);
+                    if (kind === 'undo') standing.delete(name);
+                    else if (!refuses(name)) standing.add(name);
+                }
+            }
+            expect(reply!.code).toBe('0');
+            if (isWhole) expect([...standing].map((name) => `write ${name}`).sort()).toEqual(needed.sort());
+        }
         const trials = fc.record({
             n: fc.nat(programs.length - 1),
             salt: fc.nat(1000),
@@ -106,6 +128,7 @@ export function modelContract(storeUrl: () => string | Promise<string>) {
             const undoable = namesOf('write').filter((name) => !refuses(name) && stepAt(steps, name).undoes);
             expect(undoable).toEqual(expect.arrayContaining(namesOf('undo')));
             if (ending[0] === 'id-on-fail') expect(namesOf('undo').sort()).toEqual(undoable.sort());
+            if (ending[0] === 'id-on-fail') await retryUntilDone(`e${n}`, salt, !some(steps, (step) => step.continues));
             seen.failures += Number(ending[0] === 'id-on-fail');
             seen.undos += namesOf('undo').length;
         });

@@ -206,7 +206,12 @@ export function stepsContract(storeUrl: () => string | Promise<string>) {
             { find: ({ path }) => ({ status: path.endsWith('2') ? 404 : 200, json: {} }) },
         );
         expect((await job.call('each', [1, 2, 3])).json).toEqual([{ n: 1 }, null, { n: 3 }]);
-        expect([(await job.call('e', 2)).code, job.shop.counts.add]).toEqual(['1003', 2]);
+        const { code, headers } = await job.call('e', 2);
+        expect([code, headers['effect-reason'], job.shop.counts.add]).toEqual([
+            '1003',
+            'A step has ended the branch.',
+            2,
+        ]);
     });
 
     test('an edit that hides which items have run is refused', async () => {

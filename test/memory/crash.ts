@@ -1,32 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Runner } from '../../src/topology/runner/runner';
 import type { RunnerEvent } from '../../src/topology/runner/types';
-import { startBalancer } from '../steps/crash';
 import { post } from '../steps/support';
 import { startApi } from '../support/api';
-import { afterTest, eventually, tempFolder } from '../support/cleanup';
-import { seeded, startReplicas } from '../support/crash';
+import { seeded } from '../support/crash';
+import { runThroughCrashes } from '../support/crash-runs';
 import { drawn } from '../topology/support';
+import type { CrashPlan } from '../waits/crash';
 
-export interface MemoryCrashPlan {
-    seed: number;
-    store: string;
-    replicas: number;
-    /** How many runs there are of each topology. */
-    count: number;
-    kills: number;
-}
-
-const RUNS_AT_ONCE = 40;
 const MESSAGES_PER_KEY = 4;
-const PATIENCE_MS = 200_000;
-
-const TOPOLOGIES = Object.entries({ once: 'start -> invoice -> hold', collect: 'start -> gather -> bulk' }).map(
-    ([name, lines]) => {
-        const topology = drawn(lines, name);
-        return { ...topology, nodes: topology.nodes.map((node) => ({ ...node, settings: { rabbitPrefetch: '20' } })) };
-    },
-);
+const TOPOLOGIES = [drawn('start -> invoice -> hold', 'once'), drawn('start -> gather -> bulk', 'collect')];
 
 const project = (url: string) => ({
     effects: {
@@ -37,8 +19,8 @@ const project = (url: string) => ({
 });
 
 /** Sends messages through `once` and `Collect` while workers are killed and the bridge restarts, all at random. */
-export async function memoryCrashTest({ seed, store, replicas, count, kills }: MemoryCrashPlan) {
-    const random = seeded(seed);
+export async function memoryCrashTest(plan: CrashPlan) {
+    const random = seeded(plan.seed);
     const invoices = new Map<string, number[]>();
     const sentLists: number[][] = [];
     const api = await startApi(async ({ path, body }) => {
@@ -50,8 +32,6 @@ export async function memoryCrashTest({ seed, store, replicas, count, kills }: M
         await sleep(random() * 30);
         return { json: { madeBy: message.n } };
     });
-    const cwd = tempFolder({ 'connectors/effects.json': project(api.url) });
-    const workers = await startReplicas(replicas, { cwd, env: { EFFECTS_STORE: store } }, random);
 
     const faults: string[] = [];
     const values = new Map<number, number>();
@@ -60,15 +40,13 @@ export async function memoryCrashTest({ seed, store, replicas, count, kills }: M
     /** By the message that took it on. */
     const lists = new Map<number, number[]>();
     const uncertainBodies = new Set<number>();
-    const tally = { interrupted: 0, restarts: 0, kills: 0 };
-    let open = 0;
+    let interrupted = 0;
     function onEvent(event: RunnerEvent) {
-        if (event.type === 'finished') open--;
         if (event.type !== 'step') return;
         const { node, next, message, reply } = event;
         const body = JSON.parse(message.body);
         if (reply === undefined && next.kind === 'redeliver') {
-            tally.interrupted++;
+            interrupted++;
             if (node.name === 'invoice') interruptedKeys.add(body.key);
         }
         if (next.kind === 'trash') {
@@ -84,35 +62,20 @@ export async function memoryCrashTest({ seed, store, replicas, count, kills }: M
         if (String(lists.get(body.n) ?? list) !== String(list)) faults.push(`${body.n} took on two different lists`);
         lists.set(body.n, list);
     }
-    const runner = new Runner({
-        workerUrl: await startBalancer(workers.pick),
+    const keyOf = (n: number) => `k${Math.floor(n / MESSAGES_PER_KEY)}`;
+    const crashes = await runThroughCrashes(plan, random, {
+        config: project(api.url),
         topologies: TOPOLOGIES,
-        shortenDelays: true,
-        restarts: ({ total }) => (random() < 0.1 ? (tally.restarts++, total) : undefined),
+        bodyOf: (n) => ({ n, key: keyOf(n), lane: n % 3 }),
+        atOnce: 40,
+        restartShare: 0.1,
+        killWithinMs: 100,
         onEvent,
     });
-    afterTest(() => runner.close());
-
-    const keyOf = (n: number) => `k${Math.floor(n / MESSAGES_PER_KEY)}`;
-    const killAfter = Array.from({ length: kills }, (_, at) => Math.floor(((at + random() * 0.8) / kills) * count));
-    let crashing: Promise<unknown> | undefined;
-    for (let n = 0; n < count; n++) {
-        await eventually(() => open < RUNS_AT_ONCE, PATIENCE_MS);
-        if (n >= (killAfter[tally.kills] ?? Infinity)) {
-            await crashing;
-            tally.kills++;
-            crashing = sleep(5 + random() * 100).then(workers.crashOne);
-        }
-        open += 2;
-        await runner.start('once', 'start', JSON.stringify({ n, key: keyOf(n) }));
-        await runner.start('collect', 'start', JSON.stringify({ n, lane: n % 3 }));
-    }
-    await crashing;
-    await eventually(() => open === 0, PATIENCE_MS);
 
     const [collected, sent] = [[...lists.values()].flat(), sentLists.flat()];
     const timesIn = (all: number[], n: number) => all.filter((other) => other === n).length;
-    for (let n = 0; n < count; n++) {
+    for (let n = 0; n < plan.count; n++) {
         const [first, second] = invoices.get(keyOf(n)) ?? [];
         if (second !== undefined) faults.push(`${keyOf(n)} was written twice`);
         if (uncertain.has(n) && !interruptedKeys.has(keyOf(n))) faults.push(`${n} is uncertain without a kill`);
@@ -123,11 +86,19 @@ export async function memoryCrashTest({ seed, store, replicas, count, kills }: M
             faults.push(`${n} was sent ${timesIn(sent, n)} times`);
     }
     const shortLists = [...lists.values()].filter(({ length }) => length < 7).length;
-    return { ...tally, invoices: invoices.size, uncertain: uncertain.size, lists: lists.size, shortLists, faults };
+    return {
+        ...crashes,
+        interrupted,
+        invoices: invoices.size,
+        uncertain: uncertain.size,
+        lists: lists.size,
+        shortLists,
+        faults,
+    };
 }
 
 /** A run whose kills hit nothing, or in which no list waited out its time, would prove little. */
-export function expectSound(summary: Awaited<ReturnType<typeof memoryCrashTest>>, { kills }: MemoryCrashPlan) {
+export function expectSound(summary: Awaited<ReturnType<typeof memoryCrashTest>>, { kills }: CrashPlan) {
     expect(summary.faults).toEqual([]);
     expect(summary.kills).toBe(kills);
     expect(Math.min(summary.interrupted, summary.restarts, summary.shortLists)).toBeGreaterThan(0);
