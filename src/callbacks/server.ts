@@ -189,5 +189,5 @@ export function startCallbackServer(
     const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
         routes.answer(request, response).catch(() => response.destroy());
     });
-    return listenOn(server, port, address);
+    return listenOn(server, port, address, 'CALLBACK_PORT');
 }

@@ -150,5 +150,5 @@ export function startConsole(options: ConsoleOptions): Promise<Listener> {
         { keepAliveTimeout: KEEP_ALIVE_MS },
         (request, response) => void site.answer(request).then((answer) => send(response, answer)),
     );
-    return listenOn(server, options.port, options.host);
+    return listenOn(server, options.port, options.host, 'CONSOLE_PORT');
 }

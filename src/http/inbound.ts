@@ -28,6 +28,7 @@ const LISTEN_FAULTS: Readonly<Record<string, string>> = {
     EADDRNOTAVAIL: 'this machine has no such address',
     ENOTFOUND: 'the host name is unknown',
 };
+const PORT_FAULTS: ReadonlySet<string> = new Set(['EADDRINUSE', 'EACCES']);
 
 export function joinChunks(chunks: readonly Buffer[]): Buffer {
     return (chunks.length === 1 ? chunks[0] : undefined) ?? Buffer.concat(chunks);
@@ -69,16 +70,18 @@ export function sendJsonText(
     response.end(body, encoding);
 }
 
-/** Port 0 picks a free one; no `host` means every interface. */
-export async function listenOn(server: Server, port: number, host?: string): Promise<Listener> {
+/** Port 0 picks a free one; no `host` means every interface. `setting` is what a user changes to get another port. */
+export async function listenOn(server: Server, port: number, host?: string, setting?: string): Promise<Listener> {
     const sockets = new Set<Socket>();
     server.on('connection', (socket: Socket) => sockets.add(socket.on('close', () => sockets.delete(socket))));
     try {
         await once(server.listen({ port, host, backlog: 4096 }), 'listening');
     } catch (cause) {
-        const fault = LISTEN_FAULTS[systemCodeOf(cause) ?? ''] ?? messageOf(cause);
+        const code = systemCodeOf(cause) ?? '';
+        const fault = LISTEN_FAULTS[code] ?? messageOf(cause);
+        const advice = setting !== undefined && PORT_FAULTS.has(code) ? ` Choose another with ${setting}.` : '';
         const place = host === undefined ? `port ${port}` : `port ${port} of ${host}`;
-        throw new EffectError('configuration', `Cannot listen on ${place}: ${fault}.`, { cause });
+        throw new EffectError('configuration', `Cannot listen on ${place}: ${fault}.${advice}`, { cause });
     }
     const { address, port: boundPort } = server.address() as AddressInfo;
     const reachable = address === '::' || address === '0.0.0.0' ? '127.0.0.1' : address;

@@ -65,5 +65,5 @@ export function serveHttp(toolbox: Toolbox, host: Host, { port, address, token }
             response.destroy();
         });
     });
-    return listenOn(server, port, address);
+    return listenOn(server, port, address, '--port');
 }

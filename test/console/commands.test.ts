@@ -70,6 +70,6 @@ test.each(['dev', 'serve'])('%s ends with a sentence when the port of the consol
     };
     expect(await runCli([command], { cwd: project(), env })).toMatchObject({
         code: 1,
-        stderr: expect.stringContaining('the port is in use'),
+        stderr: expect.stringContaining('the port is in use. Choose another with CONSOLE_PORT.'),
     });
 });

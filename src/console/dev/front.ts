@@ -41,13 +41,13 @@ export interface Front extends Listener {
 }
 
 /** `absence` is the answer while nothing is behind it. */
-export async function openFront(port: number, absence: string): Promise<Front> {
+export async function openFront(port: number, setting: string, absence: string): Promise<Front> {
     let target: Target | undefined;
     const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
         if (target === undefined) sendJson(response, 503, { status: 'Error', message: absence });
         else target.forward(request, response);
     });
-    const listener = await listenOn(server, port, '127.0.0.1');
+    const listener = await listenOn(server, port, '127.0.0.1', setting);
     return {
         ...listener,
         async switchTo(url) {

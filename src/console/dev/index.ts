@@ -145,8 +145,8 @@ export async function startDev(options: DevOptions): Promise<Dev> {
     };
     try {
         const services = keep(await startLocalServices());
-        const front = keep(await openFront(appPort, 'The worker is not running.'));
-        const callbackFront = keep(await openFront(callbackPort, 'No node waits for callbacks.'));
+        const front = keep(await openFront(appPort, 'APP_PORT', 'The worker is not running.'));
+        const callbackFront = keep(await openFront(callbackPort, 'CALLBACK_PORT', 'No node waits for callbacks.'));
         const jobs = new Jobs();
         const observe: Trials['observe'] = (seen) => {
             // The console shows no key, and the mail with the link may go to someone else.

@@ -45,7 +45,9 @@ export async function startWorkerServer(options: WorkerServerOptions): Promise<L
             sendFailure(response, error, options);
         }
     });
-    const listener = await listenOn(server, options.port ?? settings.appPort, options.host ?? settings.appHost);
+    const port = options.port ?? settings.appPort;
+    const setting = port === settings.appPort ? 'APP_PORT' : undefined;
+    const listener = await listenOn(server, port, options.host ?? settings.appHost, setting);
     let closed: Promise<void> | undefined;
     return { ...listener, close: () => (closed ??= listener.close().then(() => nodes.close())) };
 }
