@@ -1,12 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Ajv from 'ajv';
-import { parse } from 'jsonc-parser';
 import { schemaText } from '../../src/cases/editor-schema';
 import { readDocument } from '../../src/config/document';
 import { findConnectorFiles } from '../../src/config/files';
 import { stringifyJson } from '../../src/language/json';
+import { tempFolder } from '../support/cleanup';
 import { ROOT } from '../support/cli';
+import { examplesIn } from '../support/page';
 import { effect, project } from './support';
 
 const shipped = readFileSync(join(ROOT, 'schema.json'), 'utf8');
@@ -44,12 +45,11 @@ test('the shipped examples, their cases and the configurations in the docs are v
         ['connectors', 'templates/connectors', 'test/cases/kinds'].map((folder) => join(ROOT, folder)),
     );
     const pages = readdirSync(join(ROOT, 'docs')).filter((page) => page.endsWith('.md'));
-    const fences = pages.flatMap((page) =>
-        Array.from(readFileSync(join(ROOT, 'docs', page), 'utf8').matchAll(/```jsonc\n([^]*?)```/g), ([, text]) => [
-            page,
-            parse(text!),
-        ]),
-    );
+    const fences = pages.flatMap((page) => {
+        const files = examplesIn(`docs/${page}`);
+        const folder = tempFolder(files);
+        return Object.keys(files).map((name) => [`${page} ${name}`, readDocument(join(folder, name)).value]);
+    });
     const all = [...[...documents, ...cases].map((file) => [file, readDocument(file).value]), ...fences];
     expect(all.length).toBeGreaterThan(10);
     expect(all.flatMap(([file, value]) => errorsIn(value).map((error) => `${file} ${error}`))).toEqual([]);

@@ -305,7 +305,7 @@ describe('File.List', () => {
         const { url, path, put } = await localFolder();
         await Promise.all([put('old.csv', ''), put('young.csv', '')]);
         utimesSync(join(path, 'old.csv'), 1e9, 1e9);
-        const [, where] = /"where": "(.*?)"/.exec(readFileSync(join(ROOT, 'docs/files.md'), 'utf8'))!;
+        const [, where] = /`"?where"?: "(.*?)"/.exec(readFileSync(join(ROOT, 'docs/files.md'), 'utf8'))!;
         const { call } = await startEffects(one('List', { url }, { split: '', where, each: 'item.name' }));
         expect((await call('e')).items).toEqual(['old.csv']);
     });
@@ -475,13 +475,6 @@ describe('offline', () => {
         expect(outputs[0]!.stdout).toMatch(/File.Copy.*files.test\/a\n.*goes on from where it was cut off/);
         expect(outputs[3]!.stdout).toContain('s3://b/in/');
         expect(JSON.stringify(outputs)).not.toMatch(/(first|second).{1,3}word/);
-    });
-
-    test('the case in the docs passes', async () => {
-        const page = readFileSync(join(ROOT, 'docs/files.md'), 'utf8');
-        const [effects, cases] = ['jsonc', 'yaml'].map((kind) => page.split(`\`\`\`${kind}`)[1]!.split('```')[0]);
-        const cwd = tempFolder({ 'connectors/files.json': effects, 'connectors/files.test.yaml': cases });
-        expect((await runCli(['test'], { cwd })).stdout).toContain('1 passed, 0 failed');
     });
 
     test('recorded calls pass as cases with no server, and hold no credential', async () => {

@@ -1,11 +1,10 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import fc from 'fast-check';
 import { request } from 'undici';
 import { toolNames } from '../../src/mcp/names';
 import { startApi } from '../support/api';
 import { eventually, tempFolder } from '../support/cleanup';
-import { ROOT, runCli } from '../support/cli';
+import { runCli } from '../support/cli';
+import { examplesIn } from '../support/page';
 import { problemsOf } from '../support/worker';
 import { startCollector, treeOf } from '../tracing/collector';
 import { effect, get, overHttp, overStdio, post, projectOf, TOKEN } from './support';
@@ -153,8 +152,8 @@ test('stdout holds only the protocol, and a call is answered although the input 
 
 test('the example in the docs works', async () => {
     const api = await startApi({ json: { id: 7 } });
-    const [, config] = /```jsonc\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/mcp.md'), 'utf8'))!;
-    const { call } = await overStdio({ cwd: tempFolder({ 'connectors/crm.json': config }), env: { CRM_URL: api.url } });
+    const [config] = Object.values(examplesIn('docs/mcp.md'));
+    const { call } = await overStdio({ cwd: tempFolder({ 'connectors/crm.yaml': config }), env: { CRM_URL: api.url } });
     await call('crm_find', { email: 'a@b.example' });
     await call('crm_note', { customer: 7, text: 'Hi', requestId: 'a' });
     expect(api.requests.map(({ url, body }) => url + body)).toEqual([

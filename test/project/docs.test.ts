@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ROOT } from '../support/cli';
+import { tempFolder } from '../support/cleanup';
+import { ROOT, runCli } from '../support/cli';
+import { examplesIn } from '../support/page';
 import { problemsOf, startEffects } from '../support/worker';
 
 const pages = [
@@ -15,19 +17,24 @@ const read = (page: string) => readFileSync(join(ROOT, page), 'utf8');
 const fences = (page: string, language: string) =>
     Array.from(read(page).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms')), ([, text]) => text!);
 
-// The tutorial's own test runs it step by step.
-test.each(pages.filter((page) => fences(page, 'jsonc').length > 0 && page !== 'docs/tutorial.md'))(
-    'the configuration in %s loads',
-    (page) => {
-        const files = Object.fromEntries(
-            fences(page, 'jsonc').map((text, index) => [`example-${index + 1}.json`, text]),
-        );
-        expect(problemsOf({}, { files }).filter((problem) => !problem.includes('Warning:'))).toEqual([]);
-    },
-);
+// The tests of the tutorial and the recipes follow them step by step.
+const examples = pages
+    .filter((page) => !/tutorial|recipes\//.test(page))
+    .map((page) => ({ page, files: examplesIn(page) }))
+    .filter(({ files }) => Object.keys(files).length > 0);
+const hasCases = ({ files }: (typeof examples)[number]) => Object.keys(files).some((name) => name.includes('.test.'));
 
-test("the README's connector and job load", () => {
-    const files = Object.fromEntries(fences('README.md', 'yaml').map((text, index) => [`${index}.yaml`, text]));
+test.each(examples)('the configuration in $page loads', ({ files }) => {
+    expect(problemsOf({}, { files }).filter((problem) => !problem.includes('Warning:'))).toEqual([]);
+});
+
+test.each(examples.filter(hasCases))('the test cases in $page pass', async ({ files }) => {
+    const { code, stdout } = await runCli(['test', '--connectors', '.'], { cwd: tempFolder(files) });
+    expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining(' 0 failed') });
+});
+
+test("the README's connector and job load with no warning", () => {
+    const files = examplesIn('README.md');
     expect([Object.keys(files).length, problemsOf({}, { files })]).toEqual([2, []]);
 });
 

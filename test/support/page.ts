@@ -1,9 +1,22 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { afterTest, eventually, tempFolder } from './cleanup';
-import { CLI } from './cli';
+import { CLI, ROOT } from './cli';
+
+const SECTION = /^(authentication|apis|effects|activities|processes|pipelines|applications|callbacks|triggers|mcp):/;
+
+/** A page's whole examples as a project's files: its configuration, and its test cases. Excerpts are left out. */
+export function examplesIn(page: string) {
+    const fences = readFileSync(join(ROOT, page), 'utf8').matchAll(/^```(yaml|jsonc)\n(.*?)^```/gms);
+    return Object.fromEntries(
+        Array.from(fences).flatMap(([, language, text], index): [string, string][] => {
+            if (text!.startsWith('cases:')) return [[`example-${index}.test.yaml`, text!]];
+            return language === 'jsonc' || SECTION.test(text!) ? [[`example-${index}.${language}`, text!]] : [];
+        }),
+    );
+}
 
 /**
  * Does what a page of the manual says, and gives the last commands' output. A fence is a file when "Save … as" leads up
