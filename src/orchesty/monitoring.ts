@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { type Metric, metricsText } from '../base/metrics';
+import { settledWithin } from '../base/timers';
 import { sendJson } from '../http/inbound';
 import type { Runtime } from '../loading/load';
-import { settledWithin } from '../store/within';
 import type { NodeServices } from './delivery';
 import { type Replicas, SPLIT_REASON } from './replicas';
 import { sdkMetrics } from './sdk';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EffectError } from '../base/errors';
+import { KeyedMutex } from '../base/keyed-mutex';
 import { NOW } from './driver';
-import { Turns } from './turns';
 import type { Database } from './types';
 
 const LEASE_MS = 10_000;
@@ -17,13 +17,13 @@ const RELEASE = 'DELETE FROM effects_locks WHERE key = $1 AND holder = $2';
 
 /** Callers in this process queue in memory, so only the first of them asks the store. */
 export class Locks {
-    private readonly turns = new Turns();
+    private readonly mutex = new KeyedMutex();
 
     public constructor(private readonly database: Database) {}
 
     public with<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
         const giveUpAt = performance.now() + LONGEST_WAIT_MS;
-        return this.turns.take(key, Infinity, () => this.hold(key, giveUpAt, work)) as Promise<Result>;
+        return this.mutex.take(key, Infinity, () => this.hold(key, giveUpAt, work)) as Promise<Result>;
     }
 
     private async hold<Result>(key: string, giveUpAt: number, work: () => Promise<Result>): Promise<Result> {

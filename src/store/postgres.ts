@@ -1,9 +1,9 @@
 import { DatabaseError, Pool, type PoolClient, type QueryResult, TypeOverrides, types } from 'pg';
 import { EffectError, messageOf, systemCodeOf } from '../base/errors';
+import { settledWithin } from '../base/timers';
 import { Batches, type Member, rejectAll } from './batches';
 import { type Driver, NOW, type Query, type Row } from './driver';
 import type { SqlValue, Statement } from './types';
-import { settledWithin } from './within';
 
 const CONNECT_MS = 5000;
 const STATEMENT_MS = 8000;

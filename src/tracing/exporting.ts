@@ -9,8 +9,8 @@ import {
 } from '@opentelemetry/sdk-trace-base';
 import { asSentence, messageOf } from '../base/errors';
 import type { Log } from '../base/log';
+import { settledWithin } from '../base/timers';
 import type { Host } from '../runtime/host';
-import { settledWithin } from '../store/within';
 import { type Provider, tracerOf } from './provider';
 
 const FLUSH_WITHIN_MS = 2000;

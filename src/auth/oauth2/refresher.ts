@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../../base/errors';
-import { settledWithin } from '../../store/within';
+import { settledWithin } from '../../base/timers';
 import type { Services } from '../define';
 import type { Grant } from './endpoint';
 

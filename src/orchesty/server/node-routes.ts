@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { unescape } from 'node:querystring';
+import { settledWithin } from '../../base/timers';
 import { LONGEST_DRAIN_MS, sendJson, sendJsonText } from '../../http/inbound';
-import { settledWithin } from '../../store/within';
 import { postponed } from '../answer';
 import { CommonLoader, type DIContainer } from '../sdk';
 import type { SenderServices } from '../sender';

@@ -1,7 +1,7 @@
 import type { Log } from '../../base/log';
+import { settledWithin } from '../../base/timers';
 import type { Store } from '../../store';
 import { UNCERTAIN_DAYS } from '../../store/ledger';
-import { settledWithin } from '../../store/within';
 import { Lease } from './lease';
 import { type Claim, type Claimed, CONFLICT, type Context, giveUp, RunningWrite, type Send, STOPPING } from './write';
 

@@ -1,10 +1,10 @@
 import { digest } from '../../base/digest';
+import { KeyedMutex } from '../../base/keyed-mutex';
 import { millisecondsOf } from '../../config/memory';
 import type { Site } from '../../config/site';
 import { builtInEffects } from '../../effects';
 import { stringifyJson } from '../../language/json';
 import type { Value } from '../../language/value';
-import { Turns } from '../../store/turns';
 import { planOf } from '../jobs/plan';
 import type { EffectCall } from '../running/call';
 import type { Effect } from '../running/effect';
@@ -33,7 +33,7 @@ export function compileMemory(effect: Effect, site: Site, reads: ReadonlySet<str
     if (template !== undefined) checkKey(template, site.at(kind, 'key'), kind === 'cache');
     const keyOf = template === undefined ? defaultKey(effect, reads) : keyReader(template);
     const rules = rulesOf(effect, kind, options.ttl ?? (kind === 'cache' ? CACHE_TTL : undefined));
-    const turns = new Turns();
+    const mutex = new KeyedMutex();
 
     return async (call, node) => {
         const { host, delivery, name } = call.execution;
@@ -47,7 +47,7 @@ export function compileMemory(effect: Effect, site: Site, reads: ReadonlySet<str
         // An undo removes a write's value, and each offline case starts with an empty store.
         const entry = await (rules.writes || host.offline ? read() : host.localCache.get(id, read));
         if (entry !== undefined && entry.holder === undefined) return keyed.hit(entry);
-        return (await turns.take(id, delivery.answerBy, () => keyed.contend())) ?? waitingFor(1);
+        return (await mutex.take(id, delivery.answerBy, () => keyed.contend())) ?? waitingFor(1);
     };
 }
 

@@ -1,7 +1,7 @@
-import { settledWithin } from './within';
+import { settledWithin } from './timers';
 
 /** Lets the callers in this process that want one key go one at a time, so that only the first asks the store. */
-export class Turns {
+export class KeyedMutex {
     private readonly last = new Map<string, Promise<unknown>>();
 
     /** Undefined, without `work`, when the turn has not come by `deadline`, in epoch milliseconds. */
