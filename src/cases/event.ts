@@ -1,5 +1,4 @@
 import { EffectError, messageOf } from '../base/errors';
-import { suggest } from '../base/suggest';
 import { RESULT_HEADER } from '../callbacks/server';
 import { Refusal } from '../effects/receive/receiver';
 import type { SignedRequest } from '../effects/receive/verify';
@@ -32,13 +31,6 @@ export interface SentEvent {
     readonly token?: string;
 }
 
-function triggerNamed({ triggers }: Runtime, name: string): Trigger {
-    const trigger = triggers.named(name);
-    if (trigger !== undefined) return trigger;
-    const known = triggers.all.map(({ id }) => id);
-    throw new EffectError('input', `There is no trigger "${name}".${suggest(name, known)}`);
-}
-
 /** The sample's own headers win, so that it can give an id or a wrong signature. */
 function sign({ verifier }: Trigger, secrets: Scope, sample: SampleEvent): SignedRequest {
     const { body = {}, query, signed = true } = sample;
@@ -61,7 +53,7 @@ export async function takeSampleEvent(
     user: string,
     sample: SampleEvent,
 ): Promise<SentEvent> {
-    const trigger = triggerNamed(runtime, name);
+    const trigger = runtime.triggers.operations.trigger(name);
     const owner = trigger.application === undefined ? '' : user;
     const request = sign(trigger, await runtime.triggers.intake.secretsFor(trigger, owner), sample);
     try {
@@ -93,7 +85,7 @@ export async function postSampleEvent(
     sample: SampleEvent,
     port: number,
 ): Promise<{ status: number; result: string | null; text: string }> {
-    const trigger = triggerNamed(runtime, name);
+    const trigger = runtime.triggers.operations.trigger(name);
     const { headers, query, body } = sign(trigger, withValue(EMPTY_SCOPE, 'settings', settings), sample);
     const path = hookPath(trigger.id, trigger.application && encodeURIComponent(user));
     const response = await fetch(`http://127.0.0.1:${port}${path}${query && `?${query}`}`, {

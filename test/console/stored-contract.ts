@@ -184,7 +184,7 @@ export function storedContract(storeUrl: () => string | Promise<string>) {
                 index % 2 ? 'ignored' : 'failed',
             ];
             await seedEvents(worker.runtime, 130, kindOf);
-            for (const trigger of ['', 'bank', 'none']) {
+            for (const trigger of ['', 'bank', 'gone']) {
                 for (const state of ['', 'failed', 'kept']) {
                     const found: string[] = [];
                     for (let after: string | undefined = ''; after !== undefined;) {
@@ -200,6 +200,7 @@ export function storedContract(storeUrl: () => string | Promise<string>) {
             }
             expect((await get('events?search=evt-7&state=ignored')).rows).toMatchObject([{ node: 'bank' }]);
             expect((await ask('/api/events?state=lost')).status).toBe(400);
+            expect((await get('events?trigger=shpo')).error).toContain('There is no trigger "shpo"');
             expect((await ask('/api/events/none')).status).toBe(404);
         });
 

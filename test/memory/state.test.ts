@@ -26,6 +26,11 @@ async function setUp() {
     return { api, worker, cli, state: new StateOperations(worker.runtime.host) };
 }
 
+test('a list of a mistyped kind is refused', async () => {
+    const { cli } = await setUp();
+    expect(await cli('list', 'cahce:e')).toMatchObject({ code: 1, stderr: expect.stringMatching(/"cahce:e".*cache/) });
+});
+
 test('the command shows and changes a cache, and a running worker follows at once', async () => {
     const { worker, cli } = await setUp();
     await worker.call('e');

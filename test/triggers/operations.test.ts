@@ -32,6 +32,18 @@ test('a dismissed event stops its queued run, and a copy does not bring it back'
     expect(await worker.stored()).toMatchObject([{ state: 'dismissed' }]);
 });
 
+test('a list of a mistyped trigger is refused, and one of a trigger that is gone is not', async () => {
+    const first = await startTriggers(config());
+    await first.post({ id: 'e1' });
+    await expect(first.events.list({ trigger: 'strpie', limit: 5 })).rejects.toThrow(
+        'There is no trigger "strpie". Did you mean "stripe"?',
+    );
+    const env = { EFFECTS_STORE: first.runtime.host.settings.store };
+    const { events } = await startTriggers({ triggers: { other: trigger({ routes: [{ start: START }] }) } }, { env });
+    expect((await events.list({ trigger: 'stripe', limit: 5 })).events).toHaveLength(1);
+    expect((await events.list({ trigger: 'stripe', state: 'failed', limit: 5 })).events).toEqual([]);
+});
+
 test('each statement about events finds its rows by an index', async () => {
     const routes = [{ when: 'body.order != null', wait: 'wait', caseId: '$(body.order)' }, { start: START }];
     const worker = await startTriggers({ ...config(routes), effects: { wait: webhook({ caseId: '$(this.id)' }) } });

@@ -22,6 +22,7 @@ export const STATE_KINDS = ['cache', 'changed', 'collect', 'dedupe', 'map', 'onc
 const TRIAL = 'trial:';
 const PREFIXES = ['', TRIAL].flatMap((trial) => STATE_KINDS.map((kind) => `${trial}${kind}:`)).sort();
 const ID = /^(trial:)?(\w+):([^:]+)(?::(.*))?$/s;
+const ID_FORM = `An id is KIND:NAME:KEY, as "state list" shows it, and KIND is ${choices([...STATE_KINDS])}.`;
 const MAX_LISTED_LENGTH = 4096;
 export const MAX_PAGE = 1000;
 
@@ -50,8 +51,7 @@ export interface StateFilter {
 function kindOf(id: string): StateKind {
     const kind = STATE_KINDS.find((known) => known === ID.exec(id)?.[2]);
     if (kind !== undefined) return kind;
-    const form = `An id is KIND:NAME:KEY, as "state list" shows it, and KIND is ${choices([...STATE_KINDS])}.`;
-    throw new EffectError('input', `"${id}" is not an id. ${form}`);
+    throw new EffectError('input', `"${id}" is not an id. ${ID_FORM}`);
 }
 
 /** What an id is made of. `user` is encoded as in a URL. */
@@ -71,6 +71,9 @@ export class StateOperations {
 
     /** A page costs the same wherever it lies, however much the store holds. */
     public async list(filter: StateFilter): Promise<{ entries: StateEntry[]; next?: string }> {
+        const { prefix = '' } = filter;
+        if (!PREFIXES.some((known) => known.startsWith(prefix) || prefix.startsWith(known)))
+            throw new EffectError('input', `No id starts with "${prefix}". ${ID_FORM}`);
         const limit = Math.min(Math.max(filter.limit, 1), MAX_PAGE);
         const rows = await this.rows({ ...filter, limit: limit + 1 });
         const page = rows.slice(0, limit);

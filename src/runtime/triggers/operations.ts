@@ -1,4 +1,5 @@
 import { EffectError } from '../../base/errors';
+import { suggest } from '../../base/suggest';
 import type { Named } from '../../config/sections';
 import type { StartNode } from '../../effects/receive/receiver';
 import { addDuration } from '../../language/expression/date-time';
@@ -68,10 +69,15 @@ export class EventOperations {
         private readonly triggers: Named<Trigger | undefined>,
     ) {}
 
+    public trigger(name: string): Trigger {
+        const known = this.triggers.values().flatMap((trigger) => trigger?.id ?? []);
+        return this.triggers.get(name) ?? refuse(`There is no trigger "${name}".${suggest(name, known)}`);
+    }
+
     /** Newest first. */
     public async list(filter: EventFilter): Promise<EventPage> {
         const { store } = this.context.host;
-        const trigger = filter.trigger && (this.triggers.get(filter.trigger)?.id ?? filter.trigger);
+        const trigger = filter.trigger && (await this.storedName(filter.trigger));
         const rows = (await store.exists())
             ? await store.events.list({ ...filter, trigger, limit: filter.limit + 1 })
             : [];
@@ -137,6 +143,14 @@ export class EventOperations {
             const dismissed = await host.store.events.change(row, { ...finishingEvent(row, 'dismissed'), token: null });
             if (dismissed !== undefined) return entryOf(dismissed);
         }
+    }
+
+    /** The events of a trigger that is no longer configured can still be listed. */
+    private async storedName(name: string): Promise<string> {
+        const { store } = this.context.host;
+        const isGone = this.triggers.get(name) === undefined && (await store.exists());
+        const [kept] = isGone ? await store.events.list({ trigger: name, limit: 1 }) : [];
+        return kept?.triggerId ?? this.trigger(name).id;
     }
 
     private async load(id: string): Promise<FullEvent> {
