@@ -157,6 +157,7 @@ export function upgradeContract(kind: StoreKind, load: LoadStore) {
                 { node: 'order', caseId, body, reason: expect.stringContaining('the connection was closed') },
             ]);
             expect(entries[0].request).toBeNull();
+            await expect(worker.waits('settle', entries[0].key, '--happened')).rejects.toThrow('would send it again');
             await worker.waits('dismiss', entries[0].key);
             expect(await list()).toEqual([]);
         });

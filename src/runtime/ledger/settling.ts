@@ -26,10 +26,17 @@ const SEQUELS = {
     happened: 'Retry its message from the trash, if it is there: it goes on as ok, and nothing is sent.',
     missing: 'Retry its message from the trash, if it is there: the call is then sent.',
     retried:
-        'Its message had been retried already, so the call was sent again. Look for a second one in the other system.',
-    unlinked:
-        'Version 0.1.0 made this call, and a retry from the trash would send it again. Take its message on by hand.',
+        'Its message had been retried already, so the call was sent again. Look for a second one in the other system. Another retry may send it once more.',
 };
+
+/** Version 0.1.0 did not record under which key a retry would look for the finding. */
+export function obstacleToHappened({ key, retryKey }: UncertainWrite): string | undefined {
+    if (retryKey !== null) return undefined;
+    return (
+        'Version 0.1.0 made this call, so it cannot be settled as happened: a retry from the trash would send it again. ' +
+        `If it has happened, take its message on by hand, reject that in the trash, and run "waits dismiss ${key}".`
+    );
+}
 
 export function settlementOf({ settlement }: UncertainLine): Settlement | undefined {
     return settlement === null ? undefined : (JSON.parse(settlement) as Settlement);
@@ -62,6 +69,8 @@ export async function settle(host: Host, key: string, finding: Finding): Promise
     if (value !== undefined && !hasHappened) refuse('A call that has not happened has no value.');
     checkMessageSize(Payload.ofJson(value ?? null).text(), host.settings.limits);
     const write = (await uncertain.find(key)) ?? refuse(`No uncertain write has the key "${key}".`);
+    const obstacle = hasHappened && write.settlement === null ? obstacleToHappened(write) : undefined;
+    if (obstacle !== undefined) refuse(obstacle);
     const record = async (
         sequel: string,
         replies?: Parameters<typeof uncertain.settle>[2],
@@ -72,7 +81,6 @@ export async function settle(host: Host, key: string, finding: Finding): Promise
     const redelivery = replyOf(finding);
     let settlement: Settlement | undefined;
     if (!hasHappened) settlement = await record(SEQUELS.missing, { redelivery, retry: undefined });
-    else if (write.retryKey === null) settlement = await record(SEQUELS.unlinked, { redelivery, retry: undefined });
     else {
         const replies = { redelivery, retry: replyOf(finding, true) };
         settlement = (await record(SEQUELS.happened, replies)) ?? (await record(SEQUELS.retried));
