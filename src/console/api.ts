@@ -9,6 +9,8 @@ import { parseJson, stringifyJson } from '../language/json';
 import { getField, isRecord, type Value, type ValueRecord } from '../language/value';
 import type { Actions, Done } from './actions';
 
+const LONGEST_SEARCH = 500;
+
 export interface ApiCall {
     /** The path's second segment after `/api/`. */
     readonly id: string;
@@ -41,6 +43,32 @@ export function statusOf(error: unknown): number {
 
 export function notFound(sentence: string): never {
     throw new Refusal(404, sentence);
+}
+
+/** For a look-up, where bad input can only be an unknown id. */
+export async function orNotFound<Found>(lookUp: () => Found | Promise<Found>): Promise<Found> {
+    try {
+        return await lookUp();
+    } catch (error) {
+        if (hasCode(error, 'input')) notFound(error.message);
+        throw error;
+    }
+}
+
+/** Undefined when the query leaves it out or empty. */
+export function choiceIn<Choice extends string>(
+    query: URLSearchParams,
+    name: string,
+    choices: readonly Choice[],
+): Choice | undefined {
+    const asked = query.get(name) || undefined;
+    const choice = choices.find((known) => known === asked);
+    if (choice !== asked) throw new Refusal(400, `"${name}" must be one of ${choices.join(', ')}.`);
+    return choice;
+}
+
+export function searchIn(query: URLSearchParams): string {
+    return (query.get('search') ?? '').trim().slice(0, LONGEST_SEARCH);
 }
 
 /** `what` names the text in the complaint. */

@@ -1,6 +1,5 @@
-import { hasCode } from '../base/errors';
 import type { Runtime } from '../loading/load';
-import { notFound, type Routes } from './api';
+import { orNotFound, type Routes } from './api';
 import { nodeView, rowOf } from './node-view';
 import type { NodeRow } from './views';
 
@@ -12,13 +11,6 @@ export function catalogueRoutes(runtime: () => Runtime): Routes {
             const rank = ({ kind }: NodeRow): number => Number(kind === 'built-in');
             return rows.sort((left, right) => rank(left) - rank(right) || (left.id < right.id ? -1 : 1));
         },
-        'GET nodes/:id': ({ id }) => {
-            try {
-                return nodeView(runtime(), id);
-            } catch (error) {
-                if (hasCode(error, 'input')) notFound(error.message);
-                throw error;
-            }
-        },
+        'GET nodes/:id': ({ id }) => orNotFound(() => nodeView(runtime(), id)),
     };
 }

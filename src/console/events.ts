@@ -1,11 +1,10 @@
-import { hasCode } from '../base/errors';
 import { toText } from '../language/json';
 import { isRecord } from '../language/value';
 import type { Runtime } from '../loading/load';
 import type { EventEntry } from '../runtime/triggers/operations';
 import { EVENT_STATES } from '../store/events';
 import type { Done } from './actions';
-import { type ApiCall, notFound, onlyFields, Refusal, type Routes, textField } from './api';
+import { type ApiCall, choiceIn, onlyFields, orNotFound, Refusal, type Routes, textField } from './api';
 import { messageView } from './masking';
 import type { EventRow, EventView, Page, TriggerRow } from './stored-views';
 import { PAGE_SIZE, type Pair } from './views';
@@ -23,9 +22,8 @@ function rowOf(event: EventEntry): EventRow {
 }
 
 async function list({ triggers }: Runtime, query: URLSearchParams): Promise<Page<EventRow>> {
-    const [asked, trigger, before] = ['state', 'trigger', 'after'].map((name) => query.get(name) || undefined);
-    const state = EVENT_STATES.find((known) => known === asked);
-    if (state !== asked) throw new Refusal(400, `"state" must be one of ${EVENT_STATES.join(', ')}.`);
+    const [trigger, before] = ['trigger', 'after'].map((name) => query.get(name) || undefined);
+    const state = choiceIn(query, 'state', EVENT_STATES);
     const eventId = query.get('search')?.trim() || undefined;
     const { events, next } = await triggers.operations.list({ trigger, state, eventId, before, limit: PAGE_SIZE });
     return {
@@ -35,11 +33,7 @@ async function list({ triggers }: Runtime, query: URLSearchParams): Promise<Page
 }
 
 async function show({ triggers, host }: Runtime, id: string): Promise<EventView> {
-    const event = await triggers.operations
-        .show(id)
-        .catch((error: unknown) =>
-            hasCode(error, 'input') ? notFound(error.message) : Promise.reject(error as Error),
-        );
+    const event = await orNotFound(() => triggers.operations.show(id));
     const { headers, query } = event;
     return {
         ...rowOf(event),

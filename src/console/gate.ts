@@ -36,18 +36,15 @@ function cookie(request: IncomingMessage, value: string, seconds: number): strin
 
 /** Checks a server's token, and keeps the sessions of those who signed in with it. The cookie never holds the token. */
 export class Gate {
-    private readonly expected: string;
     /** When each ends, by the digest of its cookie. */
     private readonly sessions = new BoundedMap<string, number>(1000);
     private readonly guessers = new BoundedMap<string, Guesser>(10_000);
 
     public constructor(
-        token: string,
+        private readonly token: string,
         private readonly log: Log,
         private readonly server = 'The console',
-    ) {
-        this.expected = token;
-    }
+    ) {}
 
     public async admit(request: IncomingMessage): Promise<Verdict> {
         if ((this.sessions.get(sessionOf(request)) ?? 0) > Date.now()) return 'right';
@@ -63,7 +60,7 @@ export class Gate {
         guesser.queued++;
         while (guesser.notBefore > performance.now()) await sleep(guesser.notBefore - performance.now());
         guesser.queued--;
-        if (isSameSecret(given.trim(), this.expected)) return 'right';
+        if (isSameSecret(given.trim(), this.token)) return 'right';
 
         if (performance.now() - guesser.notBefore > FORGET_AFTER_MS) guesser.failures = 0;
         guesser.notBefore = performance.now() + Math.min(FIRST_PAUSE_MS * 2 ** guesser.failures++, LONGEST_PAUSE_MS);

@@ -27,6 +27,9 @@ const NAMES = new Set([
     'severity',
 ]);
 
+/** Sentences that may quote a reply, in which a name such as `password` marks a credential. */
+const QUOTING = new Set(['reason', 'pause', 'obstacle']);
+
 /** Masking their bodies again, as plain text, could break their JSON. */
 const maskedMessages = new WeakSet<object>();
 
@@ -34,7 +37,8 @@ const maskedMessages = new WeakSet<object>();
 export function maskedJson(view: unknown, { credentials }: Secrets): string {
     return JSON.stringify(view, function (this: object, field, value: unknown) {
         const isMasked = NAMES.has(field) || (field === 'body' && maskedMessages.has(this));
-        return typeof value === 'string' && !isMasked ? credentials.mask(value) : value;
+        if (typeof value !== 'string' || isMasked) return value;
+        return QUOTING.has(field) ? redact(value, credentials) : credentials.mask(value);
     });
 }
 

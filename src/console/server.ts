@@ -13,10 +13,11 @@ import { eventRoutes } from './events';
 import { Gate } from './gate';
 import { compileGuard } from './guard';
 import { maskedJson } from './masking';
-import { operationsRoutes, type StartsBefore } from './operations';
+import { operationsRoutes } from './operations';
 import { stateRoutes } from './state';
 import { uncertainRoutes } from './uncertain';
 import type { DevView, StateView } from './views';
+import { type StartsBefore, waitRoutes } from './waits';
 
 export interface ConsoleOptions {
     /** Asked anew for each request, since `dev` replaces it. */
@@ -92,7 +93,8 @@ class ConsoleSite {
         this.routes = {
             'GET state': (): StateView => ({ signedIn: this.gate !== undefined, dev: dev?.view() }),
             ...catalogueRoutes(runtime),
-            ...operationsRoutes(runtime, dev?.startsBefore),
+            ...operationsRoutes(runtime),
+            ...waitRoutes(runtime, dev?.startsBefore),
             ...uncertainRoutes(() => runtime().host),
             ...caseRoutes(runtime, dev?.jobs),
             ...eventRoutes(runtime),

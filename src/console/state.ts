@@ -1,18 +1,26 @@
 import { randomUUID } from 'node:crypto';
 import { BoundedMap } from '../base/bounded-map';
-import { hasCode } from '../base/errors';
 import { stringifyJson } from '../language/json';
 import type { Runtime } from '../loading/load';
 import { partsOf, STATE_KINDS, type StateEntry, StateOperations } from '../runtime/memory/operations';
 import { redact } from '../runtime/redact';
 import type { Done } from './actions';
-import { type ApiCall, notFound, onlyFields, Refusal, type Routes, textField } from './api';
+import {
+    type ApiCall,
+    choiceIn,
+    notFound,
+    onlyFields,
+    orNotFound,
+    Refusal,
+    type Routes,
+    searchIn,
+    textField,
+} from './api';
 import { messageView } from './masking';
 import type { EntryRow, EntryView, Page } from './stored-views';
 import { PAGE_SIZE } from './views';
 
 const LONGEST_PREVIEW = 120;
-const LONGEST_SEARCH = 500;
 const MOST_ALIASES = 2000;
 const ALIAS = 'masked:';
 
@@ -28,10 +36,7 @@ class State {
     }
 
     public async list(query: URLSearchParams): Promise<Page<EntryRow>> {
-        const asked = query.get('kind') || undefined;
-        const kind = STATE_KINDS.find((known) => known === asked);
-        if (kind !== asked) throw new Refusal(400, `"kind" must be one of ${STATE_KINDS.join(', ')}.`);
-        const text = (query.get('search') ?? '').trim().slice(0, LONGEST_SEARCH);
+        const [kind, text] = [choiceIn(query, 'kind', STATE_KINDS), searchIn(query)];
         const after = this.idOf(query.get('after') ?? '');
         const { entries, next } = await this.operations.search({ kind, text, after, limit: PAGE_SIZE });
         return {
@@ -44,11 +49,7 @@ class State {
         const id = this.idOf(given);
         const { store, secrets } = this.runtime().host;
         const stored = (await store.exists()) ? await store.entries.get(id) : undefined;
-        const entry = await this.operations
-            .get(id)
-            .catch((error: unknown) =>
-                hasCode(error, 'input') ? notFound(error.message) : Promise.reject(error as Error),
-            );
+        const entry = await orNotFound(() => this.operations.get(id));
         const { value, caseId, expiresAt } = entry;
         return {
             ...this.rowOf(id, entry),

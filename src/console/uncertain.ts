@@ -1,4 +1,4 @@
-import { settle, settlementOf } from '../runtime/ledger/settling';
+import { obstacleToHappened, settle, settlementOf } from '../runtime/ledger/settling';
 import type { Host } from '../runtime/host';
 import { redact } from '../runtime/redact';
 import { readOutgoing } from '../runtime/running/outgoing';
@@ -21,7 +21,7 @@ async function show({ store, secrets }: Host, id: string): Promise<OperationView
     const settlement = settlementOf(call);
     const outgoing = call.request === null ? undefined : readOutgoing(call.request);
     const facts: Pair[] = [
-        ['Reason', call.reason],
+        ['Reason', redact(call.reason, secrets.credentials)],
         ['Note', settlement?.note ?? ''],
     ];
     return {
@@ -29,6 +29,7 @@ async function show({ store, secrets }: Host, id: string): Promise<OperationView
         facts,
         isSentAt: call.sentAt !== null,
         sequel: settlement?.sequel,
+        obstacle: settlement === undefined ? obstacleToHappened(call) : undefined,
         sent: outgoing && {
             title: redact(outgoing.line, secrets.credentials),
             request: messageView(outgoing.body, {}, secrets),

@@ -196,8 +196,9 @@ export interface OperationView extends OperationRow {
     readonly data?: MessageView;
     /** Where its token goes. */
     readonly resume?: StartView;
-    /** Whether its token is on its way, and why it has not arrived. */
+    /** Whether its token is on its way. */
     readonly isResuming?: boolean;
+    /** Why a wait's token has not arrived, or why a call cannot be settled as happened. */
     readonly obstacle?: string;
     /** The start nodes that are known to lead to its node. */
     readonly starts?: readonly StartView[];

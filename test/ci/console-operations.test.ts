@@ -54,6 +54,17 @@ test('a payment whose worker is killed is listed at once with what left, is sett
     expect((await page.content()) + responses.join()).not.toContain('bank-key-1234');
 });
 
+test('a call that version 0.1.0 made says beforehand that it cannot be settled as happened', async () => {
+    const api = await startApi({ status: 502 });
+    const { url, worker } = await startServed({ effects: { pay: effect('Http.Post', { url: api.url }) } });
+    await worker.call('pay', {}, { 'correlation-id': 'order-9' });
+    await worker.runtime.host.store.database.write('UPDATE effects_ledger SET retry_key = NULL', []);
+    const { page, follow, sees } = await openSignedIn(`${url}/#/operations?state=uncertain`);
+    await follow('order-9');
+    await sees('a retry from the trash would send it again', '.notice');
+    expect(await page.getByRole('button', { name: /…$/ }).allTextContents()).toEqual(['It did not happen…']);
+});
+
 test('a resume says what is wrong with a mistyped or a wrong start node, and goes on through the right one', async () => {
     const api = await startApi();
     const posting = (path: string) => effect('Http.Post', { url: api.url + path, json: '$(this)' });
@@ -129,6 +140,26 @@ test("a wait's form is checked as its callback is, and outlasts a restart of the
     await restart();
     await press('Sign out');
     await sees('The value of CONSOLE_TOKEN');
+});
+
+test('on a phone, a long form keeps its failure and its buttons in sight, and a long name stays inside', async () => {
+    const many = Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`amount${index}`, 'number']));
+    const resume = { topology: 'customer-onboarding-and-credit-approval', node: 'resume-after-the-credit-check' };
+    const { url, worker, get } = await startServed({ effects: { wait: approval({ fields: many, resume }) } });
+    await seedWaits(worker.runtime, 1, { expectedAt: 1 });
+    const [{ id }] = (await get('operations?state=abandoned')).rows;
+    const { page, press, sees } = await openSignedIn(`${url}/#/operations?state=abandoned&id=${id}`);
+    await page.setViewportSize({ width: 360, height: 640 });
+    await press('Complete…');
+    await sees('only once it has been resumed', 'dialog[open]');
+    await page.getByLabel('amount0').fill('many');
+    await page.keyboard.press('Enter');
+    const failure = (await page.locator('dialog[open]').getByRole('alert').boundingBox())!;
+    expect(failure.y + failure.height).toBeLessThan(640);
+    await press('Go back');
+    await press('Resume…');
+    await sees(resume.topology, 'dialog[open]');
+    expect(await page.locator('dialog[open]').evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
 });
 
 test("a wait that ends under its open detail loses its buttons, and a slow tab shows no other's rows", async () => {

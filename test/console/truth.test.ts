@@ -67,6 +67,23 @@ describe('masking', () => {
         expect((await attempt('a', '{"total":17731.5}', true)).requests[0].request.body).toBe('{"total":17731.5}');
     });
 
+    test.each([400, 502])('a password that a reply with status %i repeats is masked in its reason', async (status) => {
+        const api = await startApi({ status, json: { refused: { password: 'hunter-two', tokens: 3 } } });
+        const a = effect('Http.Post', { url: api.url });
+        const files = {
+            [CONFIG]: { effects: { a, job: { steps: [{ id: 'one', effect: 'a' }] } } },
+            'topologies/main.tplg.json': topologyOf('start -> on-ok -> a, job'),
+        };
+        const { run, until, get, attempt, responses } = await startProject(files);
+        const path = await run('main', '{}');
+        const { steps } = await until(path, ({ state }) => state === 'failed');
+        for (const index of steps.keys()) await get(`${path}/step?index=${index}`);
+        for (const { id } of await get('held')) await get(`held/${id}`);
+        for (const { id } of (await get('operations?state=uncertain')).rows) await get(`uncertain/${id}`);
+        expect((await attempt('a', '{}')).ending.reason).toContain('"tokens":3');
+        expect(responses.filter((text) => text.includes('hunter-two'))).toEqual([]);
+    });
+
     test("a case's own key is masked on an uncertain call, also for a worker that never saw it", async () => {
         const api = await startApi((_request, response) => void response.destroy());
         const effects = {

@@ -113,7 +113,6 @@ export function stepView({ reason, value, attempts, dropped = 0, wait }: History
         const view = messageView(content.body, content.headers ?? {}, secrets);
         return Object.assign(view, { cut: view.cut || content.isCut === true });
     };
-    const text = (given: string | undefined): string | undefined => given && redact(given, secrets.credentials);
     const views = attempts.map((attempt, index): AttemptView => {
         const { name, state, at, milliseconds, message, calls, key } = attempt;
         const kind = kindOf(attempt);
@@ -123,10 +122,10 @@ export function stepView({ reason, value, attempts, dropped = 0, wait }: History
             state,
             at,
             milliseconds,
-            reason: text(attempt.reason),
+            reason: attempt.reason,
             message: message === undefined ? undefined : shown({ body: message }),
             calls: calls.map(({ title, request, status, reply }) => ({
-                title: text(title),
+                title: title && redact(title, secrets.credentials),
                 request: shown(request),
                 status,
                 reply: shown(reply),
@@ -136,7 +135,7 @@ export function stepView({ reason, value, attempts, dropped = 0, wait }: History
         };
     });
     return {
-        reason: text(reason),
+        reason,
         wait: wait === undefined ? undefined : { id: wait },
         attempts: views,
         value: value === undefined ? undefined : shown({ body: value }),

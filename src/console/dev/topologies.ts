@@ -10,7 +10,7 @@ import { nameOf, readTopologies, topologyFilesIn } from '../../topology/read';
 import { type Catalogue, summaryOf } from '../../topology/routes';
 import { SYSTEM_TOPOLOGY } from '../../topology/runner/bridge';
 import { notFound } from '../api';
-import type { StartsBefore } from '../operations';
+import type { StartsBefore } from '../waits';
 import { routeLabel } from './route-labels';
 import type { TopologyView } from './views';
 

@@ -27,15 +27,17 @@ export function Confirm({ label, question, answer, kind, work, children }: Confi
                 <form class="stack" onSubmit={submitting(() => run(() => work().then(close)))}>
                     <h2 id={heading}>{question}</h2>
                     {children}
-                    <Failure error={error} />
-                    <div class="row end">
-                        <button type="button" onClick={close}>
-                            Go back
-                        </button>
-                        <button class={kind} aria-busy={busy}>
-                            {answer}
-                        </button>
-                    </div>
+                    <footer class="stack">
+                        <Failure error={error} />
+                        <div class="row end">
+                            <button type="button" onClick={close}>
+                                Go back
+                            </button>
+                            <button class={kind} aria-busy={busy}>
+                                {answer}
+                            </button>
+                        </div>
+                    </footer>
                 </form>
             </dialog>
         </>

@@ -3,7 +3,7 @@ import type { EventRow, EventView } from '../stored-views';
 import { linkTo } from './address';
 import { Confirm } from './confirm';
 import { pathOf, post, useView } from './data';
-import { Awaited, Badge, Facts, Message, Section, Time } from './parts';
+import { Awaited, Badge, Facts, given, Message, Moment, Section } from './parts';
 
 /** What became of it, in a few words. */
 export function sequelOf({ state, start, wait, reason }: EventRow): string {
@@ -75,15 +75,7 @@ function Details(props: Props): JSX.Element {
             </a>,
         ],
         ['User', user],
-        [
-            'Received',
-            <>
-                {new Date(at).toLocaleString()}{' '}
-                <span class="quiet">
-                    (<Time at={at} />)
-                </span>
-            </>,
-        ],
+        ['Received', <Moment at={at} />],
         ['Route', sequelOf(props.event)],
         [
             'Run',
@@ -108,7 +100,7 @@ function Details(props: Props): JSX.Element {
                 <Badge word={state} />
                 {local && <Badge word="trial run" />}
             </header>
-            <Facts pairs={pairs.filter(([, value]) => value)} />
+            <Facts pairs={given(pairs)} />
             <Actions {...props} />
             {query.length > 0 && (
                 <Section title="Query">

@@ -6,7 +6,7 @@ import { amend, linkTo, linkWith, type Query } from './address';
 import { useView } from './data';
 import { sequelOf, StoredEvent } from './event';
 import { type Item, Search, Split, Tabs } from './lists';
-import { Awaited, Badge, Empty, Time } from './parts';
+import { Badge, Empty, Time } from './parts';
 import { Sample } from './sample';
 import { listPath, StoredList } from './stored-list';
 
@@ -76,9 +76,7 @@ export function Events({ query, dev }: { query: Query; dev: DevView | undefined 
                     </a>
                 )}
             </div>
-            <Awaited loaded={found}>
-                {(page) => <StoredList page={page} query={query} itemOf={itemOf} none={none} />}
-            </Awaited>
+            <StoredList loaded={found} query={query} itemOf={itemOf} none={none} />
         </>
     );
     return (

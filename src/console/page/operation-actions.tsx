@@ -47,7 +47,7 @@ type Typed = Readonly<Record<string, string>>;
 function dataOf(fields: readonly FieldView[], typed: Typed): string {
     const given = fields.flatMap(({ name, multiple }) => {
         const text = Object.hasOwn(typed, name) ? typed[name] : '';
-        return text ? [[name, multiple ? text.split('\n') : text] as const] : [];
+        return text ? [[name, multiple ? text.split('\n').filter(Boolean) : text] as const] : [];
     });
     return JSON.stringify(Object.fromEntries(given));
 }
@@ -72,10 +72,16 @@ function Declared({
     return multiple || type === 'table' ? <Editor {...shared} /> : <Text {...shared} choices={choices} />;
 }
 
-export function WaitActions({ operation: { id, caseId, fields }, onChange }: ActionProps): JSX.Element {
+export function WaitActions({ operation: { id, node, caseId, state, fields }, onChange }: ActionProps): JSX.Element {
     const [json, setJson] = useDraft(`data:${id}`, '{}');
     const [typed, setTyped] = useDraft<Typed>(`fields:${id}`, {});
     const data = fields ? dataOf(fields, typed) : json;
+    const sequel = (how: string): JSX.Element => (
+        <p>
+            The message of case <code>{caseId}</code> goes on from <code>{node}</code> {how}
+            {state === 'abandoned' && ', but only once it has been resumed'}. A later callback is refused.
+        </p>
+    );
     return (
         <div class="row">
             <Confirm
@@ -85,10 +91,7 @@ export function WaitActions({ operation: { id, caseId, fields }, onChange }: Act
                 kind="primary"
                 work={() => post(pathOf('waits', id, 'complete'), { data }).then(onChange)}
             >
-                <p>
-                    The message of case <code>{caseId}</code> goes on as if its callback had come. A later callback is
-                    refused.
-                </p>
+                {sequel('as if its callback had come')}
                 {fields?.map((field) => <Declared field={field} typed={typed} onChange={setTyped} />) ?? (
                     <Editor
                         label="Data"
@@ -105,10 +108,7 @@ export function WaitActions({ operation: { id, caseId, fields }, onChange }: Act
                 kind="danger"
                 work={() => post(pathOf('waits', id, 'cancel')).then(onChange)}
             >
-                <p>
-                    The message of case <code>{caseId}</code> goes on with the outcome fail. A later callback is
-                    refused.
-                </p>
+                {sequel('with the outcome fail')}
             </Confirm>
         </div>
     );
@@ -165,7 +165,7 @@ export function Resume({ operation, onChange }: ActionProps): JSX.Element {
     );
 }
 
-export function Settle({ operation: { id }, onChange }: ActionProps): JSX.Element {
+export function Settle({ operation: { id, obstacle }, onChange }: ActionProps): JSX.Element {
     const [note, setNote] = useDraft(`note:${id}`, '');
     const [value, setValue] = useDraft(`value:${id}`, '');
     const settle = (fields: object): Promise<void> =>
@@ -176,25 +176,29 @@ export function Settle({ operation: { id }, onChange }: ActionProps): JSX.Elemen
     return (
         <>
             <p class="notice warn">Ask the other system whether it got this call, before anyone retries the message.</p>
+            <Failure error={obstacle} />
             <div class="row">
-                <Confirm
-                    label="It happened…"
-                    question="Settle this call as happened?"
-                    answer="Settle as happened"
-                    kind="primary"
-                    work={() => settle({ happened: true, value })}
-                >
-                    <p>
-                        When its message comes again, by a retry from the trash, it goes on as ok and nothing is sent.
-                    </p>
-                    {noteField}
-                    <Editor
-                        label="Value"
-                        hint="Optional JSON: what the node would have given, such as the payment's id. Without it the message goes on as it is."
-                        value={value}
-                        onChange={setValue}
-                    />
-                </Confirm>
+                {obstacle === undefined && (
+                    <Confirm
+                        label="It happened…"
+                        question="Settle this call as happened?"
+                        answer="Settle as happened"
+                        kind="primary"
+                        work={() => settle({ happened: true, value })}
+                    >
+                        <p>
+                            When its message comes again, by a retry from the trash, it goes on as ok and nothing is
+                            sent.
+                        </p>
+                        {noteField}
+                        <Editor
+                            label="Value"
+                            hint="Optional JSON: what the node would have given, such as the payment's id. Without it the message goes on as it is."
+                            value={value}
+                            onChange={setValue}
+                        />
+                    </Confirm>
+                )}
                 <Confirm
                     label="It did not happen…"
                     question="Settle this call as not happened?"

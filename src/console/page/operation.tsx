@@ -3,7 +3,7 @@ import type { OperationView } from '../views';
 import { linkTo } from './address';
 import { pathOf, useView } from './data';
 import { type ActionProps, Resume, Settle, WaitActions } from './operation-actions';
-import { Awaited, Badge, Facts, Message, Section, Time } from './parts';
+import { Awaited, Badge, Facts, given, Message, Moment, Section } from './parts';
 
 const ENDINGS: Readonly<Record<string, string>> = {
     callback: 'by its callback',
@@ -18,14 +18,6 @@ function Details({ operation, onChange }: ActionProps): JSX.Element {
     const { id, node, caseId, state, at, deadline, ending, local, facts, message, data, sent, obstacle, isResuming } =
         operation;
     const isCall = state === 'uncertain' || state === 'settled';
-    const when = (time: number): JSX.Element => (
-        <>
-            {new Date(time).toLocaleString()}{' '}
-            <span class="quiet">
-                (<Time at={time} />)
-            </span>
-        </>
-    );
     const pairs = [
         [
             'Node',
@@ -33,8 +25,8 @@ function Details({ operation, onChange }: ActionProps): JSX.Element {
                 {node}
             </a>,
         ],
-        [isCall ? (operation.isSentAt ? 'Sent' : 'Noticed') : 'Opened', when(at)],
-        ['Deadline', deadline && !ending && when(deadline)],
+        [isCall ? (operation.isSentAt ? 'Sent' : 'Noticed') : 'Opened', <Moment at={at} />],
+        ['Deadline', deadline && !ending && <Moment at={deadline} />],
         ['Ended', ending && ENDINGS[ending]],
         ...facts,
         ['Steps', isCall && <a href={linkTo('cases', { id: caseId })}>All that this case has sent</a>],
@@ -48,11 +40,13 @@ function Details({ operation, onChange }: ActionProps): JSX.Element {
                 {state === 'settled' && ending && <Badge word={ending} />}
                 {local && <Badge word="trial run" />}
             </header>
-            <Facts pairs={pairs.filter(([, value]) => value)} />
+            <Facts pairs={given(pairs)} />
             {isResuming && !obstacle && (
                 <p class="notice warn">The message is being resumed, and has not come to its node yet.</p>
             )}
-            {(state === 'abandoned' || obstacle) && <Resume key={id} operation={operation} onChange={onChange} />}
+            {!isCall && (state === 'abandoned' || obstacle) && (
+                <Resume key={id} operation={operation} onChange={onChange} />
+            )}
             {state === 'uncertain' && <Settle operation={operation} onChange={onChange} />}
             {operation.sequel && <p class="notice warn">{operation.sequel}</p>}
             {sent && (

@@ -93,6 +93,11 @@ export function Facts({
     );
 }
 
+/** The facts that have a value. */
+export function given<Fact extends readonly [string, ComponentChildren]>(pairs: readonly Fact[]): Fact[] {
+    return pairs.filter(([, value]) => value);
+}
+
 export function Table({ heads, children }: Children & { heads: readonly string[] }): JSX.Element {
     return (
         <div class="scrolls">
@@ -116,6 +121,18 @@ export function Time({ at }: { at: number }): JSX.Element {
         <time dateTime={date.toJSON()} title={date.toLocaleString()}>
             {relativeTime(at)}
         </time>
+    );
+}
+
+/** The date and time, and how long ago that is. */
+export function Moment({ at }: { at: number }): JSX.Element {
+    return (
+        <>
+            {new Date(at).toLocaleString()}{' '}
+            <span class="quiet">
+                (<Time at={at} />)
+            </span>
+        </>
     );
 }
 

@@ -6,7 +6,7 @@ import { amend, linkTo, linkWith, type Query } from './address';
 import { Confirm } from './confirm';
 import { pathOf, post, useView } from './data';
 import { type Item, Search, Split, Tabs } from './lists';
-import { Awaited, Badge, Empty, Facts, Message, Section, Time } from './parts';
+import { Awaited, Badge, Empty, Facts, given, Message, Section, Time } from './parts';
 import { listPath, StoredList } from './stored-list';
 import { grouped } from './text';
 
@@ -91,7 +91,7 @@ function Entry({ entry, onReset }: { entry: EntryView; onReset: (said: string) =
                 </div>
                 <p class="quiet">{STATUSES[state ?? ''] ?? meaning}</p>
             </header>
-            <Facts pairs={pairs.filter(([, shown]) => shown)} />
+            <Facts pairs={given(pairs)} />
             <div class="row">
                 {reset && (
                     <Confirm
@@ -170,9 +170,7 @@ export function State({ query, dev }: { query: Query; dev: DevView | undefined }
                     {done.said}
                 </p>
             )}
-            <Awaited loaded={found}>
-                {(page) => <StoredList page={page} query={query} itemOf={itemOf} none={none} />}
-            </Awaited>
+            <StoredList loaded={found} query={query} itemOf={itemOf} none={none} />
         </>
     );
     return (

@@ -6,7 +6,7 @@ import { linkTo, linkWith, pageIn, type Query } from './address';
 import { Confirm } from './confirm';
 import { pathOf, post, useAction, useDraft, useView } from './data';
 import { Items, Pager, Search, Split } from './lists';
-import { Awaited, Badge, Editor, Empty, Facts, Failure, Headers, Message, Settings, Time } from './parts';
+import { Awaited, Badge, Editor, Empty, Facts, Failure, given, Headers, Message, Settings, Time } from './parts';
 import { hasWords, indentJson } from './text';
 
 function KindOf({ type }: Pick<HeldRow, 'type'>): JSX.Element {
@@ -41,7 +41,7 @@ function Held({ held, onDone }: { held: HeldView; onDone: (sentence: JSX.Element
                 <h2 class="code">{node}</h2>
                 <KindOf type={type} />
             </header>
-            <Facts pairs={pairs.filter(([, value]) => value)} />
+            <Facts pairs={given(pairs)} />
             {message.cut ? (
                 <Message message={message} label="the message" />
             ) : (
