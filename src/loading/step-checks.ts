@@ -1,6 +1,6 @@
 import type { Site } from '../config/site';
 import { STEP_KEYS, type StepDefinition } from '../config/steps';
-import { NAME } from '../language/expression/tokens';
+import { isName } from '../language/expression/tokens';
 import { isRecord, type Value } from '../language/value';
 
 export const LOOP_NAMES = ['item', 'index'];
@@ -10,8 +10,7 @@ export function isStepKey(key: string): boolean {
 }
 
 export function checkId(id: string, site: Site): void {
-    NAME.lastIndex = 0;
-    if (NAME.exec(id)?.[0] !== id || !/^[\w-]+$/.test(id))
+    if (!isName(id) || !/^[\w-]+$/.test(id))
         site.at('id').error(`"${id}" cannot name a step. Use one word of A-Z, a-z, 0-9, "_" and "-".`);
     else if (site.names.list().includes(id) || LOOP_NAMES.includes(id))
         site.at('id').error(`"${id}" already names something else here. Choose another id.`);

@@ -12,12 +12,15 @@ const levelOf = (operator: Operator): number =>
 const COMPARISON = levelOf('=');
 const POWER = levelOf('**');
 const UNARY = PRECEDENCE.length;
+const MOST_WORDS_OF_A_FUNCTION = 5;
 
 /** Reads one expression and stops at the first thing that cannot continue it. */
 export class Parser {
     private depth = 0;
     /** How many calls are open. In a pattern, `\b` is no backspace. */
     private calls = 0;
+    /** The last answer of `word`, which is asked several times at one place. */
+    private seen: { offset: number; word: string } | undefined;
 
     public constructor(private readonly scanner: Scanner) {}
 
@@ -26,20 +29,49 @@ export class Parser {
         if (++this.depth > DEEPEST) throw new SourceError(TOO_DEEP, scanner.offset);
         let left = this.unary();
         let hasCompared = false;
-        for (let match = scanner.peek(tokens.OPERATOR); match !== undefined; match = scanner.peek(tokens.OPERATOR)) {
-            const operator = tokens.operatorOf(match[0]);
-            const level = levelOf(operator);
-            if (level < loosest) break;
+        for (;;) {
+            const offset = scanner.skipSpace();
+            const operator = this.operator();
+            const level = operator === undefined ? -1 : levelOf(operator);
+            if (operator === undefined || level < loosest) {
+                scanner.offset = offset;
+                break;
+            }
             if (hasCompared && level === COMPARISON) {
-                throw new SourceError('Comparisons cannot be chained. Write "a < b and b < c".', match.index);
+                throw new SourceError('Comparisons cannot be chained. Write "a < b and b < c".', offset);
             }
             hasCompared = level === COMPARISON;
-            scanner.offset += match[0].length;
             const right = this.expression(level === POWER ? level : level + 1);
-            left = { type: 'binary', offset: match.index, operator, left, right };
+            left = { type: 'binary', offset, operator, left, right };
         }
         this.depth--;
         return left;
+    }
+
+    /** The word that comes next, or an empty text. It is not taken. */
+    private word(): string {
+        const offset = this.scanner.skipSpace();
+        if (this.seen?.offset !== offset) this.seen = { offset, word: this.scanner.peek(tokens.WORD)?.[0] ?? '' };
+        return this.seen.word;
+    }
+
+    private takeWord(): string {
+        const word = this.word();
+        this.scanner.offset += word.length;
+        return word;
+    }
+
+    private accept(keyword: string): boolean {
+        return this.word().toLowerCase() === keyword && this.takeWord() !== '';
+    }
+
+    /** It may move on although it finds none. */
+    private operator(): Operator | undefined {
+        const symbol = this.scanner.take(tokens.SYMBOL)?.[0];
+        if (symbol !== undefined) return tokens.operatorOf(symbol);
+        const word = this.takeWord().toLowerCase();
+        if (word === 'not') return this.accept('in') ? 'not in' : undefined;
+        return word === 'or' || word === 'and' || word === 'in' ? word : undefined;
     }
 
     private unary(): Node {
@@ -47,25 +79,25 @@ export class Parser {
         const offset = scanner.skipSpace();
         if (scanner.accept('-')) return { type: 'negate', offset, operand: this.expression(UNARY) };
         if (scanner.accept('!')) return { type: 'not', offset, operand: this.expression(UNARY) };
-        if (scanner.take(tokens.NOT)) {
+        if (this.accept('not')) {
             // `not(a) = b` reads as a call, and `not a = b` as in English.
             return { type: 'not', offset, operand: this.expression(scanner.peek(/\(/y) ? UNARY : COMPARISON) };
         }
-        return scanner.take(tokens.IF) ? this.conditional(offset) : this.members(this.primary(offset));
+        return this.accept('if') ? this.conditional(offset) : this.members(this.primary(offset));
     }
 
     private conditional(offset: number): Node {
         const condition = this.expression();
-        if (!this.scanner.take(tokens.THEN)) throw this.scanner.unexpected('"then"');
+        if (!this.accept('then')) throw this.scanner.unexpected('"then"');
         const whenTrue = this.expression();
-        if (!this.scanner.take(tokens.ELSE)) throw this.scanner.unexpected('"else"');
+        if (!this.accept('else')) throw this.scanner.unexpected('"else"');
         return { type: 'if', offset, condition, whenTrue, whenFalse: this.expression() };
     }
 
     private members(start: Node): Node {
         const { scanner } = this;
         for (let target = start; ;) {
-            if (scanner.takeAdjacent(/@\p{L}/uy)) {
+            if (scanner.source[scanner.offset] === '@' && scanner.takeAdjacent(/@\p{L}/uy)) {
                 throw new SourceError('There are no activity states such as "@executed" here.', scanner.offset - 2);
             }
             if (scanner.accept('[')) {
@@ -94,45 +126,64 @@ export class Parser {
             return inner;
         }
         if (scanner.accept('$(')) throw new SourceError('In an expression, write a name without "$(" and ")".', offset);
-        const called = this.functionName();
+        const called = this.functionName(offset);
         if (called !== undefined) {
             this.calls++;
             const args = this.sequence(')', () => this.argument());
             this.calls--;
             return { type: 'call', offset, name: called, args };
         }
-        const name = scanner.accept('@') ? '@' : scanner.take(tokens.NAME)?.[0];
-        if (name === undefined) throw scanner.unexpected('a value');
-        return { type: 'name', offset, name };
+        if (scanner.accept('@')) return { type: 'name', offset, name: '@' };
+        if (this.word() === '' || tokens.isKeyword(this.word())) throw scanner.unexpected('a value');
+        return { type: 'name', offset, name: this.takeWord() };
     }
 
     private literal(offset: number): Value | undefined {
         const { scanner } = this;
         const digits = scanner.take(tokens.NUMBER)?.[0];
         if (digits !== undefined) return numberFrom(digits.replace(/^0+(?=\d)/, ''));
-        const constant = scanner.take(tokens.CONSTANT)?.[0].toLowerCase();
-        if (constant !== undefined) return constant === 'null' ? null : constant === 'true';
-        const period = scanner.take(tokens.DURATION)?.[0];
-        if (period === undefined) return scanner.takeText(this.calls > 0);
+        const word = this.word();
+        if (word === '') return scanner.takeText(this.calls > 0);
+        if (tokens.isKeyword(word))
+            return this.accept('null') ? null : this.accept('true') || (this.accept('false') ? false : undefined);
+        const period = word.startsWith('P') ? scanner.take(tokens.DURATION)?.[0] : undefined;
+        if (period === undefined) return undefined;
         const duration = parseDuration(period);
         if (duration === undefined) throw new SourceError(`${period} is not a duration like P1Y2M3DT4H5M6S.`, offset);
         return duration;
     }
 
-    /** `a and b(…)` looks like a name of three words, so words with a keyword must be a known function. */
-    private functionName(): string | undefined {
-        const match = this.scanner.peek(tokens.CALL);
-        if (match === undefined) return undefined;
-        const name = tokens.normalise(match[1] ?? '');
-        if (!FUNCTIONS.has(name) && name.split(' ').some((word) => tokens.KEYWORD.test(word))) return undefined;
-        this.scanner.offset += match[0].length;
-        return name;
+    /**
+     * A function's name may be several words, and only the first cannot be a keyword: `years and months duration`.
+     * `a and b(…)` looks like one too, so words with a keyword must be a known function.
+     */
+    private functionName(start: number): string | undefined {
+        const words: string[] = [];
+        while (words.length < MOST_WORDS_OF_A_FUNCTION && this.word() !== '') words.push(this.takeWord());
+        if (words.length > 0 && this.scanner.accept('(')) {
+            const name = words.join(' ').toLowerCase();
+            if (FUNCTIONS.has(name) || !words.some(tokens.isKeyword)) return name;
+        }
+        this.scanner.offset = start;
+        return undefined;
+    }
+
+    /** Those before the `=>` of a lambda: `x`, `(x)` or `(x, i)`. */
+    private variables(start: number): string[] | undefined {
+        const { scanner } = this;
+        const isList = scanner.accept('(');
+        const names = [this.takeWord()];
+        if (isList && scanner.accept(',')) names.push(this.takeWord());
+        if (!names.includes('') && (!isList || scanner.accept(')')) && scanner.accept('=>')) return names;
+        scanner.offset = start;
+        return undefined;
     }
 
     private argument(): Node {
-        const head = this.scanner.take(tokens.LAMBDA);
-        if (head === undefined) return this.expression();
-        const [offset, variables, body] = [head.index, head.slice(1).filter(Boolean), this.expression()];
+        const offset = this.scanner.skipSpace();
+        const variables = this.variables(offset);
+        if (variables === undefined) return this.expression();
+        const body = this.expression();
         return { type: 'lambda', offset, variables, body, length: this.scanner.offset - offset };
     }
 

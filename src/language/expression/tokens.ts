@@ -1,31 +1,25 @@
 import type { Operator } from './syntax';
 
+// V8 takes milliseconds to compile each pattern with Unicode's classes, so a keyword is a word, with none of its own.
 const PART = String.raw`[\p{L}\p{M}\p{N}_$']`;
 const TAIL = `${PART}*(?:-+${PART}+)*`;
-const WORD = String.raw`[\p{L}_$]${TAIL}`;
-const END = `(?!-*${PART})`;
-const RESERVED = `(?:if|then|else|and|or|not|in|true|false|null)${END}`;
 
-const token = (source: string, flags = 'i'): RegExp => new RegExp(source, `uy${flags}`);
+export const WORD = new RegExp(String.raw`[\p{L}_$]${TAIL}`, 'uy');
 
-export const NAME = token(`(?!${RESERVED})${WORD}`);
 /** After a dot any word will do, as will the `@id` and `#text` of XML. */
-export const FIELD = token(`[@#]?${PART}${TAIL}`);
-/** A function's name may be several words, and only the first cannot be a keyword: `years and months duration`. */
-export const CALL = token(String.raw`(?!${RESERVED})(${WORD}(?:\s+${WORD}){0,4})\s*\(`);
-export const LAMBDA = token(String.raw`(?:(${WORD})|\(\s*(${WORD})\s*(?:,\s*(${WORD})\s*)?\))\s*=>`);
-export const NUMBER = /\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
-export const DURATION = token(String.raw`P(?=T?\d)(?:\d+(?:WD|[YMWD]))*(?:T(?:\d+(?:\.\d+)?[HMS])+)?(?!${PART})`, '');
-export const CONSTANT = token(`(?:true|false|null)${END}`);
-export const IF = token(`if${END}`);
-export const THEN = token(`then${END}`);
-export const ELSE = token(`else${END}`);
-export const NOT = token(`not${END}`);
-export const KEYWORD = new RegExp(`^${RESERVED}$`, 'iu');
+export const FIELD = new RegExp(`[@#]?${PART}${TAIL}`, 'uy');
 
-export const OPERATOR = token(
-    String.raw`\|\||&&|[=!]==?|<[=>]?|>=?|=(?![>~])|\?\?|\+\+?|\*\*?|[-/%]|(?:or|and|in|not\s+in)${END}`,
+export const NUMBER = /\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+
+export const DURATION = new RegExp(
+    String.raw`P(?=T?\d)(?:\d+(?:WD|[YMWD]))*(?:T(?:\d+(?:\.\d+)?[HMS])+)?(?!${PART})`,
+    'uy',
 );
+
+/** The operators that are no words. */
+export const SYMBOL = /\|\||&&|[=!]==?|<[=>]?|>=?|=(?![>~])|\?\?|\+\+?|\*\*?|[-/%]/y;
+
+const KEYWORDS = new Set(['if', 'then', 'else', 'and', 'or', 'not', 'in', 'true', 'false', 'null']);
 
 const SPELLINGS: Readonly<Record<string, Operator>> = {
     '||': 'or',
@@ -36,11 +30,15 @@ const SPELLINGS: Readonly<Record<string, Operator>> = {
     '<>': '!=',
 };
 
-/** Lower case, with one space between words. */
-export function normalise(words: string): string {
-    return words.toLowerCase().replace(/\s+/g, ' ');
+export function isKeyword(word: string): boolean {
+    return KEYWORDS.has(word.toLowerCase());
 }
 
-export function operatorOf(spelling: string): Operator {
-    return SPELLINGS[spelling] ?? (normalise(spelling) as Operator);
+export function isName(text: string): boolean {
+    WORD.lastIndex = 0;
+    return WORD.exec(text)?.[0] === text && !isKeyword(text);
+}
+
+export function operatorOf(symbol: string): Operator {
+    return SPELLINGS[symbol] ?? (symbol as Operator);
 }
