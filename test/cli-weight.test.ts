@@ -4,7 +4,7 @@ import { tempFolder } from './support/cleanup';
 import { ROOT, runCli } from './support/cli';
 
 const SDK = '@orchesty/nodejs-sdk';
-const HEAVY = [SDK, 'better-sqlite3', 'pg', 'mysql2', 'undici', 'nodemailer'];
+const HEAVY = [SDK, 'better-sqlite3', 'pg', 'mysql2', 'undici', 'nodemailer', 'zod'];
 
 const LIST_MODULES = `process.on('exit', () =>
     require('node:fs').writeFileSync('modules.txt', Object.keys(require.cache).join('\\n')));`;
@@ -38,7 +38,7 @@ test.each([
     ['the examples', ['--connectors', join(ROOT, 'connectors'), join(ROOT, 'topologies/company-lookup.tplg')]],
 ])('check of %s loads neither the SDK nor a driver', async (_, args) => {
     const packages = await packagesOf('check', ...args);
-    expect(packages).toContain('zod');
+    expect(packages).toContain('commander');
     expect(packages.filter((name) => HEAVY.includes(name))).toEqual([]);
 });
 
@@ -57,4 +57,19 @@ test("a package that requires the library gets the command's own classes", async
         'connectors/effects.json': { effects },
     });
     expect(await runCli(['check'], { cwd })).toMatchObject({ code: 0, stderr: expect.not.stringContaining('copies') });
+});
+
+test("a module has all of zod, and the same as the library's", async () => {
+    const cwd = tempFolder({
+        'connectors/same.ts': `
+            import { z } from 'zod';
+            import { z as ours } from 'orchesty-effects';
+            const { error } = z.email().safeParse('a', { error: z.locales.de().localeError });
+            console.error(z === ours, error.issues[0].message);`,
+        'connectors/effects.json': { effects },
+    });
+    expect(await runCli(['check'], { cwd })).toMatchObject({
+        code: 0,
+        stderr: expect.stringContaining('true Ungültig'),
+    });
 });
