@@ -27,7 +27,9 @@ export function splitPath(path: string): [path: string, query: string] {
 
 /** The name in `name=value`, decoded. */
 export function nameOfPair(pair: string): string {
-    return unescape(pair.split('=', 1)[0] ?? '');
+    const end = pair.indexOf('=');
+    const name = end < 0 ? pair : pair.slice(0, end);
+    return name.includes('%') ? unescape(name) : name;
 }
 
 /** The other pairs stay as written. One of the same name goes: a next page's URL may repeat an old token. */

@@ -44,7 +44,7 @@ export function choices(words: readonly string[]): string {
 
 /** A sentence to append to a message, with its leading space: the nearest word, or a short list of all. */
 export function suggest(word: string, candidates: Iterable<string>): string {
-    const known = [...candidates];
+    const known = [...new Set(candidates)];
     const nearest = closest(word, known);
     if (nearest !== undefined) return ` Did you mean "${nearest}"?`;
     return known.length > 0 && known.length <= 24 ? ` Use ${choices(known)}.` : '';

@@ -5,8 +5,12 @@ export function isHttpUrl(text: string): boolean {
 
 /** Undefined for one that is not valid, or has another scheme. */
 export function parseHttpUrl(text: string, base?: string): URL | undefined {
-    const url = URL.canParse(text, base) ? new URL(text, base) : undefined;
-    return url?.protocol === 'https:' || url?.protocol === 'http:' ? url : undefined;
+    try {
+        const url = new URL(text, base);
+        return url.protocol === 'https:' || url.protocol === 'http:' ? url : undefined;
+    } catch {
+        return undefined;
+    }
 }
 
 /** The URL of a mail or database server. Undefined when it is not valid, or when its password was not escaped. */

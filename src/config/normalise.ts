@@ -48,11 +48,12 @@ export function normalise(schema: Schema, raw: Value | undefined, place: Place):
             return isRecord(raw) ? normaliseObject(def, raw, place) : raw;
         case 'record': {
             if (!isRecord(raw)) return raw;
-            const entries = Object.entries(raw).map(([key, item]) => [
-                key,
-                normalise(def.valueType, item, place.at(key)),
-            ]);
-            return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+            const record: Record<string, unknown> = {};
+            for (const key of Object.keys(raw)) {
+                const item = normalise(def.valueType, raw[key], place.at(key));
+                if (item !== undefined) setField(record, key, item);
+            }
+            return record;
         }
         case 'array':
             if (!Array.isArray(raw)) return [normalise(def.element, raw, place)];
@@ -64,6 +65,7 @@ export function normalise(schema: Schema, raw: Value | undefined, place: Place):
         case 'string':
             return scalarText(raw) ?? raw;
         case 'number': {
+            if (typeof raw === 'number') return raw;
             const number = numberFrom(settingText(raw, place) ?? '');
             return number === undefined ? raw : Number(number);
         }
@@ -95,6 +97,7 @@ function settingText(raw: Value, place: Place): string | undefined {
 }
 
 function choose(values: readonly unknown[], raw: Value): unknown {
+    if (values.includes(raw)) return raw;
     const wanted = scalarText(raw)?.trim().toLowerCase();
     return values.find((value) => String(value).toLowerCase() === wanted);
 }
@@ -121,7 +124,7 @@ function fits(schema: Schema, raw: Value): boolean {
         case 'array':
             return Array.isArray(raw);
         case 'number':
-            return numberFrom(text ?? '') !== undefined;
+            return typeof raw === 'number' || numberFrom(text ?? '') !== undefined;
         case 'boolean':
             return BOOLEANS.has(text?.toLowerCase());
         case 'enum':
@@ -136,7 +139,8 @@ function fits(schema: Schema, raw: Value): boolean {
 function normaliseObject(def: z.core.$ZodObjectDef, raw: ValueRecord, place: Place): Record<string, unknown> {
     const { shape, catchall } = def;
     const result: Record<string, unknown> = {};
-    for (const [written, item] of Object.entries(raw)) {
+    for (const written of Object.keys(raw)) {
+        const item = raw[written];
         let key = Object.hasOwn(shape, written) ? written : findKey(shape, written);
         if (key === undefined && catchall !== undefined && catchall._zod.def.type !== 'never') {
             setField(result, written, normalise(catchall, item, place.at(written)));
@@ -159,6 +163,7 @@ function normaliseObject(def: z.core.$ZodObjectDef, raw: ValueRecord, place: Pla
 
 /** The key of `record` that is `wanted` but for case. */
 export function findKey(record: object, wanted: string): string | undefined {
+    if (Object.hasOwn(record, wanted)) return wanted;
     const lowerCase = wanted.toLowerCase();
     return Object.keys(record).find((key) => key.length === wanted.length && key.toLowerCase() === lowerCase);
 }

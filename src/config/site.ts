@@ -24,6 +24,12 @@ export interface Loading {
     readonly whenUnset?: (name: string) => string;
 }
 
+/** A path from its last step back, so that going one step further copies nothing. */
+interface Trail {
+    readonly step: StructurePath[number];
+    readonly before: Trail | undefined;
+}
+
 /**
  * A place in a configuration file, and the names that templates there may use. Its compilers never throw:
  * they report the mistake with its line and column and give a harmless stand-in, so one load finds every mistake.
@@ -32,14 +38,14 @@ export class Site implements Place {
     public constructor(
         private readonly document: Document,
         private readonly loading: Loading,
-        private readonly steps: StructurePath = [],
+        private readonly trail?: Trail,
         public readonly names: Names = NO_NAMES,
     ) {}
 
     /** How a message names this place: `"timeout"`, `Item 2 of "outputs"`. */
     public get label(): string {
-        const last = this.steps.at(-1);
-        if (typeof last === 'number') return `Item ${last + 1} of "${this.steps.at(-2) ?? ''}"`;
+        const last = this.trail?.step;
+        if (typeof last === 'number') return `Item ${last + 1} of "${this.trail?.before?.step ?? ''}"`;
         return last === undefined ? 'The file' : `"${last}"`;
     }
 
@@ -48,11 +54,13 @@ export class Site implements Place {
     }
 
     public at(...steps: StructurePath): Site {
-        return new Site(this.document, this.loading, [...this.steps, ...steps], this.names);
+        let { trail } = this;
+        for (const step of steps) trail = { step, before: trail };
+        return new Site(this.document, this.loading, trail, this.names);
     }
 
     public withNames(names: Names): Site {
-        return new Site(this.document, this.loading, this.steps, names);
+        return new Site(this.document, this.loading, this.trail, names);
     }
 
     public error(message: string, within?: Within): void {
@@ -85,6 +93,7 @@ export class Site implements Place {
     }
 
     public template(source: string): Template {
+        if (!source.includes('$(')) return new Template(source, source === '' ? [] : [source]);
         const compiled = this.attempt(() => compileTemplate(source, this.names, this.configured));
         return (
             compiled ??
@@ -123,9 +132,17 @@ export class Site implements Place {
         return this.attempt(() => compilePath(source)) ?? ((): Value => null);
     }
 
+    private get steps(): StructurePath {
+        const steps = [];
+        for (let { trail } = this; trail !== undefined; trail = trail.before) steps.push(trail.step);
+        return steps.reverse();
+    }
+
     private get configured(): ConfiguredValues {
         return (kind, argument, offset) => {
-            const [name = '', fallback] = kind === 'env' ? argument.split(/:-(.*)/s) : [argument];
+            const end = kind === 'env' ? argument.indexOf(':-') : -1;
+            const name = end < 0 ? argument : argument.slice(0, end);
+            const fallback = end < 0 ? undefined : argument.slice(end + 2);
             if (name === '') throw new SourceError(`"$(${kind}:)" names nothing.`);
             if (kind === 'env' && name === 'TENANT_ID' && cloudTenant(this.loading.environment) !== undefined) {
                 const fix = 'If it is the tenant of another system, give the variable another name.';
@@ -134,9 +151,10 @@ export class Site implements Place {
                     offset,
                 );
             }
+            const variable = kind === 'env' ? this.loading.environment[name] : undefined;
             let value: string;
             try {
-                value = kind === 'env' ? (this.loading.environment[name] ?? '') : this.readFile(name);
+                value = kind === 'env' ? (variable ?? '') : this.readFile(name);
                 // A blank line in .env must not pass for a credential.
                 if (value === '' && fallback !== undefined) return fallback;
                 if (value === '')
@@ -147,8 +165,7 @@ export class Site implements Place {
                 if (this.loading.whenUnset === undefined) return this.missing(messageOf(error), offset);
                 value = this.loading.whenUnset(name);
             }
-            if (kind === 'env' && value === this.loading.environment[name])
-                this.loading.secrets.addVariable(name, value);
+            if (value === variable) this.loading.secrets.addVariable(name, value);
             else this.loading.secrets.add(value, `$(${kind}:${name})`);
             return value;
         };

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { choices } from '../base/suggest';
 import { isRecord, kindOf, type Value } from '../language/value';
 import { normalise, type Place } from './normalise';
@@ -16,8 +16,8 @@ const EXPECTED: Readonly<Record<string, string>> = {
 };
 
 const MOST_REPAIRS = 4;
-/** Generating a parser for each schema costs more than it saves, even over 2,000 effects. */
-const WITHOUT_JIT = { jitless: true };
+/** Most schemas run too seldom for generated code to pay. With `async` given, zod's copy of this is cheap. */
+const WITHOUT_JIT = { jitless: true, async: false };
 
 /**
  * Reads `raw` by `schema` and reports every mistake. A bad value is then left out, so that the caller can go on
@@ -39,22 +39,28 @@ export function validate<Schema extends z.ZodType>(
     return undefined;
 }
 
-const narrowings = new WeakMap<z.ZodType, Map<string, z.ZodType>>();
+/** zod compiles a schema in the time that it takes to run it this often. */
+const RUNS_BEFORE_COMPILING = 25;
+
+const narrowings = new WeakMap<z.ZodType, Map<string, { schema: z.ZodType; runs: number }>>();
 
 /** `schema` without the optional keys that `input` lacks, since zod would go through all forty of an effect's. */
 function narrowed<Schema extends z.ZodType>(schema: Schema, input: unknown): Schema {
     if (schema._zod.def.type !== 'object' || !isRecord(input)) return schema;
-    const known = narrowings.get(schema) ?? new Map<string, z.ZodType>();
+    let known = narrowings.get(schema);
+    if (known === undefined) narrowings.set(schema, (known = new Map()));
     const keys = Object.keys(input);
-    const signature = JSON.stringify(keys);
-    if (!known.has(signature)) {
+    const signature = keys.join('\0');
+    let narrowing = known.get(signature);
+    if (narrowing === undefined) {
         const whole = schema as z.ZodType as z.ZodObject<Record<string, z.ZodType>>;
         const isNeeded = ([key, field]: [string, z.ZodType]): boolean =>
             keys.includes(key) || field._zod.optin !== 'optional' || field._zod.optout !== 'optional';
         const shape = Object.fromEntries(Object.entries(whole.shape).filter(isNeeded));
-        narrowings.set(schema, known.set(signature, whole.clone({ ...whole.def, shape })));
+        known.set(signature, (narrowing = { schema: whole.clone({ ...whole.def, shape }), runs: 0 }));
     }
-    return known.get(signature) as Schema;
+    if (++narrowing.runs === RUNS_BEFORE_COMPILING) narrowing.schema = z.compile(narrowing.schema);
+    return narrowing.schema as Schema;
 }
 
 /** Of a union's options, only the one whose type was right has anything to say. */

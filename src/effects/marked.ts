@@ -17,6 +17,7 @@ export class MarkedText {
 
     /** `piece` is any stretch of `text`. */
     public partsOf(piece: string): TemplatePart[] {
+        if (!piece.includes('\uFDD0')) return piece === '' ? [] : [piece];
         return piece
             .split(MARK_ENDS)
             .map((part, index) => (index % 2 === 0 ? part : (this.parts[Number(part)] as Placeholder)))

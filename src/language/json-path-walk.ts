@@ -8,17 +8,20 @@ export type Selection = (value: Value) => Value | undefined;
 type Container = Value[] | ValueRecord;
 type Select = (container: Container, root: Value) => Value[];
 
+function memberOf({ descends, selectors }: Step): Extract<Selector, { type: 'member' }> | undefined {
+    const first = selectors[0];
+    return !descends && selectors.length === 1 && first?.type === 'member' ? first : undefined;
+}
+
 /** The fields and indexes of a path that can match only one place; undefined for any other path. */
 export function definiteKeys(steps: readonly Step[]): (string | number)[] | undefined {
-    const keys = steps.map(({ descends, selectors: [first, second] }) =>
-        !descends && second === undefined && first?.type === 'member' ? first.key : undefined,
-    );
+    const keys = steps.map((step) => memberOf(step)?.key);
     return keys.every((key) => key !== undefined) ? keys : undefined;
 }
 
 export function compileSteps(steps: readonly Step[]): Selection {
-    if (definiteKeys(steps) !== undefined) {
-        const members = steps.flatMap(({ selectors }) => selectors).filter((selector) => selector.type === 'member');
+    const members = steps.map(memberOf);
+    if (members.every((member) => member !== undefined)) {
         return (root) => {
             let value: Value | undefined = root;
             for (const { key, inBrackets } of members) value = (inBrackets ? getChild : getMember)(value, key);

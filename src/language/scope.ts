@@ -14,8 +14,8 @@ export interface Scope {
 export interface Names {
     /** The declared spelling, or undefined for an unknown name. */
     resolve(name: string): string | undefined;
-    /** For suggestions. */
-    list(): string[];
+    /** Those that are declared. A name may be there twice. */
+    list(): readonly string[];
     /** The fields of a name that has a known set of them, such as `settings`. */
     fieldsOf?(name: string): readonly string[] | undefined;
 }
@@ -23,12 +23,12 @@ export interface Names {
 export type Reader = (scope: Scope) => Value | undefined;
 
 /** Names that ignore case. An exact spelling wins, and then the earlier name. */
-export function namesOf(names: readonly string[], fields: Readonly<Record<string, readonly string[]>> = {}): Names {
+export function namesOf(names: readonly string[], fields?: Readonly<Record<string, readonly string[]>>): Names {
     return {
         resolve: (name) =>
             names.includes(name) ? name : names.find((known) => known.toLowerCase() === name.toLowerCase()),
-        list: () => [...new Set(names)],
-        fieldsOf: (name) => (Object.hasOwn(fields, name) ? fields[name] : undefined),
+        list: () => names,
+        fieldsOf: fields && ((name) => (Object.hasOwn(fields, name) ? fields[name] : undefined)),
     };
 }
 

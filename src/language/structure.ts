@@ -23,10 +23,10 @@ export function compileStructure(
         return (scope) => items.map((read) => read(scope)).filter((item) => item !== undefined);
     }
     if (!isRecord(shape)) return () => shape;
-    const fields = Object.entries(shape).map(([key, item]) => ({
-        key: templateAt(key, [...path, key]),
-        read: compileStructure(item, templateAt, [...path, key]),
-    }));
+    const fields = Object.keys(shape).map((key) => {
+        const inner = [...path, key];
+        return { key: templateAt(key, inner), read: compileStructure(shape[key] ?? null, templateAt, inner) };
+    });
     return (scope) => {
         const record: ValueRecord = {};
         for (const { key, read } of fields) {

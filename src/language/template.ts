@@ -29,6 +29,16 @@ export type TemplatePart = string | Placeholder;
 /** Finds `$(env:…)` and `$(file:…)`. A function stands for a value that is not there, and throws on use. */
 export type ConfiguredValues = (kind: 'env' | 'file', argument: string, offset: number) => string | (() => never);
 
+function constantOf(parts: readonly TemplatePart[]): string | undefined {
+    let constant = '';
+    for (const part of parts) {
+        const text = typeof part === 'string' ? part : part.fixed;
+        if (text === undefined) return undefined;
+        constant += text;
+    }
+    return constant;
+}
+
 /** Text with `$(name)` placeholders. Each destination escapes `parts` in its own way; `render` escapes nothing. */
 export class Template {
     /** The text, when no part of it depends on a message. */
@@ -40,8 +50,7 @@ export class Template {
         public readonly source: string,
         public readonly parts: readonly TemplatePart[],
     ) {
-        const texts = parts.map((part) => (typeof part === 'string' ? part : part.fixed));
-        this.constant = texts.includes(undefined) ? undefined : texts.join('');
+        this.constant = constantOf(parts);
         this.whole = parts.length === 1 && typeof parts[0] === 'object' ? parts[0] : undefined;
     }
 
@@ -118,7 +127,7 @@ const NULL_BRANCH = /\b(?:then|else)\s+null\b/i;
 function compilePlaceholder(source: string, offset: number, names: Names, configured: ConfiguredValues): Placeholder {
     const written = source.slice(2, -1);
     // A variable's default and a declared name may end in "?" themselves.
-    const isLiteral = /^\s*(?:env|file):/i.test(written) || (written.includes('?') && names.list().includes(written));
+    const isLiteral = !written.includes('?') || /^\s*(?:env|file):/i.test(written) || names.list().includes(written);
     const inner = isLiteral ? written : written.replace(OPTIONAL_MARK, '');
     const isMarked = inner !== written;
     if (inner.startsWith('=')) {
@@ -134,10 +143,9 @@ function compilePlaceholder(source: string, offset: number, names: Names, config
         }
     }
     const reference = inner.trim();
-    const [prefix, kind] = /^(env|file):/i.exec(reference) ?? [];
-    if (prefix !== undefined) {
-        const argument = reference.slice(prefix.length).trim();
-        const found = configured(kind?.toLowerCase() === 'env' ? 'env' : 'file', argument, offset);
+    const kind = /^(?:env|file)(?=:)/i.exec(reference)?.[0].toLowerCase();
+    if (kind === 'env' || kind === 'file') {
+        const found = configured(kind, reference.slice(kind.length + 1).trim(), offset);
         const [fixed, read] = typeof found === 'string' ? [found, (): string => found] : [undefined, found];
         return { source, origin: 'configuration', name: undefined, fixed, read };
     }
@@ -163,9 +171,9 @@ function resolveReference(
 ): { name: string; steps: (string | number)[] } {
     if (reference === '') throw new SourceError('"$()" names nothing. Write "$$(" for the text "$(".');
     // A declared name may itself hold dots or brackets, as `page[size]` does.
-    const declared = names.resolve(reference);
-    const head =
-        declared !== undefined && names.list().includes(declared) ? reference : (/^[^.[]*/.exec(reference)?.[0] ?? '');
+    const end = reference.search(/[.[]/);
+    const isDeclared = (name: string | undefined): boolean => name !== undefined && names.list().includes(name);
+    const head = end < 0 || isDeclared(names.resolve(reference)) ? reference : reference.slice(0, end);
     const name = names.resolve(head);
     if (name === undefined || head === '') {
         throw new SourceError(`Unknown parameter "${head}" in ${source}.${suggest(head, names.list())}`);

@@ -3,7 +3,7 @@ import { type ApiDefinition, type EffectDefinition, type StanzaDefinition } from
 import { findKey } from '../config/normalise';
 import type { Site } from '../config/site';
 import { toText } from '../language/json';
-import { isRecord, type Value, type ValueRecord } from '../language/value';
+import { isRecord, setField, type Value, type ValueRecord } from '../language/value';
 
 /** The specification's default; its other two stanzas say what holds when none fits. */
 const DEFAULT_STANZA: StanzaDefinition = { status: [200, 201, 202, 203, 204, 205, 206, 207, 208], continuation: 'ok' };
@@ -37,9 +37,10 @@ export function withLiftedKeys(raw: Value): Value {
     if (!isRecord(implementation)) return raw;
     const inner = findKey(implementation, 'arguments') ?? '';
     const written = implementation[inner];
-    const entries = isRecord(written) ? Object.entries(written) : [];
+    if (!isRecord(written) || !Object.keys(written).some((key) => LIFTED.test(key))) return raw;
+    const entries = Object.entries(written);
     const lifted = entries.filter(([key]) => LIFTED.test(key) && findKey(raw, key) === undefined);
-    if (lifted.length === 0) return raw;
+
     const others = Object.fromEntries(entries.filter((entry) => !lifted.includes(entry)));
     return { ...raw, ...Object.fromEntries(lifted), [outer]: { ...implementation, [inner]: others } };
 }
@@ -70,14 +71,13 @@ function readsBytes({ transformer = '', arguments: given }: StanzaDefinition): b
 export function argumentsOf(effect: EffectDefinition, api: Api | undefined, site: Site): Value | undefined {
     const written = effect.implementation?.arguments ?? {};
     if (!isRecord(written)) return written;
-    const entries = Object.entries(written);
-    const merged = Object.fromEntries(entries.filter(([key]) => !HEADER_ARGUMENT.test(key)));
-    const headers = entries.filter(([key]) => HEADER_ARGUMENT.test(key));
-    addDefaults(
-        merged,
-        'headers',
-        Object.fromEntries(headers.map(([key, value]) => [key.replace(HEADER_ARGUMENT, ''), value])),
-    );
+    const merged: ValueRecord = {};
+    let headers: ValueRecord | undefined;
+    for (const key of Object.keys(written)) {
+        const name = key.replace(HEADER_ARGUMENT, '');
+        setField(name === key ? merged : (headers ??= {}), name, written[key] ?? null);
+    }
+    if (headers !== undefined) addDefaults(merged, 'headers', headers);
     // A reply is decoded before a stanza sees it, which would damage a workbook or text in another encoding.
     const isHttp = /^Http\./i.test(effect.implementation?.id ?? '');
     if (isHttp && (effect.outputs ?? api?.definition.outputs)?.some(readsBytes))
@@ -150,7 +150,9 @@ export function stanzasOf(effect: EffectDefinition, site: Site, api: Api | undef
     const placed = (stanzas: StanzaDefinition[] | undefined, parent: Site): [StanzaDefinition, Site][] =>
         (stanzas ?? []).map((stanza, index) => [stanza, parent.at('outputs', index)]);
     const own = placed(effect.outputs, site);
-    const shared = api === undefined ? [] : placed(api.definition.outputs, api.site);
+    const fallback = own.length === 0 ? placed([DEFAULT_STANZA], site) : [];
+    if (api === undefined) return [...own, ...fallback];
+    const shared = placed(api.definition.outputs, api.site);
     // One that fails or repeats every reply is meant for those that are not a success.
     const isLastResort = ([{ status, match, continuation = 'ok', result }]: [StanzaDefinition, Site]): boolean =>
         status.length === 0 && !match && (continuation !== 'ok' || result !== undefined);
@@ -158,7 +160,7 @@ export function stanzasOf(effect: EffectDefinition, site: Site, api: Api | undef
         ...shared.filter(([stanza]) => stanza.match),
         ...own,
         ...shared.filter((entry) => !entry[0].match && !isLastResort(entry)),
-        ...(own.length === 0 ? placed([DEFAULT_STANZA], site) : []),
+        ...fallback,
         ...shared.filter(isLastResort),
     ];
 }

@@ -30,7 +30,7 @@ export interface Surroundings {
     readonly host: Host;
     readonly registry: Registry;
     readonly apis: Named<Api | undefined>;
-    authenticator(name: string, site: Site): Authenticate | undefined;
+    readonly authenticator: (name: string, site: Site) => Authenticate | undefined;
     /** The application's own spelling, and the names of its settings; empty when they are not known at load. */
     application(name: string, site: Site): { id: string; settings: readonly string[] };
 }
@@ -39,6 +39,9 @@ export interface Surroundings {
 const FIXED_NAMES = new Set(['this', 'effect', ...Object.values(ROUTE_KEYS)].map((name) => name.toLowerCase()));
 
 const BODY_NAMES = ['this', 'input', 'rest'];
+const GIVEN_NAMES = [...SPECIAL_NAMES, 'input'];
+const WITH_SETTINGS = [...GIVEN_NAMES, 'settings'];
+const HEADER_NAMES = [...CASE_NAMES, 'error'];
 
 /** Where an effect stands, when it is no plain node. */
 interface Standing {
@@ -71,9 +74,9 @@ export function compileEffect(entry: Entry, around: Surroundings, standing: Stan
             ? undefined
             : around.application(definition.application, applicationSite.at('application'));
     const settings = application?.settings ?? (inheritsInstall ? [] : undefined);
-    const specials = [...SPECIAL_NAMES, 'input', ...(settings ? ['settings'] : [])];
+    const specials = settings ? WITH_SETTINGS : GIVEN_NAMES;
     const namesWith = (names: string[]): Names => {
-        const own = namesOf([...names, ...specials], settings && { settings });
+        const own = namesOf(names.concat(specials), settings && { settings });
         if (!isInline) return own;
         const kept = specials.filter((name) => INLINE_NAMES.includes(name));
         return { ...own, ...withNames(site.names, [...names, ...kept]) };
@@ -83,14 +86,16 @@ export function compileEffect(entry: Entry, around: Surroundings, standing: Stan
     const defaultSite = site.withNames(recording(namesWith([]), ofDefaults));
     const parameters = compileParameters(definition, defaultSite, registry, settings !== undefined);
     const declared = parameters.map((parameter) => parameter.definition.name);
-    const checkSite = site.withNames(recording(namesWith(declared), ofDefaults));
-    const checks = (definition.checks ?? []).map((check, index) => compileCheck(check, checkSite.at('checks', index)));
+    const checks = (definition.checks ?? []).map((check, index) =>
+        compileCheck(check, site.at('checks', index).withNames(recording(namesWith(declared), ofDefaults))),
+    );
     const own = [...declared, ...listNames(definition)];
     if (definition.await !== undefined) own.push('callbackUrl');
     const replyNames = namesWith([...REPLY_NAMES, ...own]);
     const ofStanzas = new Set<string | undefined>();
+    const stanzaNames = recording(replyNames, ofStanzas);
     const stanzas = stanzasOf(definition, site, api).map(([stanza, place]) =>
-        compileStanza(stanza, place.withNames(recording(replyNames, ofStanzas)), registry),
+        compileStanza(stanza, place.withNames(stanzaNames), registry),
     );
 
     const after = definition.retry?.after;
@@ -105,7 +110,8 @@ export function compileEffect(entry: Entry, around: Surroundings, standing: Stan
             ? undefined
             : around.authenticator(authentication, authenticationSite.at('authentication'));
     const used = new Set<string | undefined>();
-    const ownSite = site.withNames(recording(namesWith(own), used));
+    const ownNames = namesWith(own);
+    const ownSite = site.withNames(recording(ownNames, used));
     const composed = form === 'implementation' ? undefined : compileForm(form, entry, definition, ownSite, callees);
     const core = named ?? composed?.core;
     if (core === undefined || (written.api !== undefined && api === undefined)) return undefined;
@@ -123,7 +129,7 @@ export function compileEffect(entry: Entry, around: Surroundings, standing: Stan
             site: argumentSite,
             parameters: parameters.map((parameter) => parameter.definition),
             authenticate: authenticate && asOneRequest(authenticate),
-            authenticator: (name, place) => around.authenticator(name, place),
+            authenticator: around.authenticator,
             allowedHosts: definition.allowedHosts ?? [],
             idempotencyHeader: definition.idempotencyHeader,
             idempotencyParameter: definition.idempotencyParameter,
@@ -180,15 +186,13 @@ export function compileEffect(entry: Entry, around: Surroundings, standing: Stan
         application: application?.id ?? authenticate?.application,
         isPersonal,
         readsUser: hasUser(used) || hasUser(ofDefaults),
-        headerNames: [...CASE_NAMES, 'error'].filter((name) =>
-            [used, ofStanzas, ofDefaults, ofOthers].some((names) => names.has(name)),
+        headerNames: HEADER_NAMES.filter(
+            (name) => used.has(name) || ofStanzas.has(name) || ofDefaults.has(name) || ofOthers.has(name),
         ),
         parameters: [...parameters, ...passed.map(passedParameter)],
         checks,
         stanzas,
-        targets: [
-            ...new Set([...(operation.targets ?? []), ...stanzas.flatMap(({ definition }) => definition.to ?? [])]),
-        ],
+        targets: targetsOf(operation, stanzas),
         retryAfter,
         list,
         job: plan && ((call): ReturnType<typeof runJob> => runJob(plan, call)),
@@ -197,7 +201,7 @@ export function compileEffect(entry: Entry, around: Surroundings, standing: Stan
     };
     // A stanza's `this` is the reply.
     const reads = new Set([...used, ...[...ofStanzas].filter((name) => name !== 'this')]);
-    const otherSite = site.withNames(recording(namesWith(own), ofOthers));
+    const otherSite = site.withNames(recording(ownNames, ofOthers));
     const memory = compileMemory(effect, otherSite, reads);
     const reconcile = compileReconcile(effect, otherSite, callees);
     const isCode = named !== undefined && !ownEffects.includes(named);
@@ -209,6 +213,12 @@ export function compileEffect(entry: Entry, around: Surroundings, standing: Stan
         definition.input === 'text' ||
         BODY_NAMES.some((name) => reads.has(name) || ofDefaults.has(name) || ofOthers.has(name));
     return Object.assign(effect, { memory, reconcile, readsBody });
+}
+
+function targetsOf(operation: Operation, stanzas: Effect['stanzas']): string[] {
+    const targets = new Set(operation.targets);
+    for (const { definition } of stanzas) if (definition.to !== undefined) targets.add(definition.to);
+    return [...targets];
 }
 
 /** A parameter of a step's effect that the job hands on from its own message. */
@@ -223,16 +233,18 @@ function compileParameters(
     registry: Registry,
     hasSettings: boolean,
 ): Parameter[] {
-    const taken = new Set([...listNames(definition), ...(hasSettings ? ['settings'] : [])]);
+    const taken = listNames(definition);
     const seen = new Set<string>();
-    return definition.parameters.flatMap((parameter, index) => {
+    const parameters: Parameter[] = [];
+    definition.parameters.forEach((parameter, index) => {
         const { name } = parameter;
         const place = site.at('parameters', index);
         if (seen.size === seen.add(name).size) place.error(`The parameter "${name}" is declared twice.`);
-        if (taken.has(name))
+        if (taken.includes(name) || (hasSettings && name === 'settings'))
             place.error(`$(${name}) is already given to this effect. Choose another name for the parameter.`);
-        return FIXED_NAMES.has(name.toLowerCase()) ? [] : [compileParameter(parameter, place, registry)];
+        if (!FIXED_NAMES.has(name.toLowerCase())) parameters.push(compileParameter(parameter, place, registry));
     });
+    return parameters;
 }
 
 function performerOf(

@@ -33,7 +33,7 @@ export function placeEffect(effect: Effect): Placement {
         declared: new Set(effect.parameters.map((parameter) => parameter.definition.name)),
         bindings: new Map(),
         into: definition.into,
-        routes: { ...routesIn(defaults, site.at('parameters')), ...routesIn(definition, site) },
+        routes: Object.assign(routesIn(defaults, site.at('parameters')), routesIn(definition, site)),
     };
 }
 

@@ -36,9 +36,8 @@ export function checkFollower(name: string, site: Site): void {
 
 /** A guess from the text, which only decides what is parsed ahead: a wrong one costs time, and changes no result. */
 function xmlReadBy({ transformer, arguments: options, match, expression }: StanzaDefinition): Stanza['xml'] {
-    const text = `${transformer} ${match} ${expression}`;
-    if (!/xml/i.test(text)) return undefined;
-    const calls = [...text.matchAll(XML_PARSE)].map(([, lists = '']) => ({
+    if (![transformer, match, expression].some((text = '') => /xml/i.test(text))) return undefined;
+    const calls = [...`${match} ${expression}`.matchAll(XML_PARSE)].map(([, lists = '']) => ({
         lists: lists.match(/[^\s"',]+/g) ?? [],
     }));
     if (transformer?.toLowerCase() !== 'xml') return calls.length === 0 ? undefined : (): XmlReading[] => calls;

@@ -3,7 +3,7 @@ import { compileAddressRules } from '../../base/addresses';
 import { EffectError } from '../../base/errors';
 
 const RULE = /^(?:(https?:)\/\/)?(\*$|\*(?=:)|\*\.)?([^\s/:*@]*|\[[\da-f:.]+\])(?::(\d+))?\/?$/i;
-const isLoopbackAddress = compileAddressRules('loopback');
+let isLoopbackAddress: ((address: string) => boolean) | undefined;
 
 function compileRule(rule: string): (url: URL) => boolean {
     const [matched, protocol, wildcard, name = '', port] = RULE.exec(rule.trim().toLowerCase()) ?? [];
@@ -29,7 +29,7 @@ function addressOf({ hostname }: URL): string {
 }
 
 export function isLoopback(url: URL): boolean {
-    return url.hostname === 'localhost' || isLoopbackAddress(addressOf(url));
+    return url.hostname === 'localhost' || (isLoopbackAddress ??= compileAddressRules('loopback'))(addressOf(url));
 }
 
 /**

@@ -3,6 +3,7 @@ import { withQuery } from '../../auth/request';
 import { suggest } from '../../base/suggest';
 import { template } from '../../config/fields';
 import { findKey } from '../../config/normalise';
+import type { Site } from '../../config/site';
 import { isCharset } from '../../http/decode';
 import { isRead } from '../../http/semantics';
 import type { HttpRequest } from '../../http/types';
@@ -72,21 +73,22 @@ function withSettings(call: Call, more: ValueRecord): Call {
     return Object.assign(Object.create(call) as Call, { get });
 }
 
+function checkDeclared(name: string, names: readonly string[], site: Site): void {
+    if (!names.includes(name)) site.error(`Unknown parameter "${name}".${suggest(name, names)}`);
+}
+
 function createRequest(method: string, options: z.output<typeof withBody>, context: EffectContext): Operation {
     const { accept, contentType, decompress, binary, charset, output } = options;
     const names = context.parameters.map(({ name }) => name);
-    const named = { keepSlashes: options.keepSlashes ?? [], pathStyle: Object.keys(options.pathStyle ?? {}) };
-    for (const [key, listed] of Object.entries(named)) {
-        for (const name of listed.filter((each) => !names.includes(each)))
-            context.site.at(key).error(`Unknown parameter "${name}".${suggest(name, names)}`);
-    }
+    for (const name of options.keepSlashes ?? []) checkDeclared(name, names, context.site.at('keepSlashes'));
+    for (const name in options.pathStyle) checkDeclared(name, names, context.site.at('pathStyle'));
     const templates = { ...options.headers };
     if (accept !== undefined) templates[findKey(templates, 'accept') ?? 'Accept'] ??= accept;
     const typeKey = findKey(templates, 'content-type') ?? 'Content-Type';
     if (contentType !== undefined) templates[typeKey] ??= contentType;
     const isTypeAParameter = names.some((name) => name.toLowerCase() === 'header#content-type');
 
-    const url = compileUrl(options.url, context, { ...options, onlyReads: isRead(method) });
+    const url = compileUrl(options.url, context, { onlyReads: isRead(method), ...options });
     const nextPage = compileNextPage(url, context.allowedHosts);
     const readHeaders = compileHeaders(templates, context);
     const kind = compileBody(options, context, (own) =>

@@ -71,12 +71,13 @@ export function compileBase(
     const allowsOrigin = chosen === undefined ? undefined : isAllowed;
     const isWrittenOut = WRITTEN_OUT.test(url.text);
 
-    const readBase = (scope: Scope): Base => {
-        const parsed = parseHttpUrl(
-            fill(start, scope, isWrittenOut ? hostText : (_, text): string => text.trim()) +
-                fill(user, scope, (_, text) => percentEncode(text)) +
-                fill(host, scope, hostText),
-        );
+    const textOf = (scope: Scope): string =>
+        fill(start, scope, isWrittenOut ? hostText : (_, text): string => text.trim()) +
+        fill(user, scope, (_, text) => percentEncode(text)) +
+        fill(host, scope, hostText);
+
+    const baseOf = (text: string): Base => {
+        const parsed = parseHttpUrl(text);
         if (parsed === undefined) {
             const culprit = chosen ?? placeholders[0];
             if (culprit !== undefined)
@@ -103,7 +104,23 @@ export function compileBase(
         return { origin: parsed.origin, path: encodeLiteral(parsed.pathname), pairs, login, allowsOrigin };
     };
     // Offline, a variable may hold a made-up value, which must fail only the effect that uses it.
-    const fixed =
-        isFixed && (context.offline !== true || placeholders.length === 0) ? readBase(EMPTY_SCOPE) : undefined;
-    return { readBase: fixed === undefined ? readBase : (): Base => fixed, rest: url.text.slice(found[0].length) };
+    const isKnown = isFixed && (context.offline !== true || placeholders.length === 0);
+    const readBase = isKnown
+        ? fixedBase(textOf(EMPTY_SCOPE), baseOf, context)
+        : (scope: Scope): Base => baseOf(textOf(scope));
+    return { readBase, rest: url.text.slice(found[0].length) };
+}
+
+// `secrets` stands for the load, in which the effects of one API start alike.
+const FIXED = new WeakMap<object, Map<string, () => Base>>();
+
+function fixedBase(text: string, parse: (text: string) => Base, { secrets }: RequestContext): () => Base {
+    let known = FIXED.get(secrets);
+    if (known === undefined) FIXED.set(secrets, (known = new Map<string, () => Base>()));
+    let read = known.get(text);
+    if (read === undefined) {
+        const base = parse(text);
+        known.set(text, (read = (): Base => base));
+    }
+    return read;
 }

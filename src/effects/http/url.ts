@@ -26,7 +26,7 @@ export interface CompiledUrl {
 export function compileUrl(template: Template, context: RequestContext, options: UrlOptions = {}): CompiledUrl {
     const url = new MarkedText(template.parts);
     const { readBase, rest = '' } = context.site.at('url').attempt(() => compileBase(url, context)) ?? {};
-    const [pathText = '', queryText = ''] = rest.replace(/#.*/s, '').split(/\?(.*)/s);
+    const [, pathText = '', queryText = ''] = /^([^?#]*)\??([^#]*)/.exec(rest) ?? [];
     // Elsewhere a long id in a path that is written out is only an id.
     if (/hook|\/bot/i.test(url.text)) for (const token of tokensInPath(pathText)) context.secrets.add(token);
     const readPath = compileUrlPath(pathText, url, options, context);

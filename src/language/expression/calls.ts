@@ -62,10 +62,9 @@ function compileArgument(node: Node, parameter: Parameter<unknown>, called: stri
     };
     if (node.type === 'literal') {
         const { value } = node;
-        const constant = atLoad(node, () =>
-            typeof value === 'string' && prepare ? prepare(value, context) : accept(value),
+        return always(
+            atLoad(node, () => (typeof value === 'string' && prepare ? prepare(value, context) : accept(value))),
         );
-        return () => constant;
     }
     if (convert === undefined) throw new SourceError(`${demand}.`, node.offset);
     const read = context.compile(node, context);
@@ -75,6 +74,11 @@ function compileArgument(node: Node, parameter: Parameter<unknown>, called: stri
         const value = read(scope);
         return accept(needsOriginal?.(value) === true ? (original(scope) ?? value) : value);
     };
+}
+
+/** Made here, it keeps nothing of the compilation alive. */
+function always(constant: unknown): Argument {
+    return () => constant;
 }
 
 /** A literal is converted once, so a bad path, pattern, zone or type is reported with its place. */

@@ -14,8 +14,10 @@ import { Parser } from './parser';
 import { compileMember, compileName } from './references';
 import { DEEPEST, type Node, type NodeOf, TOO_DEEP } from './syntax';
 
+const NO_VARIABLES: Context['variables'] = new Map();
+
 export function contextOf(names: Names, filter?: Context['filter']): Context {
-    return { names, variables: new Map(), filter, depth: 0, compile, compileFilter };
+    return { names, variables: NO_VARIABLES, filter, depth: 0, compile, compileFilter };
 }
 
 export function compile(node: Node, outer: Context): Evaluate {

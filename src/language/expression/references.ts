@@ -37,6 +37,7 @@ const subtractionHint = (name: string): string => `To subtract, write "${name.re
 
 /** `total-1` is one name, and reading it would quietly give null. */
 function refuseSubtraction({ name, offset }: NodeOf<'name' | 'field'>, context: Context): void {
+    if (!name.includes('-')) return;
     const [, ...rest] = name.split('-');
     if (!rest.some((part) => /^\d+$/.test(part) || isDeclared(part, context))) return;
     throw new SourceError(`"${name}" is one name. ${subtractionHint(name)} For a field, write ["${name}"].`, offset);
