@@ -25,6 +25,10 @@ export class LazyDatabase implements Database {
         return fromStored(await this.use((driver) => driver.write(sql, toStored(values)))) as Row[];
     }
 
+    public change(sql: string, values: readonly SqlValue[]): Promise<number> {
+        return this.use((driver) => driver.change(sql, toStored(values)));
+    }
+
     public writeAll(statements: readonly Statement[]): Promise<boolean> {
         const stored = statements.map(({ sql, values }) => ({ sql, values: toStored(values) }));
         return this.use((driver) => driver.writeAll(stored));

@@ -14,6 +14,7 @@ export interface Driver {
     readonly isPostgres?: true;
     readonly read: Query;
     readonly write: Query;
+    change(sql: string, values: readonly SqlValue[]): Promise<number>;
     writeAll(statements: readonly Statement[]): Promise<boolean>;
     hasTable(name: string): Promise<boolean>;
     /** One transaction that no other process runs at the same time, and that may change tables. */

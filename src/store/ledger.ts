@@ -61,18 +61,17 @@ const RETENTION = [
 const INSERT = `INSERT INTO effects_ledger (key, node, case_id, resendable, body, changed_at, state`;
 const CLAIM = `${INSERT}, owner, attempt, step, request, retry_key, claimed_at)
     VALUES ($1, $2, $3, $4, $5, ${NOW}, 'running', $6, $7, $8, $9, $10, ${NOW}) ON CONFLICT (key) DO NOTHING`;
-const CLAIM_ALONE = `${CLAIM} RETURNING 1`;
 const TAKE_OVER = `UPDATE effects_ledger SET state = 'running', changed_at = ${NOW}, claimed_at = ${NOW},
     resendable = $2, body = $3, owner = $4, attempt = $5, request = $8, retry_key = $9
-    WHERE key = $1 AND reply IS NULL AND COALESCE(owner, '') = $6 AND attempt = $7 RETURNING 1`;
+    WHERE key = $1 AND reply IS NULL AND COALESCE(owner, '') = $6 AND attempt = $7`;
 const RELEASE = `UPDATE effects_ledger SET state = 'unsent', changed_at = ${NOW}, owner = NULL, body = NULL, request = NULL
     WHERE key = $1 AND owner = $2 AND attempt = $3`;
 const INSERT_REPLY = `${INSERT}, reason, reply, retry_key) VALUES ($1, $2, $3, $4, $5, ${NOW}, $6, $7, $8, $9) ON CONFLICT (key)`;
 // It inserts, because a store that was restored or failed over meanwhile may have lost the claim.
 const RECORD = `${INSERT_REPLY} DO UPDATE SET state = excluded.state, changed_at = excluded.changed_at, owner = NULL,
-    body = excluded.body, reason = excluded.reason, reply = excluded.reply WHERE effects_ledger.reply IS NULL RETURNING 1`;
+    body = excluded.body, reason = excluded.reason, reply = excluded.reply WHERE effects_ledger.reply IS NULL`;
 const GIVE_UP = `UPDATE effects_ledger SET state = 'uncertain', changed_at = ${NOW}, owner = NULL, reason = $4, reply = $5
-    WHERE key = $1 AND owner = $2 AND attempt = $3 RETURNING 1`;
+    WHERE key = $1 AND owner = $2 AND attempt = $3`;
 const BEAT = `INSERT INTO effects_owners (id, machine, pid, seen_at) VALUES ($1, $2, $3, ${NOW})
     ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`;
 
@@ -108,7 +107,7 @@ export class LedgerRows {
     /** `steps` are recorded with the claim, or neither is. */
     public claim(write: Write, { owner, attempt }: Holder, steps: readonly StepRow[] = []): Promise<boolean> {
         const values = [...identify(write), bodyOf(write), owner, attempt, write.step ?? null, ...forOperators(write)];
-        if (steps.length === 0) return this.changes(CLAIM_ALONE, values);
+        if (steps.length === 0) return this.changes(CLAIM, values);
         return this.database.writeAll([...steps.map(stepStatement), { sql: CLAIM, values }]);
     }
 
@@ -130,7 +129,7 @@ export class LedgerRows {
     /** For a collect that finds no claim. */
     public recordLost(write: Write, reply: string, doubt: string): Promise<boolean> {
         const values = [...identify(write), bodyOf(write), 'uncertain', doubt, reply, write.retryKey ?? null];
-        return this.changes(`${INSERT_REPLY} DO NOTHING RETURNING 1`, values);
+        return this.changes(`${INSERT_REPLY} DO NOTHING`, values);
     }
 
     /** For a claim whose owner is dead. */
@@ -140,7 +139,7 @@ export class LedgerRows {
 
     /** Lists a write as uncertain although it has a reply. One that was dismissed stays so. */
     public doubt(key: string, body: string, doubt: string): Promise<boolean> {
-        const sql = `UPDATE effects_ledger SET state = 'uncertain', body = $2, reason = $3 WHERE key = $1 AND state = 'done' RETURNING 1`;
+        const sql = `UPDATE effects_ledger SET state = 'uncertain', body = $2, reason = $3 WHERE key = $1 AND state = 'done'`;
         return this.changes(sql, [key, bodyOf({ body, resendable: false }), doubt]);
     }
 
@@ -173,7 +172,7 @@ export class LedgerRows {
     /** Takes a write off the list of uncertain ones; false when it was not on it. The record stays, or a redelivery would send again. */
     public async dismiss(key: string): Promise<boolean> {
         const sql = `UPDATE effects_ledger SET state = 'kept', changed_at = ${NOW}, body = NULL, reason = NULL
-            WHERE key = $1 AND state = 'uncertain' RETURNING 1`;
+            WHERE key = $1 AND state = 'uncertain'`;
         return (await this.database.exists()) && this.changes(sql, [key]);
     }
 
@@ -207,6 +206,6 @@ export class LedgerRows {
     }
 
     private async changes(sql: string, values: readonly SqlValue[]): Promise<boolean> {
-        return (await this.database.write(sql, values)).length > 0;
+        return (await this.database.change(sql, values)) > 0;
     }
 }

@@ -11,7 +11,7 @@ const LONGEST_WAIT_MS = 40_000;
 
 const ACQUIRE = `INSERT INTO effects_locks (key, holder, expires_at) VALUES ($1, $2, ${NOW} + ${LEASE_MS})
     ON CONFLICT (key) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at
-    WHERE effects_locks.expires_at < ${NOW} RETURNING 1`;
+    WHERE effects_locks.expires_at < ${NOW}`;
 const RENEW = `UPDATE effects_locks SET expires_at = ${NOW} + ${LEASE_MS} WHERE key = $1 AND holder = $2`;
 const RELEASE = 'DELETE FROM effects_locks WHERE key = $1 AND holder = $2';
 
@@ -32,7 +32,7 @@ export class Locks {
             if (performance.now() > giveUpAt) {
                 throw new EffectError('store', `A lock in the store was not free within ${LONGEST_WAIT_MS / 1000} s.`);
             }
-            if ((await this.database.write(ACQUIRE, lock)).length > 0) break;
+            if ((await this.database.change(ACQUIRE, lock)) > 0) break;
             await sleep(pause);
         }
         // A failure here must not cost the work its result, and the lock then expires by itself.

@@ -71,10 +71,14 @@ class PostgresDriver implements Driver {
     public readonly read: Query = (sql, values) =>
         new Promise((resolve, reject) => this.reads.add({ statements: [{ sql, values }], resolve, reject }));
 
-    public readonly write: Query = async (sql, values) => (await this.change([{ sql, values }], false)) ?? [];
+    public readonly write: Query = async (sql, values) => (await this.enqueue([{ sql, values }], false)) ?? [];
+
+    public async change(sql: string, values: readonly SqlValue[]): Promise<number> {
+        return (await this.write(`${sql} RETURNING 1`, values)).length;
+    }
 
     public async writeAll(statements: readonly Statement[]): Promise<boolean> {
-        return (await this.change(statements, true)) !== undefined;
+        return (await this.enqueue(statements, true)) !== undefined;
     }
 
     public async hasTable(name: string): Promise<boolean> {
@@ -110,7 +114,7 @@ class PostgresDriver implements Driver {
         );
     }
 
-    private change(statements: readonly Statement[], mustChange: boolean): Promise<Row[] | undefined> {
+    private enqueue(statements: readonly Statement[], mustChange: boolean): Promise<Row[] | undefined> {
         return new Promise((resolve, reject) => this.writes.add({ statements, mustChange, resolve, reject }));
     }
 

@@ -13,8 +13,8 @@ export async function deleteInBatches(database: Database, table: string, where: 
     // The condition is checked again, for a row that another replica changes meanwhile. IS TRUE keeps that second
     // check from being chosen as the way to find the rows.
     const sql = `DELETE FROM ${table} WHERE (${key}) IN (SELECT ${key} FROM ${table} WHERE ${where.sql} LIMIT ${BATCH})
-        AND (${where.sql}) IS TRUE RETURNING 1`;
-    while ((await database.write(sql, where.values)).length === BATCH);
+        AND (${where.sql}) IS TRUE`;
+    while ((await database.change(sql, where.values)) === BATCH);
 }
 
 /** Runs its tasks once a minute, without creating the store or keeping the process alive. */

@@ -8,6 +8,8 @@ const SETTINGS = [
     'journal_mode = WAL',
     'synchronous = FULL',
     'wal_autocheckpoint = 4000',
+    // In KiB. A commit that has split a page walks the whole cache, and better-sqlite3's 16 MB made that a tenth of a write.
+    'cache_size = -4000',
     // One huge message must not leave a huge log behind.
     'journal_size_limit = 33554432',
 ];

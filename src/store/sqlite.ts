@@ -41,6 +41,11 @@ class SqliteDriver implements Driver {
 
     public readonly write: Query = (sql, values) => this.writes.add(() => this.run(sql, values));
 
+    /** A `RETURNING` would cost SQLite a temporary table. */
+    public change(sql: string, values: readonly SqlValue[]): Promise<number> {
+        return this.writes.add(() => this.changes(sql, values));
+    }
+
     public writeAll(statements: readonly Statement[]): Promise<boolean> {
         return this.writes.add(() => {
             this.run('SAVEPOINT step');

@@ -15,6 +15,8 @@ export interface Database {
     read<Row>(sql: string, values?: readonly SqlValue[]): Promise<Row[]>;
     /** One atomic statement, durable when the promise resolves. Gives the rows of its `RETURNING`. */
     write<Row>(sql: string, values?: readonly SqlValue[]): Promise<Row[]>;
+    /** As `write`, for a statement with no `RETURNING`. Gives how many rows it changed. */
+    change(sql: string, values: readonly SqlValue[]): Promise<number>;
     /** All or nothing: each statement must change a row, or none takes effect and the result is false. */
     writeAll(statements: readonly Statement[]): Promise<boolean>;
     /** False while nothing has created the store; asking does not create it. */

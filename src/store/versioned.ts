@@ -47,5 +47,5 @@ export class VersionedTable<Row extends Versioned> {
 
 /** False when another writer came first. */
 export async function apply(database: Database, { sql, values }: Statement): Promise<boolean> {
-    return (await database.write(`${sql} RETURNING 1`, values)).length > 0;
+    return (await database.change(sql, values)) > 0;
 }

@@ -102,7 +102,7 @@ export function changesContract(freshUrl: () => string | Promise<string>) {
     test('a page costs a few calls to the store, however many items it has', async () => {
         const { run, worker } = await setUp({}, 6000);
         const { database } = worker.runtime.host.store as any;
-        const spies = ['read', 'write', 'writeAll'].map((method) => jest.spyOn(database, method));
+        const spies = ['read', 'write', 'change', 'writeAll'].map((method) => jest.spyOn(database, method));
         expect(await run(Array.from({ length: 11_000 }, (_, id) => ({ id })))).toHaveLength(11_000);
         expect(spies.flatMap(({ mock }) => mock.calls).length).toBeLessThan(20);
     });

@@ -87,6 +87,13 @@ export function databaseContract(freshUrl: () => string | Promise<string>) {
         expect(await keys()).toEqual(['a', 'b']);
     });
 
+    test('change counts the rows that it changed, and none for an insert that met a row', async () => {
+        const { database } = await withTable();
+        const insert = (key) => database.change(`${INSERT} ON CONFLICT DO NOTHING`, [key, 1]);
+        expect(await Promise.all(['a', 'b', 'a'].map(insert))).toEqual([1, 1, 0]);
+        expect(await database.change('DELETE FROM things WHERE amount = $1', [1])).toBe(2);
+    });
+
     test('writeAll takes effect whole or not at all', async () => {
         const { database, keys } = await withTable();
         const insert = (key: string) => ({ sql: INSERT, values: [key, 1] });
