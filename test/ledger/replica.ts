@@ -35,12 +35,13 @@ export function startReplica(url: string, options: LedgerOptions = {}) {
     const faults: { next?: Fault } = {};
     const { read, write } = store.database;
     const database = { read: read.bind(store.database), write: write.bind(store.database), exists: store.exists };
-    for (const method of ['read', 'write'] as const) {
-        store.database[method] = async (sql, values) => {
+    for (const method of ['read', 'write', 'change'] as const) {
+        const run: any = store.database[method].bind(store.database);
+        store.database[method] = async (sql: string, values: unknown) => {
             const fault = faults.next?.(sql);
-            const rows = fault === 'before' ? [] : await database[method]<any>(sql, values);
+            const result = fault === 'before' ? undefined : await run(sql, values);
             if (fault) throw new EffectError('store', 'The store is down.');
-            return rows;
+            return result;
         };
     }
     const ledger = new Ledger(store, store.log, { closeWithinMs: 1, ...options });
