@@ -40,6 +40,18 @@ export async function startWorker(options: LoadOptions & ListenOptions & { send?
     return serveRegistration(new Registration(new DIContainer(), runtime, sender), options);
 }
 
+/** A trigger takes events all the same, so nothing else shows the mistake before the first message. */
+function warnOfNoStartingPoint({ host, summaries }: Runtime): void {
+    if (host.settings.startingPointUrl !== undefined) return;
+    const nodes = [...summaries.values()]
+        .filter(({ resume, starts, trigger }) => (resume ?? starts ?? trigger?.starts[0]) !== undefined)
+        .map(({ id }) => id)
+        .sort()
+        .join(', ');
+    if (nodes !== '')
+        host.log.warn('STARTING_POINT_URL is not set, so these nodes cannot start or resume a run.', { nodes });
+}
+
 /** Starts the server that Orchesty calls, and the one for callbacks. */
 export async function serveRegistration(registration: Registration, options: ListenOptions): Promise<Worker> {
     const { container, runtime, services, sender, applications } = registration;
@@ -53,6 +65,7 @@ export async function serveRegistration(registration: Registration, options: Lis
         checkStoreDriver(runtime);
         if (isSdk5 && !local && runtime.host.settings.environment.TUNNEL_ENABLED === 'true')
             throw new EffectError('configuration', NO_TUNNEL);
+        if (!local) warnOfNoStartingPoint(runtime);
         const callbacks = await startWaiting({ runtime, services, sender, local, port: options.callbackPort });
         if (callbacks !== undefined) closers.push(() => callbacks.close());
         const monitor = monitoringRoute(runtime, services);
