@@ -28,7 +28,7 @@ const MAX_POLL_SECONDS = 30;
 const PROCESS_ID = randomUUID();
 
 /** The list that a key's messages are joining, or last joined. */
-export interface Gathering {
+export interface ListState {
     /** The message that began it. It comes back until the list has gone on, and takes it when its time has passed. */
     readonly first: string;
     readonly count: number;
@@ -48,8 +48,8 @@ interface Terms {
 
 const STORED: Reply = { ...reply(200), dropped: true, reason: 'Its body is in a list that another message takes on.' };
 
-export function parseGathering(text: string | undefined): Gathering | undefined {
-    return text === undefined ? undefined : (JSON.parse(text) as Gathering);
+export function parseListState(text: string | undefined): ListState | undefined {
+    return text === undefined ? undefined : (JSON.parse(text) as ListState);
 }
 
 /** One message at a `Collect`. Joining a list and taking it are recorded steps, so every delivery does the same. */
@@ -73,7 +73,7 @@ class Collecting {
         await this.journal.load();
         let list = await this.step('joined', this.joining());
         if (list.first === own && list.taker === undefined) {
-            const present = parseGathering(await call.execution.host.states.read(terms.id));
+            const present = parseListState(await call.execution.host.states.read(terms.id));
             const isOpen = present?.first === own && present.taker === undefined;
             if (isOpen && Date.now() < present.due) throw waiting(present);
             list = await this.step('taken', { apply: (text) => this.take(text, list) });
@@ -94,7 +94,7 @@ class Collecting {
         if (!this.journal.hasRecords) note(call, { kind: 'collect', result: 'set', id });
         return {
             apply(text): string {
-                const [present, now] = [parseGathering(text), Date.now()];
+                const [present, now] = [parseListState(text), Date.now()];
                 const fresh = { first: own, count: 0, bytes: 0, began: now, due: now + waitMs };
                 const open = present !== undefined && present.taker === undefined ? present : fresh;
                 const next = { ...open, count: open.count + 1, bytes: open.bytes + bytes };
@@ -103,20 +103,20 @@ class Collecting {
                 return JSON.stringify({ ...next, taker: isComplete ? own : undefined });
             },
             rows(text): StepRow[] {
-                const { first, count } = parseGathering(text) as Gathering;
+                const { first, count } = parseListState(text) as ListState;
                 const keepMs = 2 * waitMs + RETRY_WINDOW_MS;
                 return [{ journal: `collected ${first}`, name: String(count), value: body, keepMs }];
             },
         };
     }
 
-    private take(text: string | undefined, joined: Gathering): string {
-        const present = parseGathering(text) ?? { ...joined, taker: '' };
+    private take(text: string | undefined, joined: ListState): string {
+        const present = parseListState(text) ?? { ...joined, taker: '' };
         const isOpen = present.first === this.own && present.taker === undefined;
         return JSON.stringify(isOpen ? { ...present, taker: this.own } : present);
     }
 
-    private async step(name: string, change: Pick<StateChange, 'apply' | 'rows'>): Promise<Gathering> {
+    private async step(name: string, change: Pick<StateChange, 'apply' | 'rows'>): Promise<ListState> {
         const { id: key, waitMs } = this.terms;
         const { states } = this.call.execution.host;
         for (;;) {
@@ -124,7 +124,7 @@ class Collecting {
                 const keepMs = waitMs + RETRY_WINDOW_MS;
                 const text =
                     this.journal.get(name) ?? (await states.update(this.journal, name, { ...change, key, keepMs }));
-                return parseGathering(text) as Gathering;
+                return parseListState(text) as ListState;
             } catch (error) {
                 if (!(error instanceof Replay)) throw error;
                 this.journal = this.journal.forReplay();
@@ -132,7 +132,7 @@ class Collecting {
         }
     }
 
-    private async bodiesOf({ first, count }: Gathering): Promise<Reply> {
+    private async bodiesOf({ first, count }: ListState): Promise<Reply> {
         const { store, settings } = this.call.execution.host;
         await store.steps.keep(`collected ${first}`, RETRY_WINDOW_MS);
         const rows = await store.steps.load(`collected ${first}`);
@@ -144,7 +144,7 @@ class Collecting {
 }
 
 /** It looks less often as the list gets older, since its run cannot end until it has seen the list go. */
-function waiting({ began, due }: Gathering): Suspension {
+function waiting({ began, due }: ListState): Suspension {
     const now = Date.now();
     const seconds = Math.max(1, Math.ceil(Math.min(due - now, now - began, MAX_POLL_SECONDS * SECOND) / SECOND));
     const reason = `It has begun a list, which goes on when it is full, or at ${new Date(due).toISOString()}.`;

@@ -10,7 +10,7 @@ import type { Host } from '../host';
 import { seenStreamOf } from '../lists/changes';
 import { redact } from '../redact';
 import { checkMessageSize } from '../running/message';
-import { type Gathering, parseGathering } from './collect';
+import { type ListState, parseListState } from './collect';
 import { DEDUPE_TTL } from './dedupe';
 import { entryText, type Holder, parseEntry, valueOf } from './entry';
 import { CACHE_TTL } from './index';
@@ -150,9 +150,9 @@ export class StateOperations {
     /** Lets the `maxWait` of every open list pass. False when there is none. */
     public async expireLists(): Promise<boolean> {
         const rows = await this.host.store.entryListing.page('collect:', '', MAX_PAGE, MAX_LISTED_LENGTH);
-        const open = rows.filter(({ value }) => parseGathering(value)?.taker === undefined);
+        const open = rows.filter(({ value }) => parseListState(value)?.taker === undefined);
         for (const { key, value } of open)
-            await this.host.entries.set(key, JSON.stringify({ ...parseGathering(value), due: 0 }));
+            await this.host.entries.set(key, JSON.stringify({ ...parseListState(value), due: 0 }));
         return open.length > 0;
     }
 
@@ -216,7 +216,7 @@ export class StateOperations {
             return { ...entry, status: statusOf(keyed.holder), caseId: keyed.holder.caseId };
         const value = (keyed ? valueOf(keyed, Infinity) : Payload.ofText(text, true, Infinity)).value();
         if (kind !== 'collect') return { ...entry, ...redact({ value }, secrets.credentials) };
-        const { count, due, taker } = value as unknown as Gathering;
+        const { count, due, taker } = value as unknown as ListState;
         return { ...entry, value: taker === undefined ? { count, due: new Date(due).toISOString() } : { count: 0 } };
     }
 }
