@@ -10,7 +10,7 @@ import type { Host } from '../runtime/host';
 import { Suspension } from '../runtime/running/result';
 import type { Triggers } from '../runtime/triggers';
 import { hookPath, HOOKS, type Trigger } from '../runtime/triggers/trigger';
-import type { Reception } from '../runtime/waits';
+import type { Waits } from '../runtime/waits';
 import { unknownNode } from '../runtime/waits/callback';
 import { callersOf, ruleOfSetting } from './caller';
 
@@ -53,7 +53,7 @@ class CallbackRoutes {
     private readonly prefix: string;
 
     public constructor(
-        private readonly reception: Reception,
+        private readonly waits: Waits,
         private readonly triggers: Triggers,
         private readonly host: Host,
     ) {
@@ -68,8 +68,7 @@ class CallbackRoutes {
         const [path = '', query = ''] = url.split(/\?(.*)/s);
         const routes = [path.startsWith(this.prefix) ? path.slice(this.prefix.length) : '', path.slice(1)];
         const segments = routes.map((route) => route.replace(/\/$/, '').split('/'));
-        const found =
-            segments.find(([kind, , node = '']) => this.reception.nodeNamed(node)?.receiver.kind === kind) ?? [];
+        const found = segments.find(([kind, , node = '']) => this.waits.named(node)?.receiver.kind === kind) ?? [];
         const hook = found.length > 0 ? undefined : segments.find(([kind]) => kind === HOOKS);
         const trigger = hook && this.triggers.named(hook[1] ?? '');
         response.setHeader('cache-control', 'no-store').setHeader('x-content-type-options', 'nosniff');
@@ -99,8 +98,8 @@ class CallbackRoutes {
         [, app = '', node = '', ...rest]: string[],
         query: string,
     ): Promise<CallbackResponse> {
-        const { reception, host } = this;
-        const waiting = reception.nodeNamed(node);
+        const { waits, host } = this;
+        const waiting = waits.named(node);
         this.admit(request, waiting);
         if (waiting === undefined) throw unknownNode();
         const { method = '', headers } = request;
@@ -113,7 +112,7 @@ class CallbackRoutes {
             contentType: headers['content-type'],
             body,
         });
-        return reception.take(waiting, app, callback);
+        return waits.receive(waiting, app, callback);
     }
 
     private async takeEvent(
@@ -179,13 +178,13 @@ class CallbackRoutes {
 }
 
 export function startCallbackServer(
-    reception: Reception,
+    waits: Waits,
     triggers: Triggers,
     host: Host,
     port: number,
     address?: string,
 ): Promise<Listener> {
-    const routes = new CallbackRoutes(reception, triggers, host);
+    const routes = new CallbackRoutes(waits, triggers, host);
     const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
         routes.answer(request, response).catch(() => response.destroy());
     });

@@ -6,7 +6,7 @@ import { findConnectorFiles } from '../config/files';
 import { count } from '../config/problems';
 import { toText } from '../language/json';
 import type { Value } from '../language/value';
-import { attachApplication } from '../orchesty/twin';
+import { attachApplication } from '../orchesty/offline-services';
 import { mapTexts } from '../runtime/redact';
 import { atTime } from './clock';
 import { compare } from './compare';

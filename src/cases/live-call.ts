@@ -6,7 +6,7 @@ import type { ValueRecord } from '../language/value';
 import { type LoadOptions, loadRuntime, type Runtime } from '../loading/load';
 import type { NodeSummary } from '../loading/summary';
 import { DirectCaller, type Message, newMessage } from '../orchesty/direct';
-import { LocalInstalls } from '../orchesty/twin';
+import { LocalInstalls } from '../orchesty/local-installs';
 import { startWaiting } from '../orchesty/waiting';
 import type { Observation } from '../runtime/host';
 import { HEADER, textHeader } from '../runtime/running/headers';
@@ -51,9 +51,8 @@ export class LiveCall {
         const { runtime } = this;
         const { body, headers, settings, allPages = false, recorder, onItem } = options;
         const caller = new DirectCaller(runtime);
-        const { services, sender } = caller.registration;
         if (settings !== undefined) new LocalInstalls(runtime).use(settings);
-        if (node.origin === 'hand-written') recorder?.listenTo(sender);
+        if (node.origin === 'hand-written') recorder?.listenTo(caller.registration.sender);
         const startedAt = Date.now();
         let waiting: { node: string; url: string; until: AbortSignal; openedBy: number } | undefined;
         this.observer = (seen) => {
@@ -74,7 +73,7 @@ export class LiveCall {
         };
         let callbacks: Listener | undefined;
         try {
-            if (node.callback !== undefined) callbacks = await startWaiting({ runtime, services, sender, local: true });
+            if (node.callback !== undefined) callbacks = await startWaiting(caller.registration, true);
             const message = newMessage(body, defaultFollowers(node), headers);
             const ending = await drive(caller, node, message, { host: runtime.host, goesOn, onItem });
             if (waiting !== undefined) await this.discardWait(waiting.node, startedAt, waiting.openedBy);

@@ -9,7 +9,6 @@ import type { ValueRecord } from '../language/value';
 import { loadRuntime, type Runtime } from '../loading/load';
 import { checkStoreDriver } from '../loading/store-need';
 import { DirectCaller } from '../orchesty/direct';
-import { hosting } from '../orchesty/twin';
 import type { HttpOptions } from './http';
 import { Toolbox } from './toolbox';
 
@@ -79,7 +78,7 @@ export async function serveTools({ connectors, user, settings, http }: McpOption
         const place = listener === undefined ? 'standard input' : `${listener.url}/mcp`;
         host.log.info(`The MCP server listens on ${place}.`, { port: listener?.port, tools: tools.length });
         // A hand-written application may log through the SDK, which writes straight to standard output.
-        await hosting(caller.registration, () =>
+        await caller.withSdkRedirected(() =>
             listener ? new Promise(() => undefined) : serveStdio(toolbox, runtime, output),
         );
     } finally {

@@ -41,6 +41,10 @@ export function arrivalOf(node: string, body: string, headers: MessageHeaders): 
     return { body, headers, progress };
 }
 
+export function caseIdIn(headers: Readonly<MessageHeaders>): string | undefined {
+    return textHeader(headers, HEADER.caseId) ?? textHeader(headers, 'correlation-id');
+}
+
 export function arrivalId(node: NodeTraits, { headers, progress }: Arrival): string {
     return idOf(placeOf(headers, progress) ?? randomUUID(), node, progress, textHeader(headers, 'cursor'));
 }
@@ -65,7 +69,7 @@ export class BridgeDelivery implements Delivery {
     ) {
         const { headers } = arrival;
         this.node = traits.name;
-        this.caseId = textHeader(headers, HEADER.caseId) ?? textHeader(headers, 'correlation-id') ?? randomUUID();
+        this.caseId = caseIdIn(headers) ?? randomUUID();
         this.attempt = Math.max(1, countHeader(headers, 'repeat-hops'));
         this.cursor = textHeader(headers, 'cursor');
         this.answerBy = Date.now() + services.host.settings.answerWithinMs;

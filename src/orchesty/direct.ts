@@ -5,12 +5,11 @@ import type { NodeSummary } from '../loading/summary';
 import { countHeader, type MessageHeaders, presentHeaders } from '../runtime/running/headers';
 import { CODE } from './codes';
 import { Registration } from './register';
-import { DIContainer, isSdk5 } from './sdk';
+import { CurlSender, DIContainer, isSdk5, sdkLogger } from './sdk';
 import { EffectsSender } from './sender';
 import { NodeRunner, type Reply } from './server/node-runner';
 import { AdminRepeaters } from './server/repeater';
 import { StandInSender } from './stand-in-sender';
-import { hosting } from './twin';
 import { platformOf } from './waiting';
 
 export interface Message {
@@ -38,16 +37,34 @@ export class DirectCaller {
             runtime,
             send ? new StandInSender(quiet.host, send) : new EffectsSender(quiet.host),
         );
-        const { services, sender } = this.registration;
         // Offline no callback server runs, but a case's callback must still raise its events.
-        if (runtime.host.offline) runtime.waits.serve(platformOf({ runtime, services, sender, local: true }));
+        if (runtime.host.offline) runtime.waits.serve(platformOf(this.registration, true));
         this.runner = new NodeRunner(container, new AdminRepeaters(settings), runtime.host);
     }
 
     public async call({ id, kind, origin }: DirectNode, message: Message): Promise<Message> {
         const run = (): Promise<Reply> => this.runner.run(kind === 'custom' ? 'custom-node' : kind, id, message);
-        const { envelope } = await (origin === 'hand-written' ? hosting(this.registration, run) : run());
+        const { envelope } = await (origin === 'hand-written' ? this.withSdkRedirected(run) : run());
         return { body: envelope.body, headers: presentHeaders(envelope.headers) };
+    }
+
+    /** While `work` runs, a sender that a module made for itself sends through ours, and the SDK logs to our log. */
+    public async withSdkRedirected<Result>(work: () => Promise<Result>): Promise<Result> {
+        const { sender, runtime } = this.registration;
+        const { logger } = sdkLogger;
+        // eslint-disable-next-line @typescript-eslint/unbound-method -- only put back
+        const { send } = CurlSender.prototype;
+        const levels = Object.entries(runtime.host.log).map(
+            ([level, write]) => [level, ({ message }: { message: string }): void => write(message)] as const,
+        );
+        sdkLogger.logger = Object.fromEntries(levels);
+        CurlSender.prototype.send = sender.send.bind(sender);
+        try {
+            return await work();
+        } finally {
+            CurlSender.prototype.send = send;
+            sdkLogger.logger = logger;
+        }
     }
 
     public close(): Promise<void> {

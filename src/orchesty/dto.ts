@@ -1,6 +1,8 @@
 import type { MessageHeaders } from '../runtime/running/headers';
 import { type AProcessDto, type BatchProcessDto, ProcessDto } from './sdk';
 
+export type ProcessAction = (dto: AProcessDto) => unknown;
+
 // By their methods, since a worker may have its own copy of the SDK, whose DTOs are no instances of ours.
 export function isBatch(dto: AProcessDto): dto is BatchProcessDto {
     return 'setMessages' in dto;

@@ -6,7 +6,7 @@ import { checkStoreDriver } from '../loading/store-need';
 import { Registration } from './register';
 import { DIContainer, loadSdkRoot } from './sdk';
 import { handOver, type Sdk, sdkAround } from './server/hand-over';
-import { type ListenOptions, serveRegistration, type Worker } from './worker';
+import { type Listening, type ListenOptions, type ServeOptions, serveRegistration } from './worker';
 
 const TWO_COPIES =
     'This worker and orchesty-effects have different copies of the SDK. Only our listen() can serve both; ' +
@@ -44,9 +44,7 @@ function explainLateInitiation(container: DIContainer): void {
     };
 }
 
-export async function serve(
-    options: ListenOptions & { container?: DIContainer },
-): Promise<Pick<Worker, 'url' | 'port' | 'callbackUrl' | 'close'>> {
+export async function serve(options: ListenOptions): Promise<Listening> {
     const container = options.container ?? latest?.container ?? (loadSdkRoot() as Sdk).container;
     const registration = registrations.get(container) ?? register(container, { connectors: [] });
     registration.checkPipelines();
@@ -58,7 +56,7 @@ export async function serve(
         );
     }
     const hasOwnHealth = layers.some(({ route }) => route?.path === '/health');
-    const route: ListenOptions['route'] = (request, response) => {
+    const route: ServeOptions['route'] = (request, response) => {
         if (!hasOwnHealth || request.url?.split('?')[0] !== '/health') return false;
         void handOver(request, response, { ...host, container });
         return true;
@@ -68,13 +66,9 @@ export async function serve(
     const detach = closeOnSignals(() => worker.close(), host.log);
     const { url, port, callbackUrl } = worker;
     host.log.info(`The worker listens on port ${port}.`);
-    return {
-        url,
-        port,
-        callbackUrl,
-        close: () => {
-            detach();
-            return worker.close();
-        },
+    const close = (): Promise<void> => {
+        detach();
+        return worker.close();
     };
+    return { url, port, callbackUrl, close };
 }

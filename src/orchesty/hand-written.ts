@@ -15,7 +15,7 @@ import type { Progress } from '../runtime/steps/delivery';
 import type { Execution } from '../runtime/steps/execution';
 import { CODE, isPageCode } from './codes';
 import { arrivalId, arrivalOf, type NodeServices } from './delivery';
-import { isBatch, setBody, setHeaders } from './dto';
+import { isBatch, type ProcessAction, setBody, setHeaders } from './dto';
 import { FORMER_HEADERS } from './format-1';
 import { handle } from './handle';
 import { setItems } from './items';
@@ -23,8 +23,6 @@ import { innerProgress, type NodeTraits, PROGRESS_HEADER, putProgress } from './
 import { AProcessDto, type CurlSender, OnRepeatException } from './sdk';
 import { isA, LONGEST_RESULT_MESSAGE } from './sender-failure';
 import { type AdminRepeaters, repeatHeaders } from './server/repeater';
-
-export type ProcessAction = (dto: AProcessDto) => unknown;
 
 /** What a node left in its DTO. */
 interface Response extends Message {

@@ -1,6 +1,9 @@
 import type { LoadOptions } from '../loading/load';
 import type { DIContainer } from './sdk';
 import type { EffectsSender } from './sender';
+import type { Listening, ListenOptions } from './worker';
+
+export type { Listening, ListenOptions };
 
 export interface RegisterOptions extends Pick<LoadOptions, 'connectors' | 'extensions' | 'writeLog'> {
     /** Variables that are laid over the process's own. */
@@ -13,25 +16,6 @@ export interface Effects {
     /** The names of the configured nodes. */
     readonly names: readonly string[];
     /** Closes pools and the store. `listen` does this itself when it stops. */
-    close(): Promise<void>;
-}
-
-export interface ListenOptions {
-    /** Default: the one last given to `registerEffects`, else the SDK's own. */
-    readonly container?: DIContainer;
-    /** Default: `APP_PORT`. */
-    readonly port?: number;
-    /** Default: `CALLBACK_PORT`. */
-    readonly callbackPort?: number;
-    /** For tests: free ports on loopback, and callback URLs that point there. */
-    readonly local?: boolean;
-}
-
-export interface Listening {
-    readonly url: string;
-    readonly port: number;
-    readonly callbackUrl: string | undefined;
-    /** Lets the messages in flight finish, then closes everything. SIGTERM and SIGINT do the same. */
     close(): Promise<void>;
 }
 

@@ -16,7 +16,7 @@ const EVENTS_HELP = 'Requests to triggers, by trigger and result.';
 const MEMORY_HELP = 'What caches, once keys and the like have found, by effect.';
 
 /** Gives `fallback` when `ask` fails or is late. Callers share one question, so a hung store collects no queue. */
-function patient<Answer>(ms: number, ask: () => Promise<Answer>, fallback: Answer): () => Promise<Answer> {
+function withFallback<Answer>(ms: number, ask: () => Promise<Answer>, fallback: Answer): () => Promise<Answer> {
     let asking: Promise<Answer> | undefined;
     return async () => {
         let answer = fallback;
@@ -68,8 +68,8 @@ export function monitoringRoute(
     runtime: Runtime,
     { counters, replicas }: NodeServices,
 ): (request: IncomingMessage, response: ServerResponse) => boolean {
-    const askState = patient<string>(HEALTH_WITHIN_MS, () => storeState(runtime, replicas), 'unavailable');
-    const askGauges = patient(GAUGES_WITHIN_MS, () => storeGauges(runtime, replicas), [storeUp(0)]);
+    const askState = withFallback<string>(HEALTH_WITHIN_MS, () => storeState(runtime, replicas), 'unavailable');
+    const askGauges = withFallback(GAUGES_WITHIN_MS, () => storeGauges(runtime, replicas), [storeUp(0)]);
 
     // Always 200: restarting the worker does not bring a store back, and before effects work without one.
     const health = async (response: ServerResponse): Promise<void> => {

@@ -9,7 +9,7 @@ import { type Answering, limiterTriple } from './answer';
 import type { NodeServices } from './delivery';
 import { handle, type HandledNode } from './handle';
 import { Router } from './routes';
-import { ABatchNode, AConnector, type BatchProcessDto, type ProcessDto } from './sdk';
+import { ABatchNode, AConnector, type ProcessDto } from './sdk';
 
 function compose(configured: ConfiguredNode, runtime: Runtime, services: NodeServices): [HandledNode, Handler] {
     const { summary, node } = configured;
@@ -42,36 +42,13 @@ function compose(configured: ConfiguredNode, runtime: Runtime, services: NodeSer
     ];
 }
 
-function named<Class extends object>(subclass: Class, id: string): Class {
-    const words = id.split(/[^A-Za-z0-9]+/).map((word) => word.charAt(0).toUpperCase() + word.slice(1));
-    return Object.defineProperty(subclass, 'name', { value: `${words.join('')}Effect` });
-}
-
 /** An instance of a subclass of its own, as a hand-written connector would be. */
-export function createNode(
-    configured: ConfiguredNode,
-    runtime: Runtime,
-    services: NodeServices,
-): AConnector | ABatchNode {
+export function createNode(configured: ConfiguredNode, runtime: Runtime, services: NodeServices): AConnector {
     const { id, kind, application = '' } = configured.summary;
     const [node, handler] = compose(configured, runtime, services);
-    if (kind === 'batch') {
-        class Batch extends ABatchNode {
-            public getName(): string {
-                return id;
-            }
-
-            public override getApplicationName(): string {
-                return application;
-            }
-
-            public processAction(dto: BatchProcessDto): Promise<BatchProcessDto> {
-                return handle(node, handler, dto, this.getSender());
-            }
-        }
-        return new (named(Batch, id))();
-    }
-    class Connector extends AConnector {
+    // The two differ only in the class of their DTO.
+    const Base = (kind === 'batch' ? ABatchNode : AConnector) as typeof AConnector;
+    class Node extends Base {
         public getName(): string {
             return id;
         }
@@ -85,7 +62,9 @@ export function createNode(
             return handle(node, handler, dto, this.getSender());
         }
     }
-    return new (named(Connector, id))();
+    const words = id.split(/[^A-Za-z0-9]+/).map((word) => word.charAt(0).toUpperCase() + word.slice(1));
+    Object.defineProperty(Node, 'name', { value: `${words.join('')}Effect` });
+    return new Node();
 }
 
 /** `on-ok`, `on-fail`, `on-timeout`, `on-uncertain` and `hold`. */

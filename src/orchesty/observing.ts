@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { HEADER, type MessageHeaders, textHeader } from '../runtime/running/headers';
+import { type MessageHeaders, textHeader } from '../runtime/running/headers';
 import { spanEnd } from '../runtime/tracing/spans';
 import type { Tracer } from '../runtime/tracing/tracer';
 import { CODE } from './codes';
-import { type HandWrittenNode, isThenable, type ProcessAction } from './hand-written';
+import { caseIdIn } from './delivery';
+import type { ProcessAction } from './dto';
+import { type HandWrittenNode, isThenable } from './hand-written';
 import { NodeSpan } from './node-span';
 import { type AProcessDto, OnRepeatException } from './sdk';
 import { isA } from './sender-failure';
@@ -30,8 +32,7 @@ function outcomeOfThrow(error: unknown): string {
 async function traced(tracer: Tracer, name: string, action: ProcessAction, dto: AProcessDto): Promise<unknown> {
     const headers: MessageHeaders = dto.getHeaders();
     const span = new NodeSpan(name, headers);
-    const caseId = textHeader(headers, HEADER.caseId) ?? textHeader(headers, 'correlation-id') ?? randomUUID();
-    const returned = await tracer.span(span.start(headers, caseId), {
+    const returned = await tracer.span(span.start(headers, caseIdIn(headers) ?? randomUUID()), {
         run: () => Promise.resolve(action(dto)),
         ended: (answer) => spanEnd(outcomeOf(answer)),
         threw: (error) => spanEnd(outcomeOfThrow(error)),

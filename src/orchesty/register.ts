@@ -6,13 +6,14 @@ import { textHeader } from '../runtime/running/headers';
 import { startTracing } from '../tracing';
 import { registerApplications, type RegisteredApplications } from './applications';
 import type { NodeServices } from './delivery';
-import { type HandWrittenNode, insidePipeline, passingIdentity, type ProcessAction } from './hand-written';
+import type { ProcessAction } from './dto';
+import { type HandWrittenNode, insidePipeline, passingIdentity } from './hand-written';
 import { Counters } from './monitoring-counters';
 import { createNode, PassThrough } from './nodes';
 import { observing } from './observing';
 import { Replicas } from './replicas';
 import { refusingTokens } from './resume';
-import { type ACommonConnector, CurlSender, DatabaseClient, type DIContainer } from './sdk';
+import { type AApplication, type ACommonConnector, CurlSender, DatabaseClient, type DIContainer } from './sdk';
 import { prepareSdkEnvironment } from './sdk-settings';
 import { EffectsSender } from './sender';
 import { AdminRepeaters } from './server/repeater';
@@ -23,7 +24,6 @@ const NODE_PREFIXES = ['hbpf.connector', 'hbpf.batch', 'hbpf.custom-node'];
 export class Registration {
     public readonly services: NodeServices;
     public readonly applications: RegisteredApplications;
-    public readonly counters = new Counters();
     private repeaters: AdminRepeaters | undefined;
 
     public constructor(
@@ -40,15 +40,13 @@ export class Registration {
         else container.setNamed(CurlSender.name, sender);
         if (!container.has(DatabaseClient)) container.set(new DatabaseClient(container));
 
-        for (const { kind, instance } of runtime.handWritten) {
-            if (kind === 'application')
-                container.setApplication(instance as Parameters<DIContainer['setApplication']>[0]);
-        }
+        for (const { kind, instance } of runtime.handWritten)
+            if (kind === 'application') container.setApplication(instance as AApplication);
         this.applications = registerApplications(container, runtime, sender);
         this.services = {
             host,
             installs: this.applications.installs,
-            counters: this.counters,
+            counters: new Counters(),
             replicas: new Replicas(host, runtime.nodes.keys()),
             reportFailure: (node, sentence, dto) => {
                 host.log.warn(sentence, { node, correlationId: textHeader(dto.getHeaders(), 'correlation-id') });

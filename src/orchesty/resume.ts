@@ -1,22 +1,11 @@
-import {
-    HEADER,
-    JOB_HEADER,
-    type MessageHeaders,
-    presentHeaders,
-    removeHeaders,
-    textHeader,
-} from '../runtime/running/headers';
+import { HEADER, JOB_HEADER, presentHeaders, removeHeaders, textHeader } from '../runtime/running/headers';
 import type { Interim } from '../runtime/running/result';
-import type { ParkedJob } from '../runtime/steps/delivery';
 import type { Triggers } from '../runtime/triggers';
 import type { Waits } from '../runtime/waits';
-import type { FullWait } from '../store/waits';
+import { headersIn, parkedJobIn } from '../runtime/waits/message';
 import { CODE } from './codes';
-import { type Arrival, arrivalOf } from './delivery';
-import { setHeaders } from './dto';
-import type { AProcessDto } from './sdk';
-
-type ProcessAction = (dto: AProcessDto) => unknown;
+import { type Arrival, arrivalOf, caseIdIn } from './delivery';
+import { type ProcessAction, setHeaders } from './dto';
 
 /** Tells an operator which stored event a run is for. */
 const EVENT_HEADER = 'effect-event';
@@ -33,10 +22,6 @@ export function bodyWithToken(token: string): string {
 
 export function tokenIn(body: string): string | undefined {
     return TOKEN_BODY.exec(body)?.[1];
-}
-
-function jobIn(headers: MessageHeaders): ParkedJob | undefined {
-    return headers[JOB_HEADER] as ParkedJob | undefined;
 }
 
 /** Keeps a token from a node that would take it for a message, and perhaps post it to an API. */
@@ -64,32 +49,15 @@ export async function resumed(node: string, arrival: Arrival, waits: Waits): Pro
         progress.token &&= undefined;
         return [arrival];
     }
-    // The wait of a node that has been renamed goes to whichever its start node leads to.
-    const ownerOf = (wait: FullWait): string =>
-        jobIn(JSON.parse(wait.headers) as MessageHeaders)?.node ??
-        (waits.isJob(node) || waits.waitsAt(wait.node) ? wait.node : node);
-    const run = textHeader(headers, 'correlation-id') ?? '';
-    const redeemed = await waits.redeem(token, run, (wait) => ownerOf(wait) === node);
-    if (redeemed === undefined)
-        return [arrival, { kind: 'refused', reason: "This run resumes a wait that the worker's store does not have." }];
+    const [wait, obstacle] = await waits.redeem(node, token, textHeader(headers, 'correlation-id') ?? '');
+    if (wait === undefined) return [arrival, obstacle];
 
-    const { caseId, counter } = redeemed.row;
-    const stored = arrivalOf(node, redeemed.row.body, JSON.parse(redeemed.row.headers) as MessageHeaders);
-    const job = jobIn(stored.headers);
+    const stored = arrivalOf(node, wait.body, headersIn(wait));
+    const job = parkedJobIn(stored.headers);
     const { body } = job ?? stored;
     removeHeaders(stored.headers, [JOB_HEADER]);
-    headers[HEADER.caseId] =
-        textHeader(stored.headers, HEADER.caseId) ?? textHeader(stored.headers, 'correlation-id') ?? caseId;
-    const waitedAt = ownerOf(redeemed.row);
-    if (waitedAt !== node) {
-        await waits.noteStray(token, node);
-        const fix = 'Give each of them a waiting effect with a "resume" of its own.';
-        return [
-            arrival,
-            { kind: 'refused', reason: `This run resumes a wait of "${waitedAt}", not of "${node}". ${fix}` },
-        ];
-    }
-    if (!redeemed.isOwner) return [arrival, { kind: 'parked', reason: 'The message has gone on in another run.' }];
+    headers[HEADER.caseId] = caseIdIn(stored.headers) ?? wait.caseId;
+    if (obstacle !== undefined) return [arrival, obstacle];
     // After its first reply the run carries the headers itself, with the progress that it has made since.
     if (progress.token === token) return [{ body, headers, progress }];
 
@@ -103,7 +71,7 @@ export async function resumed(node: string, arrival: Arrival, waits: Waits): Pro
     }
     // Only a wait of version 0.1.0 has these, and its later claims may hold them.
     const { pass, operation, formerPage } = stored.progress;
-    return [{ body, headers, progress: { token, tries: counter, pass, operation, formerPage, started: true } }];
+    return [{ body, headers, progress: { token, tries: wait.counter, pass, operation, formerPage, started: true } }];
 }
 
 /** As `resumed`, at a trigger's connector: the event, for a run whose body is its token. */

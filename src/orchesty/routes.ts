@@ -1,3 +1,4 @@
+import { BoundedMap } from '../base/bounded-map';
 import { choices } from '../base/suggest';
 import { type RouteName, ROUTES } from '../config/effect';
 import { namedFollowers, type NodeSummary } from '../loading/summary';
@@ -26,7 +27,7 @@ const OUTCOME_FOLLOWERS = ROUTES.map((outcome) => `on-${outcome}`);
 
 /** Plans a node's routes once for each set of followers that it meets. */
 export class Router {
-    private plans: Map<unknown, RoutePlan> | undefined;
+    private readonly plans = new BoundedMap<unknown, RoutePlan>(MOST_PLANS);
 
     public constructor(private readonly node: NodeSummary) {}
 
@@ -45,10 +46,8 @@ export class Router {
     }
 
     private plan({ 'worker-followers': header }: Readonly<MessageHeaders>): RoutePlan {
-        this.plans ??= new Map();
         let plan = this.plans.get(header);
         if (plan === undefined) {
-            if (this.plans.size >= MOST_PLANS) this.plans.clear();
             const followers = readFollowers(header);
             plan = followers
                 ? planRoutes(this.node, followers)

@@ -12,29 +12,36 @@ const NO_TUNNEL =
     "TUNNEL_ENABLED is set, but only the SDK's own listen() opens a tunnel. Use that, or register this worker by its address.";
 
 export interface ListenOptions {
-    /** For local runs: free ports on loopback, and callback URLs that point there. */
-    readonly local?: boolean;
+    /** Default: the one last given to `registerEffects`, else the SDK's own. */
+    readonly container?: DIContainer;
     /** Default: `APP_PORT`. */
     readonly port?: number;
     /** Default: `CALLBACK_PORT`. */
     readonly callbackPort?: number;
+    /** For tests: free ports on loopback, and callback URLs that point there. */
+    readonly local?: boolean;
+}
+
+export interface Listening {
+    readonly url: string;
+    readonly port: number;
+    readonly callbackUrl: string;
+    /** Lets the messages in flight finish, then closes everything. SIGTERM and SIGINT do the same. */
+    close(): Promise<void>;
+}
+
+export interface ServeOptions extends Omit<ListenOptions, 'container'> {
     /** More routes on the worker's port; true when it has answered. */
     readonly route?: WorkerServerOptions['route'];
 }
 
-export interface Worker {
-    readonly url: string;
-    readonly port: number;
-    /** Undefined when no callback server runs. */
-    readonly callbackUrl: string | undefined;
+export interface Worker extends Listening {
     readonly runtime: Runtime;
     readonly registration: Registration;
-    /** Lets the messages in flight finish, then closes everything. */
-    close(): Promise<void>;
 }
 
 /** Loads the configuration and serves it from a container of its own. */
-export async function startWorker(options: LoadOptions & ListenOptions & { send?: StandInSend }): Promise<Worker> {
+export async function startWorker(options: LoadOptions & ServeOptions & { send?: StandInSend }): Promise<Worker> {
     const runtime = loadRuntime(options);
     const sender = options.send && new StandInSender(runtime.host, options.send);
     return serveRegistration(new Registration(new DIContainer(), runtime, sender), options);
@@ -53,8 +60,8 @@ function warnOfNoStartingPoint({ host, summaries }: Runtime): void {
 }
 
 /** Starts the server that Orchesty calls, and the one for callbacks. */
-export async function serveRegistration(registration: Registration, options: ListenOptions): Promise<Worker> {
-    const { container, runtime, services, sender, applications } = registration;
+export async function serveRegistration(registration: Registration, options: ServeOptions): Promise<Worker> {
+    const { container, runtime, services, applications } = registration;
     const { local = false } = options;
     const closers = [(): Promise<void> => registration.close()];
     let closed: Promise<void> | undefined;
@@ -66,8 +73,8 @@ export async function serveRegistration(registration: Registration, options: Lis
         if (isSdk5 && !local && runtime.host.settings.environment.TUNNEL_ENABLED === 'true')
             throw new EffectError('configuration', NO_TUNNEL);
         if (!local) warnOfNoStartingPoint(runtime);
-        const callbacks = await startWaiting({ runtime, services, sender, local, port: options.callbackPort });
-        if (callbacks !== undefined) closers.push(() => callbacks.close());
+        const callbacks = await startWaiting(registration, local, options.callbackPort);
+        closers.push(() => callbacks.close());
         const monitor = monitoringRoute(runtime, services);
         const server = await startWorkerServer({
             ...runtime.host,
@@ -85,7 +92,7 @@ export async function serveRegistration(registration: Registration, options: Lis
             return server.close();
         });
         const { url, port } = server;
-        return { url, port, callbackUrl: callbacks?.url, runtime, registration, close: () => (closed ??= closeAll()) };
+        return { url, port, callbackUrl: callbacks.url, runtime, registration, close: () => (closed ??= closeAll()) };
     } catch (error) {
         await closeAll();
         throw error;

@@ -58,3 +58,12 @@ test('a key whose secret part is missing from the message opens no wait', async 
     });
     expect((await worker.call('wait', { secret: 'a-secret' })).code).toBe('1001');
 });
+
+test('a wait that anyone could end is reported once, in the place of a step and under an activity', () => {
+    const open = keyless({ allow: 'any' });
+    const config = {
+        effects: { wait: open, job: { steps: [{ id: 'a', ...open }] } },
+        activities: { again: { effect: 'wait' } },
+    };
+    expect(problemsOf(config)).toEqual(Array(2).fill(expect.stringContaining('This wait has no key')));
+});

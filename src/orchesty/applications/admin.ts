@@ -138,14 +138,8 @@ export class Admin {
         });
     }
 
-    public changeWebhooks(owner: Owner, action: 'subscribe' | 'unsubscribe', wanted: Wanted): Promise<string[]> {
-        if (!wanted.name && !wanted.topology)
-            throw new EffectError('input', 'The body needs a "name" or a "topology".');
-        return this.changeAnyWebhooks(owner, action, wanted);
-    }
-
     /** With nothing named, all of them. */
-    public changeAnyWebhooks(owner: Owner, action: 'subscribe' | 'unsubscribe', wanted: Wanted): Promise<string[]> {
+    public changeWebhooks(owner: Owner, action: 'subscribe' | 'unsubscribe', wanted: Wanted): Promise<string[]> {
         // A double click must not subscribe twice.
         return this.services.host.entries.withLock(`webhooks:${lockOf(owner)}`, () =>
             this.with(owner, (application, install) => this.subscriptions(application, install)[action](wanted)),

@@ -4,7 +4,6 @@ import { prepared } from '../../auth/prepared';
 import { EffectError, messageOf } from '../../base/errors';
 import type { Choice } from '../../config/application';
 import { isCredentialName } from '../../effects/http/credentials';
-import type { Send } from '../../http/types';
 import { toText } from '../../language/json';
 import type { Value, ValueRecord } from '../../language/value';
 import type { Application } from '../../loading/applications';
@@ -54,11 +53,6 @@ const FIELD_TYPES: Record<FormField['type'], FieldType> = {
     checkbox: FieldType.CHECKBOX,
     url: FieldType.URL,
 };
-
-function callerOf(install: Install, caseId: string, send: Send): Caller {
-    const names: ValueRecord = { settings: install.settings, CaseId: caseId, UserId: install.user, User: install.user };
-    return { install, send, get: (name) => names[name] };
-}
 
 function callerWith(caller: Caller, install: Install): Caller {
     return { install, send: caller.send, get: (name) => caller.get(name) };
@@ -261,9 +255,18 @@ export class ConfiguredApplication extends AApplication {
         install: Install,
         dto: AProcessDto = formDto(this.getName(), install.user, crypto.randomUUID()),
     ): Caller {
-        return callerOf(install, dto.getHeader('correlation-id') ?? '', (request) =>
-            sendThrough(this.services.sender, request, dto),
-        );
+        const { settings, user } = install;
+        const names: ValueRecord = {
+            settings,
+            CaseId: dto.getHeader('correlation-id') ?? '',
+            UserId: user,
+            User: user,
+        };
+        return {
+            install,
+            send: (request) => sendThrough(this.services.sender, request, dto),
+            get: (name) => names[name],
+        };
     }
 
     /** Whether the API can be asked on the user's behalf. */

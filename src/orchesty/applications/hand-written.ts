@@ -15,16 +15,14 @@ import { formValuesOf, notAuthorised } from './stored-grant';
 
 const LONG_NUMBER = /\d[\d.]{15,}/g;
 
+function fieldsOf(application: AApplication): { form: string; field: Field }[] {
+    const forms = application.getFormStack().getForms();
+    return forms.flatMap((form) => form.getFields().map((field) => ({ form: form.getKey(), field })));
+}
+
 export function passwordFieldsOf(application: AApplication): { form: string; field: string }[] {
-    return application
-        .getFormStack()
-        .getForms()
-        .flatMap((form) =>
-            form
-                .getFields()
-                .filter((field) => field.getType() === FieldType.PASSWORD)
-                .map((field) => ({ form: form.getKey(), field: field.getKey() })),
-        );
+    const passwords = fieldsOf(application).filter(({ field }) => field.getType() === FieldType.PASSWORD);
+    return passwords.map(({ form, field }) => ({ form, field: field.getKey() }));
 }
 
 /** The values of all its forms, with whatever looks like a credential masked from now on. */
@@ -110,10 +108,7 @@ export function openHandWritten(application: AApplication, install: ApplicationI
     // The SDK's own `isAuthorized` knows only "user", "password" and "token", and working applications leave it so.
     const isEmpty = (field: Field): boolean =>
         field.isRequired() && toText(settings[field.getKey()] ?? (field.getValue() as Value)) === '';
-    const fields = application
-        .getFormStack()
-        .getForms()
-        .flatMap((form) => form.getFields());
+    const fields = fieldsOf(application).map(({ field }) => field);
     const isUnready = 'authorize' in application || Object.keys(settings).length === 0 || fields.some(isEmpty);
     if (isUnready && !application.isAuthorized(install) && fields.length > 0) throw notAuthorised(owner);
     const authenticate: Authenticate = async (request, caller, next) => {

@@ -52,22 +52,12 @@ export class InstallRecords {
         private readonly onChange: () => void,
     ) {}
 
-    public requireVariables(): void {
-        const { cryptSecret, workerApiUrl } = this.settings;
-        const missing = [
-            cryptSecret === undefined ? 'CRYPT_SECRET' : [],
-            workerApiUrl === undefined ? 'WORKER_API_HOST' : [],
-        ].flat();
-        if (missing.length > 0)
-            throw new EffectError(
-                'configuration',
-                `Applications need these variables, which are not set: ${missing.join(', ')}.`,
-            );
-    }
-
     /** One for each application that the user has installed, enabled or not. */
     public async list(user: string, worker: string | undefined, names?: string[]): Promise<InstallDocument[]> {
-        this.requireVariables();
+        const { cryptSecret, workerApiUrl } = this.settings;
+        const missing = [cryptSecret ? [] : 'CRYPT_SECRET', workerApiUrl ? [] : 'WORKER_API_HOST'].flat().join(', ');
+        if (missing !== '')
+            throw new EffectError('configuration', `Applications need these variables, which are not set: ${missing}.`);
         const found = await this.documents.find<InstallDocument>('ApplicationInstall', {
             users: [user],
             names,

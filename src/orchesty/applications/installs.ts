@@ -135,7 +135,7 @@ export class InstallCache {
         return {
             ...opened,
             unencrypted: install.getNonEncryptedSettings(),
-            changeWebhooks: (action, choice) => this.admin.changeAnyWebhooks(owner, action, choice),
+            changeWebhooks: (action, choice) => this.admin.changeWebhooks(owner, action, choice),
         };
     }
 }

@@ -106,11 +106,12 @@ function routesOf(container: DIContainer, admin: Admin): Route[] {
         route(`PUT ${INSTALL}/changeState`, ({ owner, body }) => admin.changeState(owner, body())),
         route(`GET ${INSTALL}/authorize`, ({ owner, query }) => admin.authorize(owner, redirectUrlIn(query))),
         route(`GET ${INSTALL}/authorize/token`, ({ owner, query }) => admin.saveToken(owner, fieldsIn(query))),
-        route(`POST /webhook${INSTALL}/subscribe`, ({ owner, body }) =>
-            admin.changeWebhooks(owner, 'subscribe', body()),
-        ),
-        route(`POST /webhook${INSTALL}/unsubscribe`, ({ owner, body }) =>
-            admin.changeWebhooks(owner, 'unsubscribe', body()),
+        ...(['subscribe', 'unsubscribe'] as const).map((action) =>
+            route(`POST /webhook${INSTALL}/${action}`, ({ owner, body }) => {
+                const wanted = body();
+                if (wanted.name || wanted.topology) return admin.changeWebhooks(owner, action, wanted);
+                throw new EffectError('input', 'The body needs a "name" or a "topology".');
+            }),
         ),
     ];
 }

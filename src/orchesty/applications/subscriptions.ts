@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { WebhookChoice } from '../../auth/define';
 import { EffectError } from '../../base/errors';
 import { suggest } from '../../base/suggest';
-import type { WebhookDefinition } from '../../config/application';
+import type { ApplicationDefinition } from '../../config/application';
 import { ApplicationCallError } from '../../loading/application-effect';
 import { hookPath } from '../../runtime/triggers/trigger';
 import {
@@ -34,9 +34,8 @@ export function eventsOf(application: AApplication): WebhookSubscription[] {
     return (application as Partial<IWebhookApplication>).getWebhookSubscriptions?.() ?? [];
 }
 
-function definitionOf(application: AApplication, name: string): WebhookDefinition | undefined {
-    const webhooks = application instanceof ConfiguredApplication ? application.compiled.webhooks : [];
-    return webhooks.find((webhook) => webhook.name === name)?.definition;
+function definitionOf(application: AApplication): ApplicationDefinition | undefined {
+    return application instanceof ConfiguredApplication ? application.compiled.definition : undefined;
 }
 
 /** For the editor's list of webhook nodes. */
@@ -44,7 +43,7 @@ export function describeEvents(application: AApplication): object[] {
     return eventsOf(application).map((event) => ({
         name: event.getName(),
         parameters: event.getParameters(),
-        description: definitionOf(application, event.getName())?.description ?? '',
+        description: definitionOf(application)?.webhooks[event.getName()]?.description ?? '',
     }));
 }
 
@@ -151,7 +150,7 @@ export class Subscriptions {
     }
 
     private isFindable(name: string): boolean {
-        return definitionOf(this.application, name)?.find !== undefined;
+        return definitionOf(this.application)?.webhooks[name]?.find !== undefined;
     }
 
     /** worker-api only marks a document as deleted, and the starting point goes on taking its token. */
@@ -203,10 +202,7 @@ export class Subscriptions {
 
     /** The SDK's own URL starts with /webhook and lacks /run, and the starting point answers it with 404. */
     private urlOf({ topology, node, token }: Pick<Subscribed, 'topology' | 'node' | 'token'>): string {
-        const own =
-            this.application instanceof ConfiguredApplication
-                ? this.application.compiled.definition.webhookBaseUrl
-                : undefined;
+        const own = definitionOf(this.application)?.webhookBaseUrl;
         const base = own?.replace(/\/+$/, '') ?? this.services.host.settings.startingPointUrl;
         if (base === undefined)
             throw new EffectError('configuration', 'Webhooks need STARTING_POINT_URL, which is not set.');

@@ -42,7 +42,7 @@ const LOST =
 
 /** Raises `Started` before the node, and `EventProcessed`, `Ended` or `Exception` on its result. */
 export function pipelineMiddleware(attachment: Attachment, node: Wrapped): Middleware {
-    return (next) => (execution, message) => new Operation(attachment, node, execution, message).run(next);
+    return (next) => (execution, message) => new WrappedDelivery(attachment, node, execution, message).run(next);
 }
 
 /** Undefined while the operation goes on: a repeat, a limit, a poll, or a wait that has parked. */
@@ -67,7 +67,7 @@ function restart(progress: Progress): void {
 }
 
 /** One delivery at a node that pipelines wrap. */
-class Operation {
+class WrappedDelivery {
     private readonly progress: Progress;
     /** The message once `Started` has run. */
     private input: Message | undefined;

@@ -7,7 +7,7 @@ import type { FullWait, WaitChange } from '../../store/waits';
 import { checkMessageSize, fitsInMessage } from '../running/message';
 import type { WaitContext } from './context';
 import { withEvents } from './events';
-import { messageIn, parseStored, withFields } from './message';
+import { headersIn, messageIn, parseStored, withFields } from './message';
 import { settling, withNotes } from './transitions';
 import type { WaitingNode } from './waiting-node';
 
@@ -37,23 +37,18 @@ export class CallbackChange {
         if (platform === undefined || (attachment ?? receiver.respond) === undefined) {
             return new CallbackChange(context, waiting, receiver.interpret(content), isFinal);
         }
-        const headers = JSON.parse(wait.headers) as Record<string, unknown>;
+        const headers = headersIn(wait);
         const round = wait.state === 'early' ? '' : `${wait.key} ${wait.openedAt}`;
         const key = digest(wait.address, round, Number(isFinal), stringifyJson(content));
-        const message = { body: wait.body, headers };
         return withEvents(
             host,
             attachment,
             platform.deliveryOf(id, headers),
-            message,
+            headers,
             key,
             async (execution, raise) => {
-                const change = new CallbackChange(
-                    context,
-                    waiting,
-                    receiver.interpret(await raise('EventReceived', content)),
-                    isFinal,
-                );
+                const meaning = receiver.interpret(await raise('EventReceived', content));
+                const change = new CallbackChange(context, waiting, meaning, isFinal);
                 const changed = { headers, body: messageIn({ ...wait, ...change.changeFor(wait) }, receiver) };
                 const own = receiver.respond?.(await waiting.callFor(execution, changed));
                 const body = toText(await raise('EventProcessed', own?.body ?? ''));

@@ -12,10 +12,11 @@ import { addDuration } from '../../language/expression/date-time';
 import { stringifyJson } from '../../language/json';
 import type { Scope } from '../../language/scope';
 import { type Ending, type FullWait, lastCallbackKey, type Wait } from '../../store/waits';
-import { EMPTY_RESPONSE, CallbackChange } from './callback-change';
+import { replaying } from '../steps/execute';
+import { CallbackChange, EMPTY_RESPONSE } from './callback-change';
 import { localFlag, type WaitContext } from './context';
-import { withEvents } from './events';
 import { isRightKey } from './keys';
+import { headersIn } from './message';
 import { dropExpired } from './retention';
 import { isParked, MAX_CASE_ID, newWait, randomKey } from './transitions';
 import type { WaitingNode } from './waiting-node';
@@ -111,15 +112,10 @@ export class CallbackHandler {
 
     private async scopeOf(wait: FullWait): Promise<Scope> {
         const { context, waiting } = this;
-        const message = {
-            body: wait.message ?? wait.body,
-            headers: JSON.parse(wait.headers) as Record<string, unknown>,
-        };
+        const message = { body: wait.message ?? wait.body, headers: headersIn(wait) };
         const delivery = context.platform?.deliveryOf(waiting.id, message.headers);
         if (delivery === undefined) throw notYet();
-        return withEvents(context.host, undefined, delivery, message, wait.key, (execution) =>
-            waiting.callFor(execution, message),
-        );
+        return replaying(context.host, delivery, (execution) => waiting.callFor(execution, message));
     }
 
     private admit(wait: Wait | undefined): void {

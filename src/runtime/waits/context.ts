@@ -1,9 +1,12 @@
+import { EffectError } from '../../base/errors';
 import type { StartNode } from '../../effects/receive/receiver';
 import type { WaitRows } from '../../store/waits';
 import type { Host } from '../host';
 import type { Pipelines } from '../pipelines';
 import type { Delivery } from '../steps/delivery';
 import type { WaitingNode } from './waiting-node';
+
+export const OFFLINE_URL = 'http://callbacks.invalid';
 
 /** What a running worker adds to the configuration. */
 export interface Platform {
@@ -33,6 +36,17 @@ export interface WaitContext {
 
 export function resumeOf(context: WaitContext, { receiver }: WaitingNode, delivery?: Delivery): StartNode | undefined {
     return context.alwaysPolls || delivery?.step?.polls === true ? undefined : receiver.terms.resume;
+}
+
+/** The base of the URL that a starting call hands out. */
+export function publicBase({ host, platform }: WaitContext): string {
+    const base =
+        host.settings.callbackUrl ??
+        (platform?.isLocal ? platform.url : undefined) ??
+        (host.offline ? OFFLINE_URL : undefined);
+    if (base !== undefined) return base;
+    const needed = "CALLBACK_URL, the callback server's URL as callers see it";
+    throw new EffectError('configuration', `$(callbackUrl) needs ${needed}. Nothing was sent.`);
 }
 
 export function localFlag({ platform }: WaitContext): number {

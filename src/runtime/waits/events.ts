@@ -6,7 +6,7 @@ import { RETRY_WINDOW_MS } from '../../store/retention';
 import type { Host } from '../host';
 import type { Attachment } from '../pipelines/attachment';
 import { EventMessage } from '../pipelines/message';
-import type { Message } from '../running/result';
+import type { MessageHeaders } from '../running/headers';
 import type { Delivery, Progress } from '../steps/delivery';
 import { replaying } from '../steps/execute';
 import type { Execution } from '../steps/execution';
@@ -22,7 +22,7 @@ export async function withEvents<Outcome>(
     host: Host,
     attachment: Attachment | undefined,
     delivery: Delivery,
-    { headers }: Message,
+    headers: MessageHeaders,
     key: string,
     work: (execution: Execution, raise: Raise) => Promise<Outcome>,
 ): Promise<Outcome> {
@@ -38,11 +38,7 @@ export async function withEvents<Outcome>(
             // Processes see JSON text as a structure, and it stays as it came unless they change it.
             const isText = attachment?.handles(name) === true && typeof content === 'string';
             const { limits } = host.settings;
-            const body = !isText
-                ? content
-                : content === ''
-                  ? {}
-                  : Payload.ofText(content, false, limits.nesting).value();
+            const body = isText ? Payload.ofText(content || '{}', false, limits.nesting).value() : content;
             const before = attachment?.handles(name) ? stringifyJson(body) : '';
             const message = new EventMessage(before, headers, limits);
             message.body = body;

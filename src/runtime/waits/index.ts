@@ -13,14 +13,17 @@ import type { Host } from '../host';
 import type { Pipelines } from '../pipelines';
 import type { Effect } from '../running/effect';
 import type { EffectNode } from '../running/node';
+import type { Interim } from '../running/result';
 import type { Handler } from '../steps/execution';
 import { CallbackHandler } from './callback';
+import { checkKey, checkWaitUse } from './checks';
 import type { Platform, WaitContext } from './context';
+import { headersIn, parkedJobIn } from './message';
 import { WaitOperations } from './operations';
 import { Outbox } from './outbox';
 import { parkedWaits, stopPosting, takingWait } from './resuming';
 import { pruneWaits } from './retention';
-import { WaitStep } from './step';
+import { GONE_ON, WaitStep } from './step';
 import { parkStranded } from './stranded';
 import { type Sweep, Sweeper } from './sweeper';
 import { redeem } from './tokens';
@@ -30,15 +33,6 @@ export type { WaitFilter, WaitState } from '../../store/waits-listing';
 export type { WaitDetails, WaitEntry } from './operations';
 
 export const waitingEffects: CoreEffectDefinition[] = [receiveHttp, receiveWebhook, receiveForm, webApi];
-
-/** The callback server's way in. */
-export interface Reception {
-    nodeNamed(node: string): WaitingNode | undefined;
-    /** Resolves once the callback is durable, and rejects when nothing of it is stored. */
-    take(waiting: WaitingNode, app: string, callback: Callback): Promise<CallbackResponse>;
-    /** Stops resuming messages. */
-    close(): Promise<void>;
-}
 
 /** The waiting nodes of one configuration, and the waits in its store. */
 export class Waits {
@@ -86,26 +80,19 @@ export class Waits {
     /** Undefined for a node that never waits. */
     public attach(node: EffectNode): { handler: Handler; summary: WaitSummary } | undefined {
         const { context } = this;
-        const waiter = this.waitingPartOf(node);
-        const receiver = waiter && receiverOf(waiter);
-        if (waiter === undefined || receiver === undefined) return undefined;
+        const { id, definition, phase } = node.effect;
+        const awaited = this.nodes.get(definition.await ?? '');
+        // An activity's mistakes here are its effect's, and are reported once.
+        const isChecked = id === node.placement.id;
+        if (isChecked) checkWaitUse(node, this.nodes);
+        const waiter = awaited?.effect.phase === 'wait' ? awaited : node;
+        const receiver = receiverOf(waiter);
+        if (receiver === undefined) return undefined;
         const { terms } = receiver;
         const allows = terms.allows ?? this.appRules.get(terms.app.toLowerCase());
-        const waiting = new WaitingNode(
-            node.effect.phase === 'wait' ? undefined : node,
-            waiter,
-            receiver,
-            allows,
-            context.host,
-            this.routed,
-        );
-        const isUnguarded = waiting.lacksKey && !receiver.needsKey;
-        if (isUnguarded && !this.awaited.has(node.effect) && !this.isRouted(node.effect)) {
-            const fix = 'Give it a "key", or name the addresses that may call back in "allow".';
-            node.effect.site
-                .at('implementation')
-                .error(`This wait has no key and allows any address, so anyone could end it. ${fix}`, 'key');
-        }
+        const starter = phase === 'wait' ? undefined : node;
+        const waiting = new WaitingNode(starter, waiter, receiver, allows, context.host, this.routed);
+        if (isChecked && !this.awaited.has(node.effect) && !this.isRouted(node.effect)) checkKey(waiting);
         this.waitingNodes.set(waiting.id.toLowerCase(), waiting);
         const { callbackUrl, callbackPort } = context.host.settings;
         const summary = waiting.summary(callbackUrl ?? `http://localhost:${callbackPort}`);
@@ -122,7 +109,7 @@ export class Waits {
     }
 
     public waitsAt(node: string): boolean {
-        return this.waitingNodes.get(node.toLowerCase())?.id === node || this.isJob(node);
+        return this.named(node)?.id === node || this.isJob(node);
     }
 
     /** Whether it waits in one of its steps. */
@@ -131,9 +118,22 @@ export class Waits {
         return effect?.job !== undefined && effect.waits;
     }
 
-    /** Undefined when the store has no wait for `token`. One that `isOwn` refuses is not taken. */
-    public redeem(token: string, run: string, isOwn: (wait: FullWait) => boolean): ReturnType<typeof redeem<FullWait>> {
-        return redeem<FullWait>(this.context.rows, token, run, (wait) => (isOwn(wait) ? takingWait(wait) : undefined));
+    /** The wait for a run that has brought `token` to `node`, unless the store has none; and why the run cannot go on. */
+    public async redeem(node: string, token: string, run: string): Promise<[FullWait | undefined, Interim?]> {
+        // The wait of a node that has been renamed goes to whichever its start node leads to.
+        const ownerOf = (wait: FullWait): string =>
+            parkedJobIn(headersIn(wait))?.node ?? (this.isJob(node) || this.waitsAt(wait.node) ? wait.node : node);
+        const { row, isOwner } =
+            (await redeem<FullWait>(this.context.rows, token, run, (wait) =>
+                ownerOf(wait) === node ? takingWait(wait) : undefined,
+            )) ?? {};
+        if (row === undefined)
+            return [row, { kind: 'refused', reason: "This run resumes a wait that the worker's store does not have." }];
+        const owner = ownerOf(row);
+        if (owner === node) return isOwner ? [row] : [row, GONE_ON];
+        await this.noteStray(token, node);
+        const fix = 'Give each of them a waiting effect with a "resume" of its own.';
+        return [row, { kind: 'refused', reason: `This run resumes a wait of "${owner}", not of "${node}". ${fix}` }];
     }
 
     /** For a token that has come to a node which cannot take it. It never rejects. */
@@ -143,20 +143,25 @@ export class Waits {
         );
     }
 
-    /** Starts to take callbacks and to resume messages. `others` are done beside that, such as sending events on. */
-    public serve(platform: Platform, others: readonly Sweep[] = []): Reception {
-        const { context, waitingNodes } = this;
+    /** Starts to resume messages, and to do `others` beside that, such as sending events on. Gives what stops it. */
+    public serve(platform: Platform, others: readonly Sweep[] = []): () => Promise<void> {
+        const { context } = this;
         const sweeps = [...(this.hasNodes ? [new Outbox(parkedWaits(context), platform).sweep] : []), ...others];
         // A trial run must leave the worker's waits alone.
         if (this.hasNodes && !platform.isLocal) sweeps.push(parkStranded(context));
         const sweeper = new Sweeper(context.host, sweeps);
         context.platform = platform;
         if (sweeps.length > 0 && !context.host.offline) (context.wake = sweeper.wake)();
-        return {
-            nodeNamed: (node) => waitingNodes.get(node.toLowerCase()),
-            take: (waiting, app, callback) => new CallbackHandler(context, waiting, app, callback).run(),
-            close: () => sweeper.stop(),
-        };
+        return () => sweeper.stop();
+    }
+
+    public named(node: string): WaitingNode | undefined {
+        return this.waitingNodes.get(node.toLowerCase());
+    }
+
+    /** Resolves once the callback is durable, and rejects when nothing of it is stored. */
+    public receive(waiting: WaitingNode, app: string, callback: Callback): Promise<CallbackResponse> {
+        return new CallbackHandler(this.context, waiting, app, callback).run();
     }
 
     /** Whether a trigger names the effect, or one of its activities. */
@@ -164,46 +169,5 @@ export class Waits {
         return [...this.routed.keys()].some(
             (name) => name === effect.id.toLowerCase() || this.nodes.get(name)?.effect === effect,
         );
-    }
-
-    /** The node itself or the one that it awaits. */
-    private waitingPartOf(node: EffectNode): EffectNode | undefined {
-        const { id, definition, site } = node.effect;
-        const awaited = definition.await === undefined ? undefined : this.nodes.get(definition.await);
-        // An activity's mistakes here are its effect's, and are reported once.
-        if (id === node.placement.id) {
-            if (definition.await !== undefined) this.nodes.find(definition.await, site.at('await'));
-            this.check(node, awaited);
-        }
-        if (definition.await === undefined) return node;
-        return awaited?.effect.phase === 'wait' ? awaited : undefined;
-    }
-
-    private check(node: EffectNode, awaited: EffectNode | undefined): void {
-        const { site, list, phase } = node.effect;
-        const own = receiverOf(node);
-        if (list !== undefined && (own ?? awaited) !== undefined) {
-            site.at('split').error('An effect that waits cannot split. Split in the next node.', 'key');
-        }
-        if (awaited !== undefined && own !== undefined) {
-            site.at('await').error('This effect waits already, so it cannot have "await".', 'key');
-        } else if (awaited !== undefined && awaited.effect.phase !== 'wait') {
-            const found = `"${awaited.placement.id}" is ${awaited.effect.core.id}`;
-            site.at('await').error(
-                `"await" must name a Receive.Http, Receive.Webhook or Receive.Form effect, and ${found}.`,
-            );
-        }
-        if (
-            phase === 'wait' &&
-            own?.needsKey === true &&
-            own.terms.key === undefined &&
-            !this.awaited.has(node.effect) &&
-            !this.isRouted(node.effect)
-        ) {
-            site.at('implementation').warn(
-                'With no "key", this effect can only be used through "await" or a trigger.',
-                'key',
-            );
-        }
     }
 }

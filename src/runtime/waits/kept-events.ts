@@ -7,6 +7,7 @@ import { textHeader } from '../running/headers';
 import { Suspension } from '../running/result';
 import { CallbackChange } from './callback-change';
 import { localFlag, type WaitContext } from './context';
+import { headersIn } from './message';
 import { isParked } from './transitions';
 import type { WaitingNode } from './waiting-node';
 
@@ -114,6 +115,6 @@ export class KeptEvents {
 }
 
 /** Each user has a secret of their own, and must not end another's wait with it. */
-function isSameUser({ userId }: EventRow, { headers }: FullWait): boolean {
-    return userId === '' || userId === textHeader(JSON.parse(headers) as Record<string, unknown>, 'user');
+function isSameUser({ userId }: EventRow, wait: FullWait): boolean {
+    return userId === '' || userId === textHeader(headersIn(wait), 'user');
 }

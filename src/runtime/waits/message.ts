@@ -3,8 +3,24 @@ import type { Receiver } from '../../effects/receive/receiver';
 import { parseJson, stringifyJson } from '../../language/json';
 import { isRecord, kindOf, type Value, type ValueRecord } from '../../language/value';
 import type { FullWait } from '../../store/waits';
+import { JOB_HEADER, type MessageHeaders } from '../running/headers';
+import type { Message } from '../running/result';
+import type { ParkedJob } from '../steps/delivery';
 
 const NO_FIELDS = '{}';
+
+/** What a message needs so as to wait in the store alone. */
+export function keptMessage({ headers, body }: Message): Pick<FullWait, 'headers' | 'body'> {
+    return { headers: JSON.stringify(headers), body };
+}
+
+export function headersIn({ headers }: FullWait): MessageHeaders {
+    return JSON.parse(headers) as MessageHeaders;
+}
+
+export function parkedJobIn(headers: MessageHeaders): ParkedJob | undefined {
+    return headers[JOB_HEADER] as ParkedJob | undefined;
+}
 
 /** For texts that passed the limit on nesting when they came; it may have been lowered since. */
 export function parseStored(text: string): Value {

@@ -4,34 +4,16 @@ import type { FullWait, Wait, WaitChange } from '../../store/waits';
 import type { EffectCall } from '../running/call';
 import type { Message, Result } from '../running/result';
 import type { Execution } from '../steps/execution';
-import { localFlag, resumeOf, type WaitContext } from './context';
+import { localFlag, OFFLINE_URL, publicBase, resumeOf, type WaitContext } from './context';
 import { configuredKey, keyHashFor } from './keys';
-import { withFields } from './message';
+import { keptMessage, withFields } from './message';
 import { dropExpired } from './retention';
+import type { StartingCall } from './starting-call';
 import { finishing, MAX_CASE_ID, newWait, parking, randomKey, settling } from './transitions';
 import type { WaitingNode } from './waiting-node';
 
-const OFFLINE_URL = 'http://callbacks.invalid';
 /** Covers the longest interval between polls twice, so that most polls need no write. */
 export const EXPECTED_WITHIN_MS = 120_000;
-
-/** The base of the URL that a starting call hands out. */
-export function publicBase({ host, platform }: WaitContext): string {
-    const base =
-        host.settings.callbackUrl ??
-        (platform?.isLocal ? platform.url : undefined) ??
-        (host.offline ? OFFLINE_URL : undefined);
-    if (base !== undefined) return base;
-    throw new EffectError(
-        'configuration',
-        "$(callbackUrl) needs CALLBACK_URL, the callback server's URL as callers see it. Nothing was sent.",
-    );
-}
-
-/** What a message needs so as to wait in the store alone. */
-export function keptMessage({ headers, body }: Message): Pick<FullWait, 'headers' | 'body'> {
-    return { headers: JSON.stringify(headers), body };
-}
 
 /** Opens a message's wait, or opens it again for a retry. */
 export class Opening {
@@ -40,11 +22,14 @@ export class Opening {
         private readonly waiting: WaitingNode,
         private readonly execution: Execution,
         private readonly message: Message,
-        private readonly pace: (call: EffectCall) => Promise<Result | undefined> | undefined,
     ) {}
 
     /** Undefined when another writer came first. It throws, with nothing stored, when the message cannot wait. */
-    public async open(key: string, earlier: FullWait | undefined): Promise<FullWait | Result | undefined> {
+    public async open(
+        key: string,
+        earlier: FullWait | undefined,
+        starting: StartingCall | undefined,
+    ): Promise<FullWait | Result | undefined> {
         const { context, waiting, execution, message } = this;
         const { starter, receiver } = waiting;
         // A stanza's repeat listens again; only a retry from the trash makes the starting call again.
@@ -54,7 +39,7 @@ export class Opening {
         const call = await waiting.waiter.open(execution, message);
         this.check(call);
         receiver.check?.(call);
-        const postponed = first && (await this.pace(first));
+        const postponed = first && (await starting?.pace(first));
         if (postponed !== undefined) return postponed;
 
         const configured = configuredKey(waiting, call);
@@ -118,12 +103,10 @@ export class Opening {
                 `"${waiting.id}" has no "key", so it can only be used through "await" or a trigger.`,
             );
         }
-        const resume = resumeOf(context, waiting, this.execution.delivery);
-        if (resume !== undefined && settings.startingPointUrl === undefined && !offline) {
-            throw new EffectError(
-                'configuration',
-                '"resume" needs STARTING_POINT_URL, or the message could never go on.',
-            );
+        const canResume = offline || (context.platform && settings.startingPointUrl) !== undefined;
+        if (!canResume && resumeOf(context, waiting, this.execution.delivery) !== undefined) {
+            const needed = context.platform ? 'STARTING_POINT_URL' : 'the listen() of orchesty-effects';
+            throw new EffectError('configuration', `"resume" needs ${needed}, or the message could never go on.`);
         }
         if (waiting.sendsUrl) publicBase(context);
     }
@@ -146,35 +129,32 @@ export class Opening {
         const { rows } = this.context;
         const write = async (
             wait: FullWait,
-            replaced?: Wait,
             changed?: [Wait, WaitChange],
-        ): Promise<FullWait | undefined> =>
-            (await rows.insert(
-                wait,
-                [replaced, earlier].filter((other) => other !== undefined),
-                changed,
-            ))
-                ? wait
-                : undefined;
+            early?: Wait,
+        ): Promise<FullWait | undefined> => {
+            const replaced = [early, earlier].filter((other) => other !== undefined);
+            return (await rows.insert(wait, replaced, changed)) ? wait : undefined;
+        };
         const wait = { ...fresh, ...parked };
-        const stored = await write(wait);
-        if (stored !== undefined) return stored;
+        if (await write(wait)) return wait;
 
         const other = await rows.live(fresh.address);
         if (other === undefined || other.key === fresh.key) return undefined;
         if (other.state === 'early') {
             if (other.deadline <= Date.now()) return dropExpired(this.context, other).then(() => undefined);
             const data = withFields(fresh.data, other.data, this.waiting.receiver);
+            const { ending } = other;
             return write(
-                other.ending === null ? { ...wait, data } : { ...fresh, data, state: 'settled', ending: other.ending },
+                ending === null ? { ...wait, data } : { ...fresh, data, state: 'settled', ending },
+                undefined,
                 other,
             );
         }
         // Its message may be lost. If it does come, it finds its timeout.
-        if (other.deadline <= Date.now()) return write(wait, undefined, [other, settling(other, 'timeout')]);
+        if (other.deadline <= Date.now()) return write(wait, [other, settling(other, 'timeout')]);
         // The runner of an earlier trial is gone, and its wait must not block every later one.
         if (other.isLocal === 1 && other.openedAt < performance.timeOrigin)
-            return write(wait, undefined, [other, finishing('cancelled', other.counter)]);
+            return write(wait, [other, finishing('cancelled', other.counter)]);
         const fix = 'Give each message a case of its own with "caseId", such as "$(this.id)".';
         throw new EffectError(
             'input',

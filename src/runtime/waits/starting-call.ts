@@ -4,10 +4,9 @@ import type { EffectCall } from '../running/call';
 import type { EffectNode } from '../running/node';
 import type { Finished, Interim, Message, Result } from '../running/result';
 import type { Execution } from '../steps/execution';
-import type { WaitContext } from './context';
+import { publicBase, type WaitContext } from './context';
 import { configuredKey } from './keys';
-import { publicBase } from './opening';
-import { finishing, withNotes } from './transitions';
+import { finishing, notesIn, withNotes } from './transitions';
 import type { WaitingNode } from './waiting-node';
 
 /** More than `effect-reason` shows. */
@@ -70,16 +69,14 @@ export class StartingCall {
     /** A callback that has been acknowledged outranks whatever the call itself came to. */
     private async record(key: string, result: Result, isUnsent: boolean): Promise<Result | undefined> {
         const { rows } = this.context;
+        const { tries } = this.execution;
         for (;;) {
             const wait = await rows.load(key);
             if (wait === undefined || wait.started === 1 || wait.state === 'finished') return undefined;
             let change: WaitChange;
             if (result.kind === 'finished' && leadsToWait(result)) {
                 // The call's own notes come first, even when its callback overtook it.
-                const notes = withNotes(
-                    { notes: JSON.stringify(result.report.notes ?? []) },
-                    ...(JSON.parse(wait.notes) as string[]),
-                );
+                const notes = JSON.stringify([...(result.report.notes ?? []), ...notesIn(wait)]);
                 change = { started: 1, notes, message: this.messageAfter(result) };
             } else if (wait.state === 'settled') {
                 const reason =
@@ -89,16 +86,13 @@ export class StartingCall {
                     notes: withNotes(wait, reason && `The wait had ended when its starting call failed. ${reason}`),
                 };
             } else if (result.kind === 'finished') {
-                change = {
-                    ...finishing('unstarted', this.execution.tries),
-                    failure: JSON.stringify(forReplay(result)),
-                };
+                change = { ...finishing('unstarted', tries), failure: JSON.stringify(forReplay(result)) };
             } else if (isUnsent) {
                 // A refusal leaves the counter as it is, and its retry must still open the wait again.
-                change = { ...finishing('unstarted', this.execution.tries - 1), failure: JSON.stringify(result) };
+                change = { ...finishing('unstarted', tries - 1), failure: JSON.stringify(result) };
             } else {
                 if (result.kind !== 'repeat' && result.kind !== 'limit') return result;
-                const counter = Math.max(wait.counter, result.report.tries ?? this.execution.tries);
+                const counter = Math.max(wait.counter, result.report.tries ?? tries);
                 const expectedAt = Date.now() + ('seconds' in result ? result.seconds * 1000 : 0);
                 change = { counter, expectedAt, repeats: wait.repeats + 1 };
             }

@@ -1,12 +1,13 @@
 import { digest } from '../../base/digest';
 import { EffectError } from '../../base/errors';
 import type { Wait } from '../../store/waits';
-import type { Message, Result } from '../running/result';
+import type { Interim, Message, Result } from '../running/result';
 import type { Execution } from '../steps/execution';
 import { resumeOf, type WaitContext } from './context';
 import { resultOf } from './ending';
 import { KeptEvents } from './kept-events';
-import { EXPECTED_WITHIN_MS, keptMessage, Opening } from './opening';
+import { keptMessage } from './message';
+import { EXPECTED_WITHIN_MS, Opening } from './opening';
 import { StartingCall } from './starting-call';
 import { parseToken } from './tokens';
 import { finishing, isParked, parking } from './transitions';
@@ -15,6 +16,8 @@ import type { WaitingNode } from './waiting-node';
 const MAX_POLL_SECONDS = 60;
 /** A callback is noticed within a tenth of the time that was spent waiting for it. */
 const AGE_PER_POLL = 10;
+
+export const GONE_ON: Interim = { kind: 'parked', reason: 'The message has gone on in another run.' };
 
 /** A result ends the delivery. A wait is where it goes on, and undefined means that the wait must be read again. */
 type Next = Result | Wait | undefined;
@@ -76,10 +79,7 @@ export class WaitStep {
             return earlier;
         if (earlier === undefined && this.token !== undefined)
             throw new EffectError('input', `The store no longer has the wait ${key}.`);
-        return new Opening(context, waiting, execution, this.message, (call) => this.starting?.pace(call)).open(
-            key,
-            earlier,
-        );
+        return new Opening(context, waiting, execution, this.message).open(key, earlier, this.starting);
     }
 
     private async conclude(): Promise<Next> {
@@ -107,8 +107,7 @@ export function waitIdIn(reason: string): string | undefined {
 }
 
 function parked(wait: Wait): Result {
-    const reason = isParked(wait)
-        ? `${waitingFor(wait)}; the message goes on in a new run.`
-        : 'The message has gone on in another run.';
-    return { kind: 'parked', reason };
+    return isParked(wait)
+        ? { kind: 'parked', reason: `${waitingFor(wait)}; the message goes on in a new run.` }
+        : GONE_ON;
 }

@@ -58,9 +58,10 @@ const linesOf = (text: string): string[] => text.split('\n').filter((line) => li
 /** Nobody types XML, so a table is also taken as lines. Cells pasted from a spreadsheet have tabs between them. */
 function tableXml(text: string): string {
     if (text.trim() === '' || /^\s*<(?:\?xml|list)\b/.test(text)) return text;
+    const separator = text.includes('\t') ? '\t' : ';';
     const rowOf = (line: string): string =>
         line
-            .split(text.includes('\t') ? '\t' : ';')
+            .split(separator)
             .map((cell) => `<col>${escapeHtml(cell.trim())}</col>`)
             .join('');
     const rows = linesOf(text).map((line) => `<row>${rowOf(line)}</row>`);

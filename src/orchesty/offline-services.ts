@@ -1,6 +1,7 @@
+import { dirname, resolve, sep } from 'node:path';
 import type { Runtime } from '../loading/load';
 import { exportsOf, type HandWritten, handWrittenIn, importModule } from '../loading/modules';
-import { AApplication, CacheService, CurlSender, OAuth2Provider, TopologyRunner } from './sdk';
+import { AApplication, type ANode, CacheService, CurlSender, OAuth2Provider, TopologyRunner } from './sdk';
 
 type Class = new (...given: unknown[]) => object;
 
@@ -67,5 +68,24 @@ export class OfflineServices {
         const makers = parametersOf(made).map((name) => this.byName.find(([pattern]) => pattern.test(name))?.[1]);
         if (makers.length === 0 || makers.includes(undefined)) return undefined;
         return new made(...makers.map((maker) => maker?.()));
+    }
+}
+
+function foldersInCommon(left: string, right: string): number {
+    const [one = [], other = []] = [left, right].map((file) => dirname(resolve(file)).split(sep));
+    const parting = one.findIndex((folder, depth) => folder !== other[depth]);
+    return parting < 0 ? one.length : parting;
+}
+
+/** Gives an application to each node that has none, as a worker's index file does: the nearest, and of those a preferred one. */
+export function attachApplication(exported: readonly HandWritten[], preferred: ReadonlySet<string | undefined>): void {
+    const applications = exported.filter(({ kind }) => kind === 'application');
+    for (const { kind, instance, file } of exported) {
+        const node = instance as ANode;
+        if (kind === 'application' || node.getApplicationName() !== '') continue;
+        const rank = (application: HandWritten): number =>
+            2 * foldersInCommon(application.file, file) + Number(preferred.has(application.name));
+        const [nearest] = applications.toSorted((left, right) => rank(right) - rank(left));
+        if (nearest !== undefined) node.setApplication(nearest.instance as AApplication);
     }
 }

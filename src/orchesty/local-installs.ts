@@ -1,13 +1,8 @@
-import { dirname, resolve, sep } from 'node:path';
 import { STAND_IN_TOKEN } from '../auth/lifetime';
 import type { ValueRecord } from '../language/value';
 import type { Runtime } from '../loading/load';
-import type { HandWritten } from '../loading/modules';
 import { settingsOf } from './applications/hand-written';
-import type { Registration } from './register';
-import { type AApplication, type ANode, ApplicationInstall, CurlSender, type DatabaseClient, sdkLogger } from './sdk';
-
-type Application = Parameters<ANode['setApplication']>[0];
+import { type AApplication, type ANode, ApplicationInstall, type DatabaseClient } from './sdk';
 
 /** Lets nodes run with no platform: every user has each application installed, with the settings in use. */
 export class LocalInstalls {
@@ -52,42 +47,5 @@ export class LocalInstalls {
         // Reading them masks those that are credentials.
         if (application !== undefined) settingsOf(application, install, host.secrets);
         return install;
-    }
-}
-
-function foldersInCommon(left: string, right: string): number {
-    const [one = [], other = []] = [left, right].map((file) => dirname(resolve(file)).split(sep));
-    const parting = one.findIndex((folder, depth) => folder !== other[depth]);
-    return parting < 0 ? one.length : parting;
-}
-
-/** Gives an application to each node that has none, as a worker's index file does: the nearest, and of those a preferred one. */
-export function attachApplication(exported: readonly HandWritten[], preferred: ReadonlySet<string | undefined>): void {
-    const applications = exported.filter(({ kind }) => kind === 'application');
-    for (const { kind, instance, file } of exported) {
-        const node = instance as ANode;
-        if (kind === 'application' || node.getApplicationName() !== '') continue;
-        const rank = (application: HandWritten): number =>
-            2 * foldersInCommon(application.file, file) + Number(preferred.has(application.name));
-        const [nearest] = applications.toSorted((left, right) => rank(right) - rank(left));
-        if (nearest !== undefined) node.setApplication(nearest.instance as Application);
-    }
-}
-
-/** While `work` runs, a sender that a module made for itself sends through ours, and the SDK logs to our log, not to stdout. */
-export async function hosting<Result>({ sender, runtime }: Registration, work: () => Promise<Result>): Promise<Result> {
-    const { logger } = sdkLogger;
-    // eslint-disable-next-line @typescript-eslint/unbound-method -- only put back
-    const { send } = CurlSender.prototype;
-    const levels = Object.entries(runtime.host.log).map(
-        ([level, write]) => [level, ({ message }: { message: string }): void => write(message)] as const,
-    );
-    sdkLogger.logger = Object.fromEntries(levels);
-    CurlSender.prototype.send = sender.send.bind(sender);
-    try {
-        return await work();
-    } finally {
-        CurlSender.prototype.send = send;
-        sdkLogger.logger = logger;
     }
 }
