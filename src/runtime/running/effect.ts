@@ -5,7 +5,7 @@ import type { Reply } from '../../effects/reply';
 import type { Payload } from '../../language/payload';
 import type { Reader } from '../../language/scope';
 import type { Value } from '../../language/value';
-import type { List } from '../lists';
+import type { List } from '../lists/page';
 import type { CallShape, EffectCall } from './call';
 import type { Binding, Check, Parameter } from './parameters';
 import type { Finished, Interim, Report, Result } from './result';

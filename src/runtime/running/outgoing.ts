@@ -41,6 +41,12 @@ export function outgoingRecord(effect: Effect, call: EffectCall): string | undef
     );
 }
 
+/** A case's own callback key may be in its message, or a setting in a step's. After a restart nobody knows them. */
+export function shownBody({ waits }: Effect, { message, execution }: EffectCall): string {
+    const hasSecrets = waits || execution.delivery.step?.hasSecrets;
+    return hasSecrets ? maskText(message.body, execution.host.secrets.credentials) : message.body;
+}
+
 export function readOutgoing(record: string): Outgoing {
     const end = record.indexOf('\n');
     return { line: record.slice(0, end), body: record.slice(end + 1) };
