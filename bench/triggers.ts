@@ -18,17 +18,17 @@ const SECRET = 'whsec_of_the_benchmark';
 const LOAD = { concurrent: 50, count: 2000, calls: 0 };
 /** Within this, two workers with the same store differ from run to run. */
 const SAME = 1.2;
-const lines = listOf(SHAPES.nested!, 900);
 
 const trigger = (type: string) => ({
     verify: { type: 'stripe', secret: SECRET },
     routes: [{ when: `body.type = '${type}'`, start: { topology: 'payments', node: 'start' } }],
 });
 /** An event that no route takes is verified, read and stored like any other, but nothing is posted for it. */
-const triggers = { stored: trigger('charge.failed'), started: trigger('charge.succeeded') };
+export const triggers = { stored: trigger('charge.failed'), started: trigger('charge.succeeded') };
 
 /** Ids are random, as a vendor's are, so each lands in another part of the index. */
-function event(name: keyof typeof triggers, result: string): Work {
+export function event(name: keyof typeof triggers, result: string, bytes = 900): Work {
+    const lines = listOf(SHAPES.nested!, bytes);
     return async ({ callbackUrl }) => {
         const body = `{"id":"${randomBytes(14).toString('hex')}","type":"charge.succeeded","lines":${lines}}`;
         const time = Math.floor(Date.now() / 1000);
@@ -39,8 +39,8 @@ function event(name: keyof typeof triggers, result: string): Work {
     };
 }
 
-/** Gives the store's URL. The bodies are short, to spare the disk: no statement of a new event reads them. */
-async function storeWith(bench: Bench, name: string, count: number): Promise<string> {
+/** Gives the URL of a store with `count` events and `keys` map keys. The bodies are short, to spare the disk: no statement of a new event reads them. */
+export async function storeWith(bench: Bench, name: string, count: number, keys = 0): Promise<string> {
     const url = `sqlite:${join(bench.folder, `${name}.db`)}`;
     const store = createStore(url, createLog('warn', new Secrets()));
     await store.database.read('PRAGMA cache_size = -200000');
@@ -49,8 +49,12 @@ async function storeWith(bench: Bench, name: string, count: number): Promise<str
         INSERT INTO effects_events (key, version, state, is_local, trigger_id, user_id, event_id, scope,
             received_at, remember_until, expires_at, tries, request, body)
         SELECT printf('%032x', n), 0, 'started', 0, 'stored', '', lower(hex(randomblob(14))), printf('%016x', 0),
-            ${NOW}, ${NOW} + $2, ${NOW} + $2, 1, '{}', '{}' FROM numbers`,
+            ${NOW}, ${NOW} + $2, ${NOW} + $2, 1, '{"headers":{}}', '{}' FROM numbers`,
         [count, RETRY_WINDOW_MS],
+    );
+    await store.database.write(
+        `INSERT INTO effects_entries (key, version, value) SELECT 'map:ids:' || rowid, 0, rowid FROM effects_events LIMIT $1`,
+        [keys],
     );
     await store.close();
     return url;

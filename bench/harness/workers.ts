@@ -1,10 +1,11 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, execFile, spawn, type StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync, mkdtempSync, openSync, closeSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { Pool } from 'undici';
 import { type StandIns, startStandIns } from './stand-ins';
 
@@ -14,6 +15,8 @@ const WORKERS = join(ROOT, 'bench/workers');
 export const EFFECTS = join(WORKERS, 'effects.yaml');
 
 const LONGEST_START_MS = 60_000;
+/** In a worker's arguments, it stands for its port. */
+const PORT = '<port>';
 
 export interface Usage {
     /** Microseconds since the process began. */
@@ -106,8 +109,22 @@ export class Bench {
         return this.start([resolve(checkout, 'dist/cli/main.js'), 'serve', '--connectors', connectors]);
     }
 
-    public library(): Promise<Worker> {
-        return this.start([join(WORKERS, 'library.cjs')]);
+    public library(connectors = EFFECTS, store?: string): Promise<Worker> {
+        return this.start([join(WORKERS, 'library.cjs'), connectors], undefined, { EFFECTS_STORE: store });
+    }
+
+    /** Without a token, it talks over the child's standard input and output. */
+    public mcp(connectors: string, token?: string): Promise<Worker> {
+        const args = [CLI, 'mcp', '--connectors', connectors, ...(token ? ['--port', PORT] : [])];
+        return this.start(args, 'The MCP server listens', { MCP_TOKEN: token }, token === undefined);
+    }
+
+    /** Runs the command in the scratch folder. It rejects unless the exit code is 0. */
+    public async command(args: string[], environment?: object): Promise<{ stdout: string; ms: number }> {
+        const options = { cwd: this.folder, env: { ...this.standIns.environment, ...environment }, maxBuffer: 2 ** 30 };
+        const startedAt = performance.now();
+        const { stdout } = await promisify(execFile)(process.execPath, [CLI, ...args], options);
+        return { stdout, ms: performance.now() - startedAt };
     }
 
     public stock(): Promise<Worker> {
@@ -132,7 +149,7 @@ export class Bench {
     }
 
     /** Each has a folder of its own for the default store, and logs to a file in it. A peer logs `peerIsReady`. */
-    private async start(args: string[], peerIsReady?: string, environment?: object): Promise<Worker> {
+    private async start(args: string[], peerIsReady?: string, environment?: object, isPiped = false): Promise<Worker> {
         const cwd = mkdtempSync(join(this.folder, 'worker-'));
         const [port, callbackPort] = await Promise.all([freePort(), freePort()]);
         const env = {
@@ -148,7 +165,9 @@ export class Bench {
         const logged = () => readFileSync(join(cwd, 'log'), 'utf8');
         const startedAt = performance.now();
         const probe = ['--expose-gc', '--require', join(WORKERS, 'probe.cjs')];
-        const child = spawn(process.execPath, [...probe, ...args], { cwd, env, stdio: ['ignore', log, log, 'ipc'] });
+        const stdio: StdioOptions = isPiped ? ['pipe', 'pipe', log, 'ipc'] : ['ignore', log, log, 'ipc'];
+        const given = args.map((arg) => (arg === PORT ? String(port) : arg));
+        const child = spawn(process.execPath, [...probe, ...given], { cwd, env, stdio });
         closeSync(log);
         const worker = new Worker(child, port, `http://127.0.0.1:${callbackPort}`, peerIsReady === undefined);
         this.workers.push(worker);

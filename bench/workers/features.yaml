@@ -1,7 +1,7 @@
 apis:
   api: { baseUrl: $(env:API_URL) }
 
-mcp: { tools: [order] }
+mcp: { tools: ["*"] }
 
 effects:
   pass: { implementation: { id: Const, arguments: { message: done } }, into: null }
@@ -20,6 +20,8 @@ effects:
     outputs: [{ status: [201], transformer: json, expression: order }]
 
   once: { <<: *order, once: { key: $(cvr) } }
+
+  cached: { <<: *order, cache: { key: $(cvr), ttl: PT1H } }
 
   reconciled: { <<: *order, reconcile: { effect: pass, found: "false" } }
 
@@ -47,3 +49,11 @@ effects:
     map: this.lines
     split: ""
     changedOnly: { key: item.id, stream: lines }
+
+  put:
+    parameters: [cvr, lines]
+    implementation: { id: File.Put, arguments: { url: "file:out/$(cvr).csv", rows: $(lines) } }
+    outputs: [{ status: [200, 201], transformer: json, expression: name }]
+
+  read:
+    implementation: { id: File.Read, arguments: { url: "file:in/$(=count(this.lines)).csv" } }

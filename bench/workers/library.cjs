@@ -5,5 +5,5 @@ const [lookup] = require('./hand-written.cjs');
 
 initiateContainer();
 container.setNode(Object.assign(lookup, { getName: () => 'hand-written' }));
-registerEffects(container, { connectors: `${__dirname}/effects.yaml` });
+registerEffects(container, { connectors: process.argv[2] });
 void listen();
