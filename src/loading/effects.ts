@@ -76,9 +76,13 @@ export class Effects implements Callees, Directory {
         );
     }
 
-    public resumeOf(node: EffectNode): StartNode | undefined {
+    public waiterOf(node: EffectNode): EffectNode | undefined {
         const awaited = this.entries.get(node.effect.definition.await ?? '');
-        const waiting = awaited === undefined || this.compiling.includes(awaited) ? node : this.of(awaited);
+        return awaited === undefined || this.compiling.includes(awaited) ? node : this.of(awaited);
+    }
+
+    public resumeOf(node: EffectNode): StartNode | undefined {
+        const waiting = this.waiterOf(node);
         return waiting && receiverOf(waiting)?.terms.resume;
     }
 

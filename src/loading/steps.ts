@@ -37,6 +37,8 @@ export interface Callees {
     inline(id: string, raw: Value, site: Site): EffectNode | undefined;
     /** The `resume` of an effect that waits, or of the one that it awaits. */
     resumeOf(node: EffectNode): StartNode | undefined;
+    /** The effect that it awaits, or else itself. */
+    waiterOf(node: EffectNode): EffectNode | undefined;
     /** Notes that a step reads this list, whose watermark no second step can then share. */
     claimList(node: EffectNode, site: Site): void;
 }
@@ -285,17 +287,27 @@ class JobCompiler {
         if (callee === undefined) return void (this.isWhole = false);
         const { node } = callee;
         if (implementation === undefined) checkNotInline(raw, site);
+        this.checkNoFollower(node, site);
         this.callees.claimList(node, site);
         this.called.add(node);
         this.width = Math.max(this.width, width * (planOf(node.effect)?.width ?? 1));
         return guardingSecrets(callee, given, site, isUndo);
     }
 
+    /** The job would go on with its next step, also after a refusal or a form's "reject". */
+    private checkNoFollower(node: EffectNode, site: Site): void {
+        const { id, definition } = node.effect;
+        const chooser = [node, this.callees.waiterOf(node)].find((part) => part?.effect.targets.length)?.effect.id;
+        const fix = 'Give the later steps "when", or put "to" in the "outputs" of the job.';
+        if (definition.switch !== undefined)
+            site.at('effect').error(`"${id}" is a switch, and a step has no followers. Give the steps "when".`);
+        else if (chooser !== undefined)
+            site.error(`A step has no followers, so it cannot have "to", which "${chooser}" has. ${fix}`, 'key');
+    }
+
     private named(id: string, given: ValueRecord, site: Site): Callee | undefined {
         const { callee, passed = [] } = namedCallee(id, given, site, this.callees) ?? {};
         for (const name of passed) this.passed.add(name);
-        if (callee?.node.effect.definition.switch !== undefined)
-            site.at('effect').error(`"${id}" is a switch, and a step has no followers. Give the steps "when".`);
         return callee;
     }
 
@@ -316,8 +328,6 @@ class JobCompiler {
         const id = `${this.id}.${path.replaceAll('/', '.')}`;
         const node = this.callees.inline(id, Object.fromEntries(own), site.withNames(names));
         if (node === undefined) return undefined;
-        if (node.effect.targets.length > 0)
-            site.error('A step has no followers, so it cannot have "to". Put it in the "outputs" of the job.', 'key');
         const placeholders = placeholdersIn(node.effect.arguments, outer).map(({ read }) => read);
         return { node, bindings, inline: { names: [...used], placeholders } };
     }

@@ -281,3 +281,13 @@ test('mistakes in a form are found at load', () => {
         ]),
     );
 });
+
+test.each([
+    { effect: 'approval' },
+    { effect: 'ask' },
+    { await: 'approval', implementation: { id: 'Http.Post', arguments: { url: 'http://127.0.0.1' } } },
+])('the step %j is refused, since its job would go on after "reject" too', (step) => {
+    const ask = { await: 'approval', implementation: { id: 'Http.Post', arguments: { url: 'http://127.0.0.1' } } };
+    const effects = { approval: form(), ask, job: { steps: [{ id: 'answer', ...step }] } };
+    expect(problemsOf({ effects })).toEqual([expect.stringContaining('cannot have "to"')]);
+});
