@@ -42,13 +42,18 @@ export function validate<Schema extends z.ZodType>(
 /** zod compiles a schema in the time that it takes to run it this often. */
 const RUNS_BEFORE_COMPILING = 25;
 
-const narrowings = new WeakMap<z.ZodType, Map<string, { schema: z.ZodType; runs: number }>>();
+interface Narrowing {
+    schema: z.ZodType;
+    runs: number;
+}
+
+const narrowings = new WeakMap<z.ZodType, Map<string, Narrowing>>();
 
 /** `schema` without the optional keys that `input` lacks, since zod would go through all forty of an effect's. */
 function narrowed<Schema extends z.ZodType>(schema: Schema, input: unknown): Schema {
     if (schema._zod.def.type !== 'object' || !isRecord(input)) return schema;
     let known = narrowings.get(schema);
-    if (known === undefined) narrowings.set(schema, (known = new Map()));
+    if (known === undefined) narrowings.set(schema, (known = new Map<string, Narrowing>()));
     const keys = Object.keys(input);
     const signature = keys.join('\0');
     let narrowing = known.get(signature);

@@ -3,8 +3,8 @@ import { DEFAULT_NESTING } from './json';
 import type { Value } from './value';
 import { XmlTree, type XmlOptions } from './xml-element';
 
-/** A few milliseconds of work. */
-const PIECE = 65_536;
+/** A few milliseconds of work, also before V8 has optimised the reader. */
+const PIECE = 32_768;
 
 /** One way to read a text. */
 export interface XmlReading extends XmlOptions {
@@ -26,6 +26,8 @@ const keyOf = (options: XmlOptions, nesting: number): string =>
 
 /** Yields between the pieces of a long text. */
 function* parsing(text: string, options: XmlOptions, nesting: number): Generator<void, Value> {
+    // Reading and decoding it have held the event loop already, and the first turn comes before any timer or socket.
+    if (text.length > PIECE) yield* [undefined, undefined];
     const { LenientXmlReader } = (lenient ??= require('./xml-lenient') as typeof import('./xml-lenient'));
     // Also drops a byte order mark, and the blank line that some servers print before the declaration.
     // Half of a surrogate pair would take the next character with it.

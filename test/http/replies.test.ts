@@ -127,3 +127,12 @@ test.each([
 ])('Retry-After %s is %s seconds', (text, seconds) => {
     expect(retryAfterSeconds({ 'retry-after': text }, 0)).toBe(seconds);
 });
+
+test.each([
+    ['ASCII', Buffer.from('a')],
+    ['UTF-8', Buffer.from('Århus 😀')],
+    ['broken UTF-8', Buffer.from([0xc3, 0x85, 0xff])],
+])('a long body in %s is read as a short one is', (_, piece) => {
+    const body = Buffer.alloc(piece.length * 2 ** 20, piece);
+    expect(decodeText({ headers: {}, body }) === piece.toString().repeat(2 ** 20)).toBe(true);
+});
