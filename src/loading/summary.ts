@@ -16,6 +16,8 @@ export interface NodeSummary extends WaitSummary {
     readonly routes: Routes;
     /** The followers that it may name with `to`. They get nothing else from it. */
     readonly targets?: readonly string[];
+    /** Set when a message goes on only to one of those, or by the route of a failure. */
+    readonly isSwitch?: boolean;
     /** Whether it makes a user task that follows it stop the message. */
     readonly holds: boolean;
     /** Whether it is an after effect, which must not be sent twice. */
@@ -79,6 +81,7 @@ export function summarise({ effect, placement, writes }: EffectNode, wait: WaitS
         description,
         routes,
         targets: effect.targets,
+        isSwitch: effect.definition.switch && true,
         holds: false,
         writes,
         hasUnkeyedWatermark: hasUnkeyedWatermark(effect) || undefined,

@@ -105,10 +105,10 @@ function* checkRoutes(node: TopologyNode, graph: Graph, catalogue: Catalogue): G
     }
     const { ok, chosen, failures } = routesOf(node, graph, catalogue);
     for (const { name, place } of followers.filter((next) => ![...ok, ...chosen, ...failures].includes(next))) {
-        yield warning(
-            place,
-            `"${name}" gets nothing from "${node.name}", whose outcome ok goes to "${ok[0]?.name ?? ''}" alone.`,
-        );
+        const cause = summary?.isSwitch
+            ? `since no case names it. To send it the other messages, add a last case { "to": "${name}" }`
+            : `whose outcome ok goes to "${ok[0]?.name ?? ''}" alone`;
+        yield warning(place, `"${name}" gets nothing from "${node.name}", ${cause}.`);
     }
 }
 

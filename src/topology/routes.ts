@@ -8,6 +8,7 @@ export type KnownNode = Pick<
     | 'kind'
     | 'routes'
     | 'targets'
+    | 'isSwitch'
     | 'resume'
     | 'holds'
     | 'writes'
@@ -49,8 +50,9 @@ export function routesOf(node: TopologyNode, graph: Graph, catalogue: Catalogue)
     const named = (outcome: RouteName): TopologyNode[] =>
         followers.filter(({ name }) => name === (summary.routes[outcome] ?? `on-${outcome}`));
     const failures = [...named('fail'), ...named('timeout'), ...named('uncertain')];
-    const okIsNamed = named('ok').length > 0;
     const chosen = followers.filter(({ name }) => summary.targets?.includes(name));
+    if (summary.isSwitch) return { ok: [], okIsNamed: false, chosen, failures };
+    const okIsNamed = named('ok').length > 0;
     const ok = okIsNamed ? named('ok') : followers.filter((next) => !failures.includes(next) && !chosen.includes(next));
     return { ok, okIsNamed, chosen, failures };
 }

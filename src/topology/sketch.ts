@@ -119,11 +119,12 @@ export function parseSketch(lines: readonly string[], options: SketchOptions): S
             parseLine(chain[0], { file: options.file, line: index + 1, column: chain.index + 1 }, problems),
         ),
     );
-    // A node's type may be given at any of its mentions.
+    // A node's type, worker and schedule may each be given at any of its mentions.
     const declared = new Map<string, Mention>();
     const keyOf = ({ name, copy = '' }: Mention): string => `${name}#${copy}`;
     for (const mention of chains.flat(2).filter(({ type, worker }) => type ?? worker)) {
-        const { type = mention.type } = declared.get(keyOf(mention)) ?? {};
+        const first = declared.get(keyOf(mention)) ?? mention;
+        const { type = mention.type, worker = mention.worker, schedule = mention.schedule } = first;
         if (mention.type !== undefined && mention.type !== type) {
             problems.push(
                 error(
@@ -132,7 +133,7 @@ export function parseSketch(lines: readonly string[], options: SketchOptions): S
                 ),
             );
         }
-        if (!declared.has(keyOf(mention))) declared.set(keyOf(mention), mention);
+        declared.set(keyOf(mention), { ...first, type, worker, schedule });
     }
     if (problems.length > 0) throw new ProblemsError(problems);
 

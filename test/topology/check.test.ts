@@ -29,6 +29,11 @@ test('wiring branches at on-ok where a start node would split a message before a
     expect(wire(sketch('start -> a, b'))).toEqual([]);
 });
 
+test("a node's type, worker and schedule may each stand at any of its mentions", () => {
+    const { nodes } = sketch('cron:n -> z@other\ncron:n(0 3 * * *) -> batch:z').topology;
+    expect(nodes).toMatchObject([{ settings: { cronTime: '0 3 * * *' } }, { type: 'batch', worker: 'other' }]);
+});
+
 describe('check', () => {
     test('warns where a node that is not ours splits a message before a write', () => {
         expect(check(drawn('start -> a, b -> pay', 'main', catalogue))).toEqual([

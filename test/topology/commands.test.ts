@@ -189,3 +189,14 @@ test('topology new draws the followers of a form, and run prints a link that wor
     expect(await running.exited).toEqual([0, null]);
     expect(running.stdout).toMatch(/User tasks\n +decline +\{"order":7,"decision":"reject"\}/);
 });
+
+test('check warns of a follower that no case of its switch names', async () => {
+    const effects = {
+        big: { switch: [{ when: 'this.total > 1000', to: 'a' }] },
+        a: { map: 'this' },
+        b: { map: 'this' },
+    };
+    const { cli } = await project({}, effects);
+    const { stderr } = await cli('topology', 'new', 'main', 'big -> a, b, on-fail');
+    expect(stderr.match(/Warning: .*/g)).toEqual([expect.stringMatching(/"b" gets nothing from "big".*"to": "b"/)]);
+});
