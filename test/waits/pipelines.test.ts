@@ -1,5 +1,6 @@
 import { DAY_MS } from '../../src/store/retention';
 import { startApi } from '../support/api';
+import { eventually } from '../support/cleanup';
 import { KEY, postForm, postJson, receive, RESUME, startWaits, webhook } from './support';
 
 const EVENTS = ['Started', 'EventReceived', 'EventProcessed', 'Exception', 'Ended'];
@@ -99,4 +100,44 @@ test('the body that Started left is not stored for a year beside a parked wait',
     expect(await store.steps.load(journal)).toEqual([]);
     await postForm(worker.lastUrl(), { pages: '2' });
     expect((await worker.call('wait', await worker.nextToken())).json).toEqual({ id: 1, marked: true, pages: 2 });
+});
+
+describe('an early callback', () => {
+    const post = (url: string) => ({ implementation: { id: 'Http.Post', arguments: { url } } });
+    const wait = receive({ caseId: '$(this.id)', acceptEarly: 'PT1H' });
+
+    test('that is refused, and sent again once its case waits, makes no write twice', async () => {
+        const [audit, check] = [await startApi(), await startApi([{ status: 400 }, {}])];
+        const worker = await startWaits({
+            effects: { wait, audit: post(audit.url), check: post(check.url) },
+            ...around({
+                audit: { on: ['EventReceived'], effect: 'audit' },
+                check: { on: ['EventProcessed'], effect: 'check' },
+            }),
+        });
+        const callBack = async () => (await postForm(worker.urlFor('7'), { pages: '1' })).status;
+        expect(await callBack()).toBe(500);
+        const first = await worker.call('wait', { id: 7 });
+        expect([await callBack(), (await worker.again(first)).code, audit.requests.length]).toEqual([200, '0', 1]);
+
+        await worker.call('wait', { id: 7 });
+        expect([await callBack(), audit.requests.length]).toEqual([200, 2]);
+    });
+
+    test("whose copy is held up by a process does not end the case's next wait", async () => {
+        let release!: () => void;
+        const held = new Promise<void>((resolve) => (release = resolve));
+        const api = await startApi(async () => (api.requests.length === 1 && (await held), { json: {} }));
+        const look = { implementation: { id: 'Http.Get', arguments: { url: api.url } } };
+        const worker = await startWaits({
+            effects: { wait, look },
+            ...around({ look: { on: ['EventReceived'], effect: 'look' } }),
+        });
+        const callBack = async () => (await postForm(worker.urlFor('7'), { pages: '1' })).status;
+        const copy = callBack();
+        await eventually(() => api.requests[0]);
+        expect([await callBack(), (await worker.call('wait', { id: 7 })).code]).toEqual([200, '0']);
+        release();
+        expect([await copy, (await worker.call('wait', { id: 7 })).code]).toEqual([409, '1001']);
+    });
 });

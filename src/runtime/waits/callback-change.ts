@@ -3,6 +3,7 @@ import { hasCode } from '../../base/errors';
 import { type Brought, type CallbackResponse, type Meaning, Refusal, refusal } from '../../effects/receive/receiver';
 import { stringifyJson, toText } from '../../language/json';
 import { getField, isAbsent } from '../../language/value';
+import { REDELIVERY_WINDOW_MS } from '../../store/retention';
 import type { FullWait, WaitChange } from '../../store/waits';
 import { checkMessageSize, fitsInMessage } from '../running/message';
 import type { WaitContext } from './context';
@@ -22,6 +23,7 @@ export class CallbackChange {
         private readonly waiting: WaitingNode,
         private readonly meaning: Meaning,
         private readonly isFinal: boolean,
+        private readonly earlyMark?: string,
     ) {}
 
     /** Both events come before the write, so that a process which fails leaves nothing stored. */
@@ -38,8 +40,12 @@ export class CallbackChange {
             return new CallbackChange(context, waiting, receiver.interpret(content), isFinal);
         }
         const headers = headersIn(wait);
-        const round = wait.state === 'early' ? '' : `${wait.key} ${wait.openedAt}`;
-        const key = digest(wait.address, round, Number(isFinal), stringifyJson(content));
+        const keyIn = (round: string): string => digest(wait.address, round, Number(isFinal), stringifyJson(content));
+        // One that first came early keeps its steps when it is sent again, although its case may wait by then.
+        const mark = attachment && receiver.terms.acceptEarly && `callback:early:${keyIn('')}`;
+        if (mark && wait.state === 'early') await host.entries.set(mark, '', REDELIVERY_WINDOW_MS);
+        const cameEarly = wait.state === 'early' || (mark && (await host.entries.get(mark))) !== undefined;
+        const key = keyIn(cameEarly ? '' : `${wait.key} ${wait.openedAt}`);
         return withEvents(
             host,
             attachment,
@@ -48,7 +54,7 @@ export class CallbackChange {
             key,
             async (execution, raise) => {
                 const meaning = receiver.interpret(await raise('EventReceived', content));
-                const change = new CallbackChange(context, waiting, meaning, isFinal);
+                const change = new CallbackChange(context, waiting, meaning, isFinal, cameEarly ? mark : undefined);
                 const changed = { headers, body: messageIn({ ...wait, ...change.changeFor(wait) }, receiver) };
                 const own = receiver.respond?.(await waiting.callFor(execution, changed));
                 const body = toText(await raise('EventProcessed', own?.body ?? ''));
@@ -57,6 +63,12 @@ export class CallbackChange {
                 return change;
             },
         );
+    }
+
+    /** From now on the same content is a copy, or is for the case's next wait. It never rejects. */
+    public async afterStoring(): Promise<void> {
+        const { earlyMark, isFinal, context } = this;
+        if (isFinal && earlyMark !== undefined) await context.host.entries.delete(earlyMark).catch(() => undefined);
     }
 
     public changeFor(wait: FullWait): WaitChange {

@@ -79,16 +79,20 @@ export class CallbackHandler {
         }
     }
 
-    /** Undefined when another writer came first. */
+    /** Undefined when the wait must be read again. */
     private async take(live: FullWait | undefined, read: () => Brought): Promise<CallbackResponse | undefined> {
         const { context, waiting } = this;
         const brought = (this.brought ??= read());
         const wait = live ?? this.earlyWait();
+        const isPrepared = this.accepted !== undefined;
         const accepted = (this.accepted ??= await CallbackChange.prepare(context, waiting, wait, brought));
+        // While its processes ran a copy may have come and ended a wait, and a new row would not lose to that.
+        if (live === undefined && !isPrepared) return undefined;
         const fingerprint = brought.isFinal && !waiting.hasOwnUrls ? fingerprintOf(brought) : undefined;
         if (!(await context.rows.receive(wait, live === undefined, accepted.changeFor(wait), fingerprint)))
             return undefined;
         if (brought.isFinal && isParked(wait)) context.wake();
+        await accepted.afterStoring();
         return accepted.response;
     }
 

@@ -98,6 +98,7 @@ export class KeptEvents {
                 const delivered = finishingEvent(event, 'delivered');
                 if (!(await store.events.deliver(event, delivered, wait, accepted.changeFor(wait)))) continue;
                 if (isParked(wait)) context.wake();
+                await accepted.afterStoring();
             } catch (error) {
                 if (error instanceof Suspension || hasCode(error, 'store')) throw error;
                 const cause =
