@@ -12,8 +12,8 @@ export interface Scope {
 
 /** The names that may be used at one place in the configuration. */
 export interface Names {
-    /** The declared spelling, or undefined for an unknown name. */
-    resolve(name: string): string | undefined;
+    /** The declared spelling, or undefined for an unknown name. With `path`, only those fields of its value are read. */
+    resolve(name: string, path?: readonly string[]): string | undefined;
     /** Those that are declared. A name may be there twice. */
     list(): readonly string[];
     /** The fields of a name that has a known set of them, such as `settings`. */

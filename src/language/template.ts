@@ -162,6 +162,7 @@ function originOf([name, other]: (string | undefined)[], names: Names): Placehol
     return name === 'settings' && other === undefined && names.fieldsOf?.(name) !== undefined ? 'settings' : 'message';
 }
 
+const FIELDS = /^(?:\.[^.[\]]+)+/;
 const STEP = /\.([^.[\]]+)|\[(-?\d+)\]|\['([^']*)'\]|\["([^"]*)"\]/y;
 
 function resolveReference(
@@ -174,7 +175,7 @@ function resolveReference(
     const end = reference.search(/[.[]/);
     const isDeclared = (name: string | undefined): boolean => name !== undefined && names.list().includes(name);
     const head = end < 0 || isDeclared(names.resolve(reference)) ? reference : reference.slice(0, end);
-    const name = names.resolve(head);
+    const name = names.resolve(head, FIELDS.exec(reference.slice(head.length))?.[0].slice(1).split('.'));
     if (name === undefined || head === '') {
         throw new SourceError(`Unknown parameter "${head}" in ${source}.${suggest(head, names.list())}`);
     }

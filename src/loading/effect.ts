@@ -5,7 +5,8 @@ import type { Site } from '../config/site';
 import { builtInEffects } from '../effects';
 import type { CoreEffectDefinition, Operation } from '../effects/define';
 import type { ReceivingOperation } from '../effects/receive/receiver';
-import { recording } from '../language/recording';
+import { Parts } from '../language/parts';
+import { recording, watching } from '../language/recording';
 import { type Names, namesOf } from '../language/scope';
 import type { Host } from '../runtime/host';
 import { runJob } from '../runtime/jobs/job';
@@ -75,9 +76,15 @@ export function compileEffect(entry: Entry, around: Surroundings, standing: Stan
             : around.application(definition.application, applicationSite.at('application'));
     const settings = application?.settings ?? (inheritsInstall ? [] : undefined);
     const specials = settings ? WITH_SETTINGS : GIVEN_NAMES;
+    const bodyParts = new Parts();
     const namesWith = (names: string[]): Names => {
         const own = namesOf(names.concat(specials), settings && { settings });
-        if (!isInline) return own;
+        // In a stanza, `this` is the reply.
+        if (!isInline)
+            return watching(
+                own,
+                (name, path) => BODY_NAMES.includes(name) && !names.includes(name) && bodyParts.add(path),
+            );
         const kept = specials.filter((name) => INLINE_NAMES.includes(name));
         return { ...own, ...withNames(site.names, [...names, ...kept]) };
     };
@@ -207,12 +214,12 @@ export function compileEffect(entry: Entry, around: Surroundings, standing: Stan
     const isCode = named !== undefined && !ownEffects.includes(named);
     // Code in the place of a step may read any of the job's message.
     if (isInline && isCode) site.names.resolve('input');
-    const isOpaque = waits || operation.yieldsMessage === true || isCode;
+    const isOpaque = waits || operation.yieldsMessage === true || isCode || definition.input === 'text';
     const readsBody =
-        isOpaque ||
-        definition.input === 'text' ||
-        BODY_NAMES.some((name) => reads.has(name) || ofDefaults.has(name) || ofOthers.has(name));
-    return Object.assign(effect, { memory, reconcile, readsBody });
+        isOpaque || BODY_NAMES.some((name) => reads.has(name) || ofDefaults.has(name) || ofOthers.has(name));
+    // A step written in place has its job's message.
+    const isKnown = !isOpaque && !list && steps.every((step) => !step.isInline || step.bodyParts);
+    return Object.assign(effect, { memory, reconcile, readsBody, bodyParts: isKnown ? bodyParts : undefined });
 }
 
 function targetsOf(operation: Operation, stanzas: Effect['stanzas']): string[] {

@@ -4,6 +4,8 @@ import type { Site } from '../config/site';
 import { type CallDefinition, type StepDefinition } from '../config/steps';
 import type { StartNode } from '../effects/receive/receiver';
 import { LONG_WAIT_MS } from '../effects/receive/terms';
+import { Parts } from '../language/parts';
+import { recording, watching } from '../language/recording';
 import { type Names, namesOf, type Reader } from '../language/scope';
 import { isRecord, type Value, type ValueRecord } from '../language/value';
 import {
@@ -59,43 +61,33 @@ export function withNames(outer: Names, more: readonly string[], onUse?: (name: 
     return {
         ...outer,
         list: () => all.list(),
-        resolve(written) {
+        resolve(written, path) {
             const name = all.resolve(written);
-            if (name === undefined || !more.includes(name)) return outer.resolve(name ?? written);
+            if (name === undefined || !more.includes(name)) return outer.resolve(name ?? written, path);
             onUse?.(name);
             return name;
         },
     };
 }
 
-/** `site`, which adds to `used` each name that is read there. */
-function noting(site: Site, used: Set<string>): Site {
-    const { names } = site;
-    return site.withNames({
-        ...names,
-        resolve(written) {
-            const name = names.resolve(written);
-            if (name !== undefined) used.add(name);
-            return name;
-        },
-    });
-}
-
 /** Marks a call whose `parameters` may hold a secret. Where its message `isStored`, it goes without those. */
 function guardingSecrets(callee: Callee, given: ValueRecord, site: Site, isStored: boolean): Callee {
-    const [bindings, late, names] = [new Map(callee.bindings), new Map<string, Reader>(), new Set<string>()];
+    const [bindings, late, names] = [new Map(callee.bindings), new Map<string, Reader>(), new Parts()];
     const declared = namesOf([...bindings.keys()]);
     for (const [written, value] of Object.entries(given)) {
         const [name = '', used] = [declared.resolve(written), new Set<string>()];
-        const placeholders = placeholdersIn(value, noting(site, used).names);
+        const placeholders = placeholdersIn(value, recording(site.names, used));
         const read = bindings.get(name);
-        if (!read || !(used.delete('settings') || placeholders.some(({ source }) => CONFIGURED.test(source)))) continue;
+        if (!read || !(used.has('settings') || placeholders.some(({ source }) => CONFIGURED.test(source)))) continue;
         late.set(name, read);
         bindings.set(name, () => undefined);
-        for (const each of used) names.add(each);
+        placeholdersIn(
+            value,
+            watching(site.names, (each, path) => each !== 'settings' && names.add([each, ...path])),
+        );
     }
     if (late.size === 0) return callee;
-    return { ...callee, hasSecrets: true, ...(isStored && { bindings, late: { bindings: late, names: [...names] } }) };
+    return { ...callee, hasSecrets: true, ...(isStored && { bindings, late: { bindings: late, names } }) };
 }
 
 function readersOf(bindings: ReadonlyMap<string, Binding>): Map<string, Reader> {
@@ -118,7 +110,16 @@ export function namedCallee(
     // What it reads of the message and the case, the caller reads too.
     if (effect.readsBody && !hasMessage) site.names.resolve('input');
     for (const name of CASE_NAMES) if (effect.uses.has(name)) site.names.resolve(name);
-    return { callee: { node, bindings }, passed: declared.filter((name) => !hasMessage && !bindings.has(name)) };
+    // An activity's templates and a pipeline's processes may read any field.
+    const isOpen = (each: EffectNode): boolean => callees.directory.hasPipeline(each);
+    const bodyParts = (): Parts | undefined =>
+        node.placement.id !== effect.id || isOpen(node) || planOf(effect)?.called.some(isOpen)
+            ? undefined
+            : effect.bodyParts;
+    return {
+        callee: { node, bindings, bodyParts },
+        passed: declared.filter((name) => !hasMessage && !bindings.has(name)),
+    };
 }
 
 /** `site` is the effect, with the names that its templates have. Undefined when a step has a mistake. */
@@ -202,7 +203,7 @@ class JobCompiler {
 
     private step(definition: StepDefinition, raw: Value | undefined, place: Site, path: string, around: number): Step {
         const used = new Set<string>();
-        const site = noting(place, used);
+        const site = place.withNames(recording(place.names, used));
         const { id, when, forEach, concurrency = 1, until, every = 'PT10S', deadline = 'PT10M' } = definition;
         checkKeys(definition, site);
         let filters = false;
@@ -313,14 +314,14 @@ class JobCompiler {
 
     private inline(given: ValueRecord, raw: Value | undefined, site: Site, path: string): Callee | undefined {
         const bindings = readersOf(compileBindings(path, Object.keys(given), given, site));
-        const used = new Set<string>();
+        const used = new Parts();
         const outer = withNames(site.names, [...bindings.keys()]);
         const names: Names = {
             list: () => outer.list().filter((name) => name !== 'settings'),
-            resolve(written) {
+            resolve(written, fields = []) {
                 // An undo's values are stored, and a user's settings must not be.
-                const name = /^settings$/i.test(written) ? undefined : outer.resolve(written);
-                if (name !== undefined) used.add(name);
+                const name = /^settings$/i.test(written) ? undefined : outer.resolve(written, fields);
+                if (name !== undefined) used.add([name, ...fields]);
                 return name;
             },
         };
@@ -329,7 +330,7 @@ class JobCompiler {
         const node = this.callees.inline(id, Object.fromEntries(own), site.withNames(names));
         if (node === undefined) return undefined;
         const placeholders = placeholdersIn(node.effect.arguments, outer).map(({ read }) => read);
-        return { node, bindings, inline: { names: [...used], placeholders } };
+        return { node, bindings, inline: { names: used, placeholders } };
     }
 }
 

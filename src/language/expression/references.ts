@@ -68,7 +68,19 @@ function keyOf(key: Value, target: Value): string | number {
     return Array.isArray(target) ? Number(key) : toText(key);
 }
 
-export function compileMember(node: NodeOf<'field' | 'index'>, context: Context): Evaluate {
+/** For a name with only fields after it, such as `order.customer.id`: a context whose names are told of those. */
+function withPath(node: Node, context: Context): Context {
+    const path: string[] = [];
+    let root = node;
+    for (; root.type === 'field'; root = root.target) path.unshift(root.name);
+    // A header may be read in another case.
+    if (root.type !== 'name' || root.name.toLowerCase() === 'headers') return context;
+    const { names } = context;
+    return { ...context, names: { ...names, resolve: (name) => names.resolve(name, path) } };
+}
+
+export function compileMember(node: NodeOf<'field' | 'index'>, outer: Context): Evaluate {
+    const context = withPath(node, outer);
     const target = context.compile(node.target, context);
     const owner = scopeNameOf(node.target, context);
     // HTTP header names ignore case and are held in lower case.

@@ -1,5 +1,6 @@
 import { digest } from '../../base/digest';
 import { stringifyJson } from '../../language/json';
+import type { Parts } from '../../language/parts';
 import { withFixedSamples } from '../../language/samples';
 import type { Scope } from '../../language/scope';
 import { getField, isRecord, setField, type Value, type ValueRecord } from '../../language/value';
@@ -13,10 +14,10 @@ function put(record: ValueRecord, name: string, value: Value | undefined): void 
 }
 
 /**
- * The body of the message that a step's effect gets: its parameters, and the rest of the job's message only if the
- * effect reads that. A loop would otherwise copy the whole list for each of its items.
+ * The body of the message that a step's effect gets: its parameters, and of the job's message only what the
+ * effect reads. A loop would otherwise copy the whole list for each of its items.
  */
-export function inputOf({ node, bindings }: Callee, scope: Scope, job: EffectCall): string {
+export function inputOf({ node, bindings, bodyParts }: Callee, scope: Scope, job: EffectCall): string {
     const { effect } = node;
     const whole = bindings.get('this');
     const source = whole === undefined ? job.input : (whole(scope) ?? null);
@@ -25,7 +26,8 @@ export function inputOf({ node, bindings }: Callee, scope: Scope, job: EffectCal
         if (whole === undefined) return job.message.body;
         return effect.definition.input === 'text' && typeof source === 'string' ? source : stringifyJson(source);
     }
-    const body: ValueRecord = isWhole && isRecord(source) ? { ...source } : {};
+    const body: ValueRecord =
+        isWhole && isRecord(source) ? { ...((bodyParts?.()?.of(source) ?? source) as ValueRecord) } : {};
     for (const { definition } of effect.parameters) {
         const { name } = definition;
         const binding = bindings.get(name);
@@ -63,10 +65,8 @@ export function storedInputOf(callee: Callee, scope: Scope, job: EffectCall): st
     return valuesText(callee.inline.names, inlineScope(callee, scope));
 }
 
-function valuesText(names: readonly string[], scope: Scope): string {
-    const values: ValueRecord = {};
-    for (const name of names) put(values, name, scope.get(name));
-    return stringifyJson(values);
+function valuesText(names: Parts, scope: Scope): string {
+    return stringifyJson(names.from((name) => scope.get(name)));
 }
 
 export function lateValuesOf({ late }: Callee, scope: Scope): string | undefined {

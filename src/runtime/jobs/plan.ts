@@ -1,4 +1,5 @@
 import type { Operation } from '../../effects/define';
+import type { Parts } from '../../language/parts';
 import type { Reader } from '../../language/scope';
 import type { Effect } from '../running/effect';
 import type { EffectNode } from '../running/node';
@@ -9,12 +10,14 @@ export interface Callee {
     readonly node: EffectNode;
     /** What the step gives for the effect's parameters, and under `this` for its whole message. */
     readonly bindings: ReadonlyMap<string, Reader>;
+    /** All that it needs of the message, where this is known. */
+    readonly bodyParts?: () => Parts | undefined;
     /** For an effect written in place: the names of the job that it reads, and its placeholders. */
-    readonly inline?: { readonly names: readonly string[]; readonly placeholders: readonly Reader[] };
+    readonly inline?: { readonly names: Parts; readonly placeholders: readonly Reader[] };
     /** Its bindings read a setting, a variable or a file, any of which may be a secret. */
     readonly hasSecrets?: boolean;
     /** For an undo, whose message is stored: those bindings, to be read when it runs, and the names that they need. */
-    readonly late?: { readonly bindings: ReadonlyMap<string, Reader>; readonly names: readonly string[] };
+    readonly late?: { readonly bindings: ReadonlyMap<string, Reader>; readonly names: Parts };
 }
 
 export type Action =

@@ -39,7 +39,10 @@ export async function runSequence(job: JobContext, { steps, value }: Sequence, f
     const { host, delivery } = job.call.execution;
     const trail: Trail = {};
     const values = new Map<string, Payload>();
-    const errors = (): Value => [...((frame.scope.get('errors') ?? []) as Value[]), ...(trail.errors ?? [])];
+    // Made once for each step, and not for each item that reads it.
+    let known: Value | undefined;
+    const errors = (): Value =>
+        (known ??= [...((frame.scope.get('errors') ?? []) as Value[]), ...(trail.errors ?? [])]);
     const scope: Scope = {
         get(name) {
             const own = values.get(name);
@@ -56,6 +59,7 @@ export async function runSequence(job: JobContext, { steps, value }: Sequence, f
         const outcome = await runStep(job, step, own);
         if (outcome.kind === 'paused') return outcome;
         extend(trail, outcome);
+        known = undefined;
         if (outcome.kind === 'failed') {
             const isEarly = hasRun(steps.slice(steps.indexOf(step) + 1), frame);
             return { ...trail, kind: 'failed', failure: isEarly ? held(outcome.failure) : outcome.failure };

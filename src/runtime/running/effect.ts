@@ -3,6 +3,7 @@ import type { Site } from '../../config/site';
 import type { CoreEffectDefinition, Operation, Phase } from '../../effects/define';
 import type { Reply } from '../../effects/reply';
 import type { Payload } from '../../language/payload';
+import type { Parts } from '../../language/parts';
 import type { Reader } from '../../language/scope';
 import type { Value } from '../../language/value';
 import type { List } from '../lists/page';
@@ -36,6 +37,8 @@ export interface Effect {
     readonly waits: boolean;
     /** Whether it reads more of its message than its parameters. */
     readonly readsBody: boolean;
+    /** What it reads of that, where this is known. */
+    readonly bodyParts?: Parts;
     /** It is written in the place of a step, and is no node. */
     readonly isInline: boolean;
     readonly application: string | undefined;
