@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { maskWrittenCredentials } from '../describing/description';
+import { maskWrittenCredentials } from '../describing/written';
 import type { Listener } from '../http/inbound';
 import type { ValueRecord } from '../language/value';
 import { type LoadOptions, loadRuntime, type Runtime } from '../loading/load';

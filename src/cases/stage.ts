@@ -1,7 +1,8 @@
 import { EffectError } from '../base/errors';
 import type { Environment } from '../base/settings';
 import { ProblemsError } from '../config/problems';
-import { findNode, maskWrittenCredentials } from '../describing/description';
+import { findNode } from '../describing/description';
+import { maskWrittenCredentials } from '../describing/written';
 import { toText, stringifyJson } from '../language/json';
 import { type LoadOptions, loadRuntime, type Runtime } from '../loading/load';
 import type { HandWritten } from '../loading/modules';

@@ -1,6 +1,6 @@
 import { createServer, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
 import { messageOf } from '../base/errors';
-import { maskWrittenCredentials } from '../describing/description';
+import { maskWrittenCredentials } from '../describing/written';
 import { type Listener, listenOn, readBody } from '../http/inbound';
 import type { Runtime } from '../loading/load';
 import { Actions } from './actions';

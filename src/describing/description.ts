@@ -14,9 +14,9 @@ import type { Runtime } from '../loading/load';
 import type { NodeSummary } from '../loading/summary';
 import { type Callee, planOf, type Sequence } from '../runtime/jobs/plan';
 import { learnWrittenCredentials, redact } from '../runtime/redact';
-import type { Effect } from '../runtime/running/effect';
 import type { EffectNode } from '../runtime/running/node';
 import { attemptsOf, secondsBeforeRepeat } from '../runtime/running/repeats';
+import { writtenValues } from './written';
 
 export interface PipelineDescription {
     readonly id: string;
@@ -104,24 +104,6 @@ export function findNode({ summaries }: Pick<Runtime, 'summaries'>, id: string):
     const summary = summaries.get(id);
     if (summary !== undefined) return summary;
     throw new EffectError('input', `There is no node "${id}".${suggest(id, summaries.keys())}`);
-}
-
-function parametersIn(steps: readonly StepDefinition[] = []): unknown[] {
-    return steps.flatMap((step) => [step.parameters, step.undo?.parameters, ...parametersIn(step.steps)]);
-}
-
-/** The arguments as written, and the values for parameters, which may hold a credential as well. */
-function writtenValues(effect: Effect): { arguments: Value; defaults: Value; given: Value } {
-    const { parameters, steps, reconcile } = effect.definition;
-    const defaults = parameters.map(({ name, defaultValue = null }) => ({ [name]: defaultValue }));
-    const given = [reconcile?.parameters, ...parametersIn(steps)].filter(Boolean) as Value[];
-    return { arguments: effect.arguments ?? {}, defaults, given };
-}
-
-/** Makes the runtime mask the credentials that stand as plain text in its effects, for output that shows requests. */
-export function maskWrittenCredentials({ nodes, inlined, host }: Runtime): void {
-    for (const { effect } of [...Array.from(nodes.values(), ({ node }) => node), ...inlined])
-        learnWrittenCredentials(writtenValues(effect), host.secrets);
 }
 
 function targetOf(written: Value): string | undefined {

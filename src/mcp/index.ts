@@ -4,7 +4,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { EffectError } from '../base/errors';
 import { closeOnSignals } from '../base/signals';
 import { formatProblem } from '../config/problems';
-import { maskWrittenCredentials } from '../describing/description';
+import { maskWrittenCredentials } from '../describing/written';
 import type { ValueRecord } from '../language/value';
 import { loadRuntime, type Runtime } from '../loading/load';
 import { checkStoreDriver } from '../loading/store-need';

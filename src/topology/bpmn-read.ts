@@ -1,7 +1,7 @@
 import { messageOf } from '../base/errors';
 import { positionsIn, type Problem } from '../config/problems';
-
-import { completeNode, error, part, textPart, type Contents } from './mistakes';
+import { completeNode, type Contents, part, textPart } from './draft';
+import { error } from './mistakes';
 import { SETTING_NAMES, type Place, type Point } from './model';
 
 /** The elements that the backend takes for nodes, with the type of one that names none. */

@@ -1,7 +1,8 @@
 import { parseDocument } from '../config/document';
 import type { Problem } from '../config/problems';
+import { completeNode, type Contents, type Draft, part, textPart } from './draft';
 import { arrange, type Size } from './layout';
-import { completeNode, error, part, textPart, type Contents, type Draft } from './mistakes';
+import { error } from './mistakes';
 import {
     DEFAULT_WORKER,
     isAction,

@@ -9,7 +9,7 @@ import { checkTopology } from './check';
 import { isEntry, type Topology } from './model';
 import { ParkedWaits } from './parked-waits';
 import { readNeighbours, readTopology } from './read';
-import type { Catalogue } from './routes';
+import { type Catalogue, resumeNodesIn } from './routes';
 import { SYSTEM_TOPOLOGY } from './runner/bridge';
 import { restartOncePerNode } from './runner/restarts';
 import { Runner } from './runner/runner';
@@ -51,7 +51,7 @@ export interface LocalRunOptions extends Pick<LoadOptions, 'connectors' | 'envir
 
 /** The only start node through which no wait resumes. */
 function obviousStart({ name, nodes }: Topology, catalogue: Catalogue): string | undefined {
-    const resumes = [...catalogue.values()].flatMap(({ resume }) => (resume?.topology === name ? resume.node : []));
+    const resumes = resumeNodesIn(name, catalogue);
     const [only, second] = nodes.filter((node) => isEntry(node) && !resumes.includes(node.name));
     return second === undefined ? only?.name : undefined;
 }

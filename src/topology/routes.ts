@@ -26,6 +26,11 @@ export function summaryOf(node: TopologyNode, catalogue: Catalogue): KnownNode |
     return isAction(node) ? catalogue.get(node.name) : undefined;
 }
 
+/** The names of a topology's start nodes through which waits resume. */
+export function resumeNodesIn(topology: string, catalogue: Catalogue): string[] {
+    return [...catalogue.values()].flatMap(({ resume }) => (resume?.topology === topology ? resume.node : []));
+}
+
 /** Only effects and activities route by outcome; other nodes send to every follower. */
 export function isConfigured(summary: KnownNode | undefined): boolean {
     return summary?.origin === 'effect' || summary?.origin === 'activity';

@@ -1,5 +1,6 @@
 import { suggest } from '../base/suggest';
 import { ProblemsError, type Problem } from '../config/problems';
+import { Graph } from './graph';
 import { error } from './mistakes';
 import {
     DEFAULT_WORKER,
@@ -68,6 +69,15 @@ export class Sketch {
     public connect(from: TopologyNode, to: TopologyNode): void {
         if (this.edges.some((edge) => edge.from === from.id && edge.to === to.id)) return;
         this.edges.push({ from: from.id, to: to.id, place: to.place });
+    }
+
+    /** A new node takes over the followers of `node`. */
+    public insertAfter(node: TopologyNode, name: string): void {
+        const followers = new Graph(this.topology).followers(node);
+        const inserted = this.add({ name, place: node.place });
+        this.edges = this.edges.filter(({ from }) => from !== node.id);
+        this.connect(node, inserted);
+        for (const follower of followers) this.connect(inserted, follower);
     }
 
     /** A name is one node, except that each step gets pass-through nodes of its own. */

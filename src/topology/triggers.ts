@@ -4,9 +4,8 @@ import { Graph } from './graph';
 import { error, warning } from './mistakes';
 import { isEntry, type Topology, type TopologyNode } from './model';
 import { type Catalogue, summaryOf } from './routes';
-import type { Sketch } from './sketch';
 
-function startsIn(topology: string, starts: readonly StartNode[] = []): string[] {
+export function startsIn(topology: string, starts: readonly StartNode[] = []): string[] {
     return starts.filter((start) => start.topology === topology).map(({ node }) => node);
 }
 
@@ -53,32 +52,4 @@ export function* checkTriggers(topology: Topology, catalogue: Catalogue): Genera
     const graph = new Graph(topology);
     yield* checkStarts(topology, graph, catalogue);
     for (const node of topology.nodes) yield* checkConnector(node, topology, graph, catalogue);
-}
-
-/** Gives a trigger's connector its start nodes, or puts it after the one that is drawn without it. */
-export function* addTriggers(sketch: Sketch): Generator<string> {
-    const { catalogue, name: topology } = sketch.options;
-    const [first] = sketch.nodes;
-    if (first === undefined) return;
-    for (const [id, { trigger }] of catalogue) {
-        const isDrawn = (name: string): boolean => sketch.nodes.some((node) => isEntry(node) && node.name === name);
-        // Those that are drawn come first, since they give the connector its place.
-        const names = startsIn(topology, trigger?.starts).sort((a, b) => Number(isDrawn(b)) - Number(isDrawn(a)));
-        for (const name of names) {
-            const drawn = sketch.nodes.find((node) => !isEntry(node) && node.name === id);
-            let entry = sketch.nodes.find((node) => isEntry(node) && node.name === name);
-            if (entry === undefined && (drawn !== undefined || !sketch.nodes.some(isEntry))) {
-                entry = sketch.add({ name, type: 'start', place: first.place });
-                sketch.connect(entry, drawn ?? first);
-                yield `Added the start node "${name}", through which the trigger "${id}" starts its runs.`;
-            }
-            const followers = entry ? new Graph(sketch.topology).followers(entry) : [];
-            if (entry === undefined || followers.some((next) => next.name === id)) continue;
-            const connector = sketch.add({ name: id, place: entry.place });
-            sketch.edges = sketch.edges.filter(({ from }) => from !== entry.id);
-            sketch.connect(entry, connector);
-            for (const follower of followers) sketch.connect(connector, follower);
-            yield `Put "${id}" after "${name}", to swap the trigger's token for its event.`;
-        }
-    }
 }

@@ -3,7 +3,32 @@ import { Graph } from './graph';
 import { isAction, isEntry, type TopologyNode } from './model';
 import { exposedWrite, routesOf, skippingEdges, summaryOf } from './routes';
 import type { Sketch } from './sketch';
-import { addTriggers } from './triggers';
+import { startsIn } from './triggers';
+
+/** Gives a trigger's connector its start nodes, or puts it after the one that is drawn without it. */
+function* addTriggers(sketch: Sketch): Generator<string> {
+    const { catalogue, name: topology } = sketch.options;
+    const [first] = sketch.nodes;
+    if (first === undefined) return;
+    for (const [id, { trigger }] of catalogue) {
+        const isDrawn = (name: string): boolean => sketch.nodes.some((node) => isEntry(node) && node.name === name);
+        // Those that are drawn come first, since they give the connector its place.
+        const names = startsIn(topology, trigger?.starts).sort((a, b) => Number(isDrawn(b)) - Number(isDrawn(a)));
+        for (const name of names) {
+            const drawn = sketch.nodes.find((node) => !isEntry(node) && node.name === id);
+            let entry = sketch.nodes.find((node) => isEntry(node) && node.name === name);
+            if (entry === undefined && (drawn !== undefined || !sketch.nodes.some(isEntry))) {
+                entry = sketch.add({ name, type: 'start', place: first.place });
+                sketch.connect(entry, drawn ?? first);
+                yield `Added the start node "${name}", through which the trigger "${id}" starts its runs.`;
+            }
+            const followers = entry ? new Graph(sketch.topology).followers(entry) : [];
+            if (entry === undefined || followers.some((next) => next.name === id)) continue;
+            sketch.insertAfter(entry, id);
+            yield `Put "${id}" after "${name}", to swap the trigger's token for its event.`;
+        }
+    }
+}
 
 function* addStart(sketch: Sketch): Generator<string> {
     const [first] = sketch.nodes;
@@ -36,10 +61,7 @@ function* addFanOut(sketch: Sketch, node: TopologyNode): Generator<string> {
     const graph = new Graph(sketch.topology);
     const write = isAction(node) ? undefined : exposedWrite(node, graph, sketch.options.catalogue);
     if (write === undefined) return;
-    const fanOut = sketch.add({ name: 'on-ok', place: node.place });
-    sketch.edges = sketch.edges.filter(({ from }) => from !== node.id);
-    sketch.connect(node, fanOut);
-    for (const follower of graph.followers(node)) sketch.connect(fanOut, follower);
+    sketch.insertAfter(node, 'on-ok');
     yield `Put "on-ok" after "${node.name}", so that a restart of the bridge cannot send "${write.name}" twice.`;
 }
 

@@ -82,8 +82,8 @@ async function create(connectors: string, givenName: string, given: string[], op
     const { FORMATS, readSource, readTopologies, TOPOLOGY_FOLDER, topologyFilesIn } =
         require('../../topology/read') as typeof import('../../topology/read');
     const { parseSketch } = require('../../topology/sketch') as typeof import('../../topology/sketch');
-    const { pollingWarnings, ResumePlan } =
-        require('../../topology/polling') as typeof import('../../topology/polling');
+    const { pollingWarnings } = require('../../topology/polling') as typeof import('../../topology/polling');
+    const { ResumePlan } = require('../../topology/resume-plan') as typeof import('../../topology/resume-plan');
     const { wire } = require('../../topology/wiring') as typeof import('../../topology/wiring');
     const { losses, saveTopology } = require('../../topology/write') as typeof import('../../topology/write');
     checkWorkerUrl(options);

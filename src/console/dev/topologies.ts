@@ -7,7 +7,7 @@ import { layout, type Size } from '../../topology/layout';
 import { warning } from '../../topology/mistakes';
 import { type Edge, isEntry, type Topology, type TopologyNode } from '../../topology/model';
 import { nameOf, readTopologies, topologyFilesIn } from '../../topology/read';
-import { type Catalogue, summaryOf } from '../../topology/routes';
+import { type Catalogue, resumeNodesIn, summaryOf } from '../../topology/routes';
 import { SYSTEM_TOPOLOGY } from '../../topology/runner/bridge';
 import { notFound } from '../api';
 import type { StartsBefore } from '../waits';
@@ -112,9 +112,7 @@ export class Topologies {
         const urlOf = (node: TopologyNode): string =>
             `${this.startingPoint}/topologies/${name}/nodes/${encodeURIComponent(node.name)}/run-by-name`;
         const applications = topology.nodes.flatMap((node) => summaryOf(node, this.catalogue)?.application ?? []);
-        const resumes = [...this.catalogue.values()].flatMap(({ resume }) =>
-            resume?.topology === name ? resume.node : [],
-        );
+        const resumes = resumeNodesIn(name, this.catalogue);
         const rank = (node: TopologyNode): number => Number(resumes.includes(node.name));
         const labels = new Map(topology.edges.map((edge) => [edge, this.labelOf(topology, edge)]));
         const { nodes, edges } = layout(topology, sizeOf, (edge) => {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Secrets } from '../../base/secrets';
 import type { Environment } from '../../base/settings';
-import { maskWrittenCredentials } from '../../describing/description';
+import { maskWrittenCredentials } from '../../describing/written';
 import type { ValueRecord } from '../../language/value';
 import type { LoadOptions, Runtime } from '../../loading/load';
 import { startWorker, type Worker } from '../../orchesty/worker';
