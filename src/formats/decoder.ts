@@ -1,4 +1,4 @@
-import { isAscii, isUtf8, transcode } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 import { TextDecoder } from 'node:util';
 import { markedEncoding, XML_ENCODING } from '../http/decode';
 import { FormatError } from './format';
@@ -66,11 +66,10 @@ export class Decoder {
         const bytes = this.partial.length === 0 ? chunk : Buffer.concat([this.partial, chunk]);
         const whole = isLast ? bytes : bytes.subarray(0, endOfWholeUtf8(bytes));
         this.partial = bytes.subarray(whole.length);
-        if (isAscii(whole)) return whole.toString('latin1');
         const { declared } = this;
-        this.declared = undefined;
-        // A third of the cost of `toString()`.
-        if (isUtf8(whole)) return transcode(whole, 'utf8', 'utf16le').toString('utf16le');
+        // The first bytes that are not ASCII show which encoding it is.
+        if (declared !== undefined && !isAscii(whole)) this.declared = undefined;
+        if (isUtf8(whole)) return whole.toString();
         if (declared !== undefined && !/^utf/i.test(declared))
             return this.decodeOther((this.other = decoderOf(declared)), bytes, isLast);
         this.hasFailed = true;
