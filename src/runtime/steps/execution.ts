@@ -273,7 +273,7 @@ export class Execution {
         const { caseId, answerBy, step } = this.delivery;
         const [key, collecting] = [this.claimKey, this.isCollecting];
         const retryKey = this.claimKeyAfter(this.tries + 1);
-        this.noteClaim();
+        this.state.claims.push(key);
         for (;;) {
             const steps = journal?.hasPending ? journal.pendingRows() : undefined;
             const claim = {
