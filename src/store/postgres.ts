@@ -7,6 +7,8 @@ import type { SqlValue, Statement } from './types';
 
 const CONNECT_MS = 5000;
 const STATEMENT_MS = 8000;
+/** A migration indexes whole tables, and the other replicas wait for it. */
+const MIGRATION_MS = 3_600_000;
 const CLOCK = 'CAST(EXTRACT(EPOCH FROM statement_timestamp()) * 1000 AS BIGINT)';
 /** Any number that other programs are unlikely to lock. */
 const MIGRATION_LOCK = 7_305_521_119;
@@ -93,11 +95,15 @@ class PostgresDriver implements Driver {
         }
         try {
             await this.withClient(async (client) => {
-                await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
-                await work(
-                    async (sql, values) => (await client.query<Row>(sql.replaceAll(NOW, CLOCK), [...values])).rows,
-                );
-                await client.query('COMMIT');
+                const query: Query = async (sql, values) => {
+                    const text = sql.replaceAll(NOW, CLOCK);
+                    const config = { text, values: [...values], query_timeout: MIGRATION_MS };
+                    return (await client.query<Row>(config)).rows;
+                };
+                await client.query(`BEGIN; SET LOCAL statement_timeout = ${MIGRATION_MS}`);
+                await query('SELECT pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
+                await work(query);
+                await query('COMMIT', []);
             });
         } catch (error) {
             if (systemCodeOf(error) !== DUPLICATE_TABLE) throw error;

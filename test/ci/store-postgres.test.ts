@@ -160,6 +160,20 @@ test('commits are durable even where the database is set to acknowledge early', 
     expect(await openStore(url).database.read('SHOW synchronous_commit')).toEqual([{ synchronous_commit: 'on' }]);
 });
 
+test('a migration may take longer than a statement, as one that indexes a large store does', async () => {
+    const url = await freshPostgresUrl();
+    await onPostgres(
+        `CREATE FUNCTION dawdle() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN
+            IF current_query() LIKE ''%effects_ledger_case%'' THEN PERFORM pg_sleep(9.5); END IF;
+        END';
+        CREATE EVENT TRIGGER slow ON ddl_command_start EXECUTE FUNCTION dawdle()`,
+        url,
+    );
+    const stores = [openStore(url), openStore(url)];
+    const limits = await Promise.all(stores.map(({ database }) => database.read('SHOW statement_timeout')));
+    expect(limits).toEqual(Array(2).fill([{ statement_timeout: '8s' }]));
+});
+
 test("other programs' tables are left alone, unless one has a name of ours", async () => {
     const url = await freshPostgresUrl();
     await onPostgres('CREATE TABLE effects_ledger (id INT)', url);
