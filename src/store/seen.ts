@@ -1,12 +1,12 @@
 import { NOW } from './driver';
 import { deleteInBatches } from './prune';
-import type { Database, Statement } from './types';
+import type { Database, SqlValue, Statement } from './types';
 
 /*
  * An item's row holds the fingerprint with which it was last sent on, and the batch that it was sent in. It counts as
  * seen only once that batch does, so one write makes a whole run count, however long. The states of a batch:
  * - made: its page may never have reached the queue.
- * - sent: the message has come back for the next page.
+ * - sent: the run has gone on from it, and not from another delivery's batch of that number.
  * - seen: its run is complete.
  */
 export const SEEN_SCHEMA = [
@@ -16,9 +16,10 @@ export const SEEN_SCHEMA = [
     )`,
     'CREATE INDEX effects_seen_expiry ON effects_seen (expires_at)',
     `CREATE TABLE effects_seen_batches (
-        key TEXT NOT NULL PRIMARY KEY, run TEXT NOT NULL, state TEXT NOT NULL, expires_at BIGINT NOT NULL
+        key TEXT NOT NULL PRIMARY KEY, run TEXT NOT NULL, number BIGINT NOT NULL, state TEXT NOT NULL,
+        expires_at BIGINT NOT NULL
     )`,
-    'CREATE INDEX effects_seen_batches_run ON effects_seen_batches (run)',
+    'CREATE INDEX effects_seen_batches_run ON effects_seen_batches (run, number)',
     'CREATE INDEX effects_seen_batches_expiry ON effects_seen_batches (expires_at)',
 ];
 
@@ -31,6 +32,8 @@ export type Standing = 'seen' | 'aging' | 'changed';
 export interface Batch {
     readonly key: string;
     readonly run: string;
+    /** Its place in the run, from 0. */
+    readonly number: number;
 }
 
 /** So that no statement nears PostgreSQL's time limit, or holds SQLite's worker for long. */
@@ -50,8 +53,17 @@ const COMPARE = `SELECT given.key AS item, (
 const MARK_ITEMS = `INSERT INTO effects_seen (stream, item, mark, batch, expires_at)
     SELECT $1, given.key, ${MARK}, $3, ${NOW} + $4 FROM json_each($2) AS given WHERE true ORDER BY given.key
     ON CONFLICT (stream, item) DO UPDATE SET mark = excluded.mark, batch = excluded.batch, expires_at = excluded.expires_at`;
-const OPEN_BATCH = `INSERT INTO effects_seen_batches (key, run, state, expires_at) VALUES ($1, $2, 'made', ${NOW} + $3)
+const OPEN_BATCH = `INSERT INTO effects_seen_batches (key, run, number, state, expires_at)
+    VALUES ($1, $2, $3, 'made', ${NOW} + $4)
     ON CONFLICT (key) DO UPDATE SET expires_at = excluded.expires_at`;
+const CONFIRM = `UPDATE effects_seen_batches SET state = CASE WHEN key = $1 THEN 'sent' ELSE 'made' END
+    WHERE run = $2 AND number = $3 AND state <> 'seen'`;
+const COMPLETE = `UPDATE effects_seen_batches SET state = 'seen'
+    WHERE run = $2 AND (key = $1 OR (state = 'sent' AND number < $3))`;
+
+function valuesOf({ key, run, number }: Batch): SqlValue[] {
+    return [key, run, number];
+}
 
 function inParts(marks: Marks): string[] {
     const fields = Array.from(marks, ([item, mark]) => `${JSON.stringify(item)}:${mark}`);
@@ -76,7 +88,7 @@ export class SeenRows {
 
     /** Without a `batch` the items count as seen at once. */
     public async mark(stream: string, marks: Marks, keepMs: number, batch?: Batch): Promise<void> {
-        const opening: Statement[] = batch ? [{ sql: OPEN_BATCH, values: [batch.key, batch.run, keepMs] }] : [];
+        const opening: Statement[] = batch ? [{ sql: OPEN_BATCH, values: [...valuesOf(batch), keepMs] }] : [];
         for (const part of inParts(marks))
             await this.database.writeAll([
                 ...opening,
@@ -84,16 +96,13 @@ export class SeenRows {
             ]);
     }
 
-    public async confirm({ key }: Batch): Promise<void> {
-        await this.database.write(`UPDATE effects_seen_batches SET state = 'sent' WHERE key = $1 AND state = 'made'`, [
-            key,
-        ]);
+    public async confirm(batch: Batch): Promise<void> {
+        await this.database.write(CONFIRM, valuesOf(batch));
     }
 
     /** Makes the batches of a run count, up to its `last`. */
     public async complete(last: Batch): Promise<void> {
-        const sql = `UPDATE effects_seen_batches SET state = 'seen' WHERE run = $1 AND (state = 'sent' OR key = $2)`;
-        await this.database.write(sql, [last.run, last.key]);
+        await this.database.write(COMPLETE, valuesOf(last));
     }
 
     public forget(stream: string): Promise<void> {

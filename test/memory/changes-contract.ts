@@ -1,6 +1,7 @@
 import { get } from '../steps/support';
 import { startApi } from '../support/api';
-import { startEffects } from '../support/worker';
+import { eventually } from '../support/cleanup';
+import { bridgeHeaders, startEffects } from '../support/worker';
 
 const rows = (...texts: string[]) => texts.map((text) => ({ id: text[0], v: text.slice(1) }));
 
@@ -58,6 +59,31 @@ export function changesContract(freshUrl: () => string | Promise<string>) {
         expect(reply.items).toEqual(rows('a1'));
         while (reply.code !== '0') reply = await worker.again(reply);
         expect(await run(rows('a1', 'b1'))).toEqual(rows('b1'));
+    });
+
+    test.each([0, 2])('item %i, which only an interrupted read of a job has met, does not count', async (missed) => {
+        const all = rows('a1', 'b1', 'c1', 'd1', 'e1', 'f1');
+        let items = all;
+        let fail: (() => void) | undefined;
+        const api = await startApi(({ query: { o } }) =>
+            o === '6' && fail === undefined
+                ? new Promise((resolve) => (fail = () => resolve({ status: 400 })))
+                : { json: items.slice(Number(o), Number(o) + 2) },
+        );
+        const list = { split: '', paging: { type: 'offset', size: 2 }, changedOnly: { key: 'item.id' } };
+        const config = { effects: { e: { steps: [{ id: 'all', ...get(`${api.url}/?o=$(offset)`), ...list }] } } };
+        const options = { env: { EFFECTS_STORE: await freshUrl() }, trial: '' };
+        const [stalled, other] = [await startEffects(config, options), await startEffects(config, options)];
+        const sent = { node: 'e', body: '{}', headers: bridgeHeaders() };
+        const lost = stalled.deliver(sent);
+        await eventually(() => fail !== undefined);
+
+        items = [...all.slice(0, missed), ...rows('x1', 'y1')];
+        expect((await other.deliver(sent)).json).toEqual(items);
+        items = all;
+        expect((await other.call('e')).json).toEqual(all.slice(missed));
+        fail!();
+        await lost;
     });
 
     test('an item goes on when it passes "where" again, and "each" and "chunk" see only what goes on', async () => {

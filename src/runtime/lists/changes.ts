@@ -72,7 +72,8 @@ export class Changes {
 
         // Another delivery of this page may have had other items, which must not count with these.
         const run = progress.batch?.run ?? digest(execution.id, execution.tries).slice(0, 16);
-        const batch = { run, key: digest(run, [...marks].join()).slice(0, 16) };
+        const number = (progress.batch?.number ?? -1) + 1;
+        const batch = { run, number, key: digest(run, number, [...marks].join()).slice(0, 16) };
         if (progress.batch !== undefined) await store.seen.confirm(progress.batch);
         await store.seen.mark(own, changed, keepMs, batch);
         await store.seen.mark(own, aging, keepMs);

@@ -1,4 +1,3 @@
-import { digest } from '../../base/digest';
 import { EffectError, hasCode } from '../../base/errors';
 import type { EffectDefinition } from '../../config/effect';
 import type { ItemStream, Page } from '../../effects/page';
@@ -75,12 +74,9 @@ export class Scan {
     }
 
     private async fill(call: EffectCall, progress: ListProgress, stream: ItemStream): Promise<Reply> {
-        const { host, id, tries } = call.execution;
+        const { host } = call.execution;
         const page: Value[] = [];
         let size = 0;
-        // An earlier delivery of the first page may have read another version, whose items never went on.
-        if (this.changes !== undefined)
-            progress.batch ??= { run: digest(id, tries, stringifyJson(stream.at)).slice(0, 16), key: '' };
         for (let isFull = false; !isFull;) {
             const { entries, isLast } = await stream.peek(BATCH.items, BATCH.size);
             const items = entries.map(({ item }) => item);
