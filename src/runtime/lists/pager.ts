@@ -112,7 +112,6 @@ export class Pager {
         const read: Facts = (key) => this.selectors[key]?.(verdict, whole);
         // Without a count to end on, an API that ignores the position would be read for ever.
         const mayRepeat = this.definition.allowIdentical === true && !isAbsent(read('total') ?? read('totalPages'));
-        if (progress.end !== undefined) this.noteTotal(progress, read);
         const { probing } = progress;
         progress.probing = undefined;
         progress.pages++;
@@ -153,12 +152,19 @@ export class Pager {
         return { items, texts, hasNext: true };
     }
 
-    /** An item that changes during a run with an end leaves the list, and only a falling total shows it. */
-    private noteTotal(progress: ListProgress, read: Facts): void {
+    /**
+     * A count falls when items leave the list, or when the API counts only those after the position. Numbered pages
+     * then shift. Any others still hold all that was counted at first, up to an empty one.
+     */
+    private count(key: 'total' | 'totalPages', progress: ListProgress, fresh: number, read: Facts): number | undefined {
         const { type } = this.definition;
-        const total = type === 'page' || type === 'offset' ? countOf(read('total'), 'total') : undefined;
-        if (total !== undefined && total < (progress.total ?? 0)) progress.shifted = true;
-        progress.total = total;
+        const count = countOf(read(key), key);
+        if (count === undefined) return undefined;
+        const greatest = (progress[key] = Math.max(count, progress[key] ?? 0));
+        if (type !== 'page' && type !== 'offset') return fresh > 0 ? greatest : count;
+        // An item that changes during a run with an end leaves the list, and nothing else shows it.
+        if (count < greatest && progress.end !== undefined) progress.shifted = true;
+        return count;
     }
 
     /** Some APIs begin a page with the very item whose id was asked for. The one at `start` has not yet gone on. */
@@ -173,11 +179,14 @@ export class Pager {
     private isLast(progress: ListProgress, received: number, fresh: number, read: Facts): boolean {
         const { type, size = 0 } = this.definition;
         const [more, last] = [read('more'), read('last')];
-        if (isTrue(last) || (!isAbsent(more) && !isTrue(more))) return true;
-        const [total, totalPages] = [countOf(read('total'), 'total'), countOf(read('totalPages'), 'totalPages')];
+        const saysLast = isTrue(last) || (!isAbsent(more) && !isTrue(more));
+        if (saysLast && progress.end === undefined) return true;
+        const total = this.count('total', progress, fresh, read);
+        const totalPages = this.count('totalPages', progress, fresh, read);
         const isCounted = this.selectors.next === undefined;
         const before = type === 'offset' && isCounted ? Number(progress.at) + received - progress.items : 0;
         if (
+            saysLast ||
             (this.filter === undefined && progress.items + (before > 1 ? before : 0) >= (total ?? Infinity)) ||
             progress.pages >= (totalPages ?? Infinity)
         )

@@ -33,8 +33,9 @@ export interface ListProgress extends ChangesProgress {
     /** How many windows it has finished, and the fingerprints of the last one's items that this one fetches again. */
     windows?: number;
     behind?: string[];
-    /** The `total` of the page before, in a run that has an end. */
+    /** The greatest `total` and `totalPages` that its pages have given. */
     total?: number;
+    totalPages?: number;
     /** Items have moved from one page to another, so one may have been missed. */
     shifted?: boolean;
     /** When the run began, in milliseconds; by the API's clock if that is behind ours. */
@@ -67,6 +68,7 @@ export const FIRST_PAGE = {
     probing: undefined,
     scrolls: undefined,
     total: undefined,
+    totalPages: undefined,
     ascending: undefined,
     changed: undefined,
     finished: undefined,
