@@ -1,4 +1,4 @@
-import { startApi } from '../support/api';
+import { type Handler, startApi } from '../support/api';
 import { oneEffect, problemsOf, startEffects } from '../support/worker';
 import { itemsOf, listing, page, reasonOf, records } from './support';
 
@@ -152,6 +152,54 @@ describe('a cursor that never changes', () => {
     test('is not asked again after a lost reply, which would skip that page', async () => {
         const worker = await listing([scroll(1), scroll(2), { status: 502 }, scroll()], { c: '$(cursor)' }, more);
         expect(reasonOf(await worker.follow('e'))).toContain('may have moved its cursor');
+    });
+
+    test.each([2, 3])("fails when the worker's answer with page %i is lost, and can start again", async (lost) => {
+        let at = 0;
+        const answer: Handler = ({ query }) => ((at = query.c ? at + 1 : 1) <= 4 ? scroll(at) : scroll());
+        const worker = await listing(answer, { c: '$(cursor)' }, more);
+        let reply = await worker.call('e');
+        while (at < lost) reply = await worker.again(reply);
+        reply = await worker.deliver(reply.sent);
+        expect([reply.code, reasonOf([reply])]).toEqual(['1006', expect.stringContaining('may have moved its cursor')]);
+
+        const replies = [await worker.again({ ...reply, headers: { ...reply.headers, cursor: undefined } })];
+        while (replies.at(-1)!.code === '1010') replies.push(await worker.again(replies.at(-1)!));
+        expect([itemsOf(replies), replies.at(-1)!.code]).toEqual([[1, 2, 3, 4], '0']);
+    });
+
+    test('is asked again after a refusal, also from the trash', async () => {
+        const answers = [scroll(1), scroll(2), { status: 429 }, { status: 401 }, scroll(3), scroll()];
+        const worker = await listing(answers, { c: '$(cursor)' }, more);
+        const retried = await worker.again((await worker.follow('e')).at(-1)!);
+        expect(retried.items).toEqual([3]);
+    });
+});
+
+describe.each([
+    ['cursor', { type: 'cursor', next: 'next' }],
+    ['lastId', { type: 'lastId' }],
+])('a count that falls while a list is paged by %s', (_, paging) => {
+    /** Counts what lies after the position, as an API does that takes it for a filter. */
+    const remaining: Handler = ({ query }) => {
+        const rest = records(7).filter(({ id }) => id > Number(query.c ?? 0));
+        const [items, next] = [rest.slice(0, 2), rest.length > 2 ? rest[1]!.id : null];
+        return { json: { items, next, total: rest.length, totalPages: Math.ceil(rest.length / 2) } };
+    };
+
+    test.each(['total', 'totalPages'])('does not end it early, for "%s"', async (key) => {
+        const worker = await listing(remaining, { c: '$(cursor)' }, { paging: { ...paging, [key]: key } });
+        expect([itemsOf(await worker.follow('e')), worker.api.requests.length]).toEqual([records(7), 4]);
+    });
+
+    test('still ends it at an empty page', async () => {
+        const counted = (total: number, next: number, ...ids: number[]) => ({
+            json: { items: ids.map((id) => ({ id })), total, next },
+        });
+        const answers = [counted(9, 1, 1, 2), counted(3, 2, 3), counted(3, 3), { status: 400 }];
+        const worker = await listing(answers, { c: '$(cursor)' }, { paging: { ...paging, total: 'total' } });
+        const replies = await worker.follow('e');
+        expect([itemsOf(replies), replies.at(-1)!.code]).toEqual([records(3), '0']);
     });
 });
 

@@ -1,5 +1,4 @@
 import type { Reply } from '../../effects/reply';
-import { isGatewayError } from '../../http/semantics';
 import type { Verdict } from '../running/verdict';
 
 /** These speak of the caller, the moment or an expired cursor, and not of the list. */
@@ -14,9 +13,4 @@ export function meansNoMore({ status, failure }: Reply): boolean {
 export function isWholeAnswer({ reply, outcome }: Verdict): boolean {
     if (reply.status < 300) return outcome === 'ok';
     return meansNoMore(reply) && (outcome === 'ok' || reply.status === 404);
-}
-
-/** Whether the API may have served a page that did not reach us. */
-export function mayHaveScrolled({ status, failure }: Reply): boolean {
-    return failure === undefined ? isGatewayError(status) : failure.stage === 'unanswered';
 }

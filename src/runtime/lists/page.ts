@@ -11,11 +11,12 @@ import { type EffectCall, withValue } from '../running/call';
 import type { Finished, Item, Result } from '../running/result';
 import type { Verdict } from '../running/verdict';
 import type { Changes } from './changes';
-import { isWholeAnswer, mayHaveScrolled, meansNoMore } from './ending';
+import { isWholeAnswer, meansNoMore } from './ending';
 import type { History } from './history';
 import type { Pager, Turn } from './pager';
 import type { Cursors, ListProgress } from './progress';
 import type { Scan } from './scan';
+import { Scroll } from './scroll';
 import type { Split } from './split';
 import type { Watermark } from './watermark';
 
@@ -37,9 +38,7 @@ export interface List {
     readonly history: History;
 }
 
-const SCROLL_LOST =
-    'The reply to a page was lost, and the API may have moved its cursor past it. ' +
-    'Remove the "cursor" header to start from the first page.';
+const askers = new WeakMap<Reply, ListPage>();
 
 /** One delivery's page of a list, from its cursor to the next. */
 export class ListPage {
@@ -56,19 +55,36 @@ export class ListPage {
         private readonly passed: ReadonlySet<string> | undefined,
         /** The fingerprints that have left the cursor. */
         private readonly older: ReadonlySet<string>,
-    ) {}
+        private readonly scroll = new Scroll(progress),
+    ) {
+        list.watermark?.place(call, progress);
+        (list.scan ?? list.pager)?.place(call, progress);
+    }
 
     /** Gives the call its position. Null when no page is left to ask for. */
     public static async open(list: List, call: EffectCall): Promise<ListPage | null> {
-        const { cursors, watermark, scan, pager, history } = list;
+        const { cursors, watermark, history } = list;
         let progress = await cursors.read(call.execution.delivery.cursor);
         if (progress.finished) await complete(list, call, progress);
         else if (progress.pages === 0) progress = await begin(list, call, progress);
         if (progress.finished || watermark?.isPastEnd(progress)) return null;
-        watermark?.place(call, progress);
-        (scan ?? pager)?.place(call, progress);
         const passed = watermark && (await watermark.passedBefore(call, progress));
         return new ListPage(list, call, progress, passed, await history.recall(progress));
+    }
+
+    /** Makes the page's request. */
+    public async ask(perform: () => Promise<Reply>): Promise<Reply> {
+        await this.scroll.claim(this.call);
+        const reply = { ...(await perform()) };
+        askers.set(reply, this);
+        return reply;
+    }
+
+    /** The page that `reply` answers. A slow read was asked for by an earlier delivery, whose start and end count. */
+    public answeredBy(reply: Reply): ListPage {
+        const asker = askers.get(reply) ?? this;
+        if (asker === this || this.call.requests !== undefined) return this;
+        return new ListPage(this.list, this.call, asker.progress, asker.passed, asker.older, asker.scroll);
     }
 
     /** Gives what `write` makes of each item. Throws when the reply holds no list, or paging cannot go on. */
@@ -128,8 +144,7 @@ export class ListPage {
     public async finish(reply: Reply, result: Result): Promise<Result> {
         const { call, progress } = this;
         const { status } = reply;
-        if (result.kind === 'repeat' && progress.scrolls && mayHaveScrolled(reply))
-            return { kind: 'refused', status, reason: SCROLL_LOST };
+        await this.scroll.settle(call, reply, result);
         if (result.kind !== 'finished') return result;
         let { items } = result;
         if (items === undefined) return this.isAtEnd ? this.end(result) : result;

@@ -44,12 +44,13 @@ export class EffectNode implements Runnable, Responder {
 
     public async respond(call: EffectCall): Promise<Result> {
         const { list, definition, reconcile } = this.effect;
-        const page = list && (await ListPage.open(list, call));
-        if (page === null) return { kind: 'finished', report: { outcome: 'ok', status: 200 }, items: [] };
+        const opened = list && (await ListPage.open(list, call));
+        if (opened === null) return { kind: 'finished', report: { outcome: 'ok', status: 200 }, items: [] };
         const postponed = definition.rateLimit && (await this.pace(call));
         if (postponed !== undefined) return postponed;
-        const reply = await this.attempt(call);
+        const reply = await this.attempt(call, opened);
         if ('kind' in reply) return reply;
+        const page = opened?.answeredBy(reply);
         let result = await this.conclude(call, reply, page);
         if (reconcile !== undefined) return reconcile(call, reply, result, this);
         if (page !== undefined) result = await page.finish(reply, result);
@@ -93,7 +94,7 @@ export class EffectNode implements Runnable, Responder {
     }
 
     /** Runs the core effect. A result means that there is no reply yet. */
-    public attempt(call: EffectCall): Promise<Reply | Interim> {
+    public attempt(call: EffectCall, page?: ListPage): Promise<Reply | Interim> {
         const { effect, placement, writes } = this;
         if (effect.job !== undefined) return effect.job(call);
         const { tracer } = this.host;
@@ -104,7 +105,7 @@ export class EffectNode implements Runnable, Responder {
             request: writes ? outgoingRecord(effect, call) : undefined,
             writes,
             resendable: effect.resendable,
-            perform,
+            perform: page === undefined ? perform : (): Promise<Reply> => page.ask(perform),
         });
     }
 
