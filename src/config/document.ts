@@ -14,7 +14,7 @@ export type Within = 'key' | number | undefined;
 export interface Document {
     readonly file: string;
     readonly value: Value;
-    /** Keys ignore case. A path that leaves the document points at the last key that exists. */
+    /** Keys ignore case, and in a list one finds the item of that name. A path that leaves the document points at the last key that exists. */
     locate(path: StructurePath, within?: Within): Position;
 }
 
@@ -51,7 +51,11 @@ export function parseDocument(file: string, text: string): Document {
         const children = known.get(span) ?? new Map(span.children());
         known.set(span, children);
         const wanted = String(step).toLowerCase();
-        return children.get(step) ?? [...children].find(([key]) => String(key).toLowerCase() === wanted)?.[1];
+        return (
+            children.get(step) ??
+            [...children].find(([key]) => String(key).toLowerCase() === wanted)?.[1] ??
+            [...children].find(([key, item]) => typeof key === 'number' && nameOf(item) === step)?.[1]
+        );
     };
     const offsetOf = (path: StructurePath, within: Within): number => {
         let span = (root ??= spans());
@@ -68,6 +72,10 @@ export function parseDocument(file: string, text: string): Document {
         );
     };
     return { file, value, locate: (path, within) => positionAt(offsetOf(path, within)) };
+}
+
+function nameOf(item: Span): string | undefined {
+    return item.text ?? [...item.children()].find(([key]) => /^name$/i.test(String(key)))?.[1].text;
 }
 
 function offsetInString(written: string, value: string | undefined, offset: number): number {

@@ -8,6 +8,8 @@ export interface Place extends FieldCompiler {
     readonly label: string;
     at(step: string | number): Place;
     error(message: string, within?: Within): void;
+    /** Notes that a bad `key` somewhere within this place is left out, so that its absence is not reported too. */
+    leaveOut(key: string): void;
 }
 
 type Schema = z.core.$ZodType;

@@ -24,6 +24,9 @@ export interface Loading {
     readonly whenUnset?: (name: string) => string;
 }
 
+/** By a load's problems, among which each of these keys is reported already. */
+const LEFT_OUT = new WeakMap<Problem[], { site: Site; key: string }[]>();
+
 /** A path from its last step back, so that going one step further copies nothing. */
 interface Trail {
     readonly step: StructurePath[number];
@@ -64,7 +67,17 @@ export class Site implements Place {
     }
 
     public error(message: string, within?: Within): void {
-        this.report('error', message, within);
+        const needed = / needs .*/.exec(message)?.[0] ?? '';
+        const follows = LEFT_OUT.get(this.loading.problems)?.some(
+            ({ site, key }) => needed.includes(`"${key}"`) && this.isWithin(site),
+        );
+        if (follows !== true) this.report('error', message, within);
+    }
+
+    public leaveOut(key: string): void {
+        const { problems } = this.loading;
+        if (!LEFT_OUT.has(problems)) LEFT_OUT.set(problems, []);
+        LEFT_OUT.get(problems)?.push({ site: this, key });
     }
 
     public warn(message: string, within?: Within): void {
@@ -130,6 +143,11 @@ export class Site implements Place {
 
     public path(source: string): (value: Value) => Value | undefined {
         return this.attempt(() => compilePath(source)) ?? ((): Value => null);
+    }
+
+    private isWithin(other: Site): boolean {
+        const { steps } = this;
+        return this.document === other.document && other.steps.every((step, index) => step === steps[index]);
     }
 
     private get steps(): StructurePath {

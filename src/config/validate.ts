@@ -34,7 +34,7 @@ export function validate<Schema extends z.ZodType>(
         if (result.success) return result.data;
         const issues = result.error.issues.flatMap(innermost);
         if (round === 0) for (const issue of issues) report(issue, input, place);
-        for (const { path } of issues.toReversed()) leaveOut(input, path);
+        if (!issues.toReversed().every(({ path }) => leaveOut(input, path, place))) break;
     }
     return undefined;
 }
@@ -86,13 +86,18 @@ function valueAt(input: unknown, path: readonly PropertyKey[]): unknown {
     return path.reduce((value, step) => (value as Container | null | undefined)?.[step], input);
 }
 
-function leaveOut(input: unknown, path: readonly PropertyKey[]): void {
+/** False when that would move an object in its list, or take one away that the rest may refer to. */
+function leaveOut(input: unknown, path: readonly PropertyKey[], place: Place): boolean {
     const last = path.at(-1);
-    if (last === undefined) return;
+    if (last === undefined) return false;
     const parent = valueAt(input, path.slice(0, -1));
-    if (Array.isArray(parent)) parent.splice(Number(last), 1);
-    else if (valueAt(input, path) === undefined) leaveOut(input, path.slice(0, -1));
+    if (Array.isArray(parent)) {
+        if (parent.some(isRecord)) return false;
+        parent.splice(Number(last), 1);
+    } else if (valueAt(input, path) === undefined) return leaveOut(input, path.slice(0, -1), place);
     else Reflect.deleteProperty(parent as Container, last);
+    for (const step of path.slice(-2)) if (typeof step === 'string') place.leaveOut(step);
+    return true;
 }
 
 function report(issue: Issue, input: unknown, root: Place): void {
