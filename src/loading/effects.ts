@@ -18,6 +18,7 @@ export class Effects implements Callees, Directory {
     /** Those written in place, which are no nodes. */
     public readonly inlined: EffectNode[] = [];
     private readonly compiled = new Map<Entry, EffectNode | undefined>();
+    private readonly inlinedById = new Map<string, EffectNode>();
     private readonly compiling: Entry[] = [];
     private readonly lists = new Map<EffectNode, Site>();
     private readonly handlers = new Map<EffectNode, readonly [bare: Handler, wrapped: Handler]>();
@@ -59,10 +60,12 @@ export class Effects implements Callees, Directory {
     }
 
     public inline(id: string, raw: Value, site: Site): EffectNode | undefined {
-        if ((this.entries.get(id) ?? this.sections.activities.get(id)) !== undefined)
+        if ((this.entries.get(id) ?? this.sections.activities.get(id) ?? this.inlinedById.get(id)) !== undefined)
             site.error(`This step's effect is called "${id}", and so is another. Rename one of them.`, 'key');
         const node = this.compile({ id, raw, site }, true);
-        if (node !== undefined) this.inlined.push(node);
+        if (node === undefined) return undefined;
+        this.inlined.push(node);
+        this.inlinedById.set(id, node);
         return node;
     }
 
@@ -109,7 +112,7 @@ export class Effects implements Callees, Directory {
 
     public nodeNamed(id: string): EffectNode | undefined {
         const entry = this.entries.get(id);
-        return entry ? this.compiled.get(entry) : this.inlined.find(({ effect }) => effect.id === id);
+        return entry ? this.compiled.get(entry) : this.inlinedById.get(id);
     }
 
     private compile(entry: Entry, isInline: boolean): EffectNode | undefined {

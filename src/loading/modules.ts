@@ -62,12 +62,23 @@ export function loadModules(files: readonly string[], registry: Registry, proble
             const exports = [...exportsOf(importModule(file))];
             for (const exported of exports) {
                 if (isExtension(exported)) registry.add(exported);
-                else found.push(...handWrittenIn(exported, file));
-            }
-            for (const type of exports.filter(needsArguments)) {
-                if (exports.some((exported) => exported instanceof type)) continue;
-                const message = `${type.name} takes constructor arguments, so it is not registered. Export an instance of it.`;
-                problems.push({ severity: 'warning', file, line: 1, column: 1, message });
+                if (
+                    isClass(exported) &&
+                    exports.some((other) => (other as object | null | undefined)?.constructor === exported)
+                )
+                    continue;
+                if (isClass(exported) && exported.length > 0 && !exports.some((other) => other instanceof exported)) {
+                    const message = `${exported.name} takes constructor arguments, so it is not registered. Export an instance of it.`;
+                    problems.push({ severity: 'warning', file, line: 1, column: 1, message });
+                }
+                for (const own of handWrittenIn(exported, file)) {
+                    const other = found.find(({ kind, name }) => kind === own.kind && name === own.name);
+                    if (other !== undefined)
+                        throw new Error(
+                            `The ${own.kind === 'custom' ? 'custom node' : own.kind} "${own.name}" is already exported by ${other.file}. Export it once.`,
+                        );
+                    found.push(own);
+                }
             }
         } catch (error) {
             problems.push({
@@ -97,17 +108,16 @@ function concreteKindOf(prototype: unknown): HandWritten['kind'] | undefined {
         : undefined;
 }
 
-function needsArguments(exported: unknown): exported is new (...args: never[]) => unknown {
-    return typeof exported === 'function' && exported.length > 0 && concreteKindOf(exported.prototype) !== undefined;
+/** A concrete class of a node or an application. */
+function isClass(exported: unknown): exported is new (...args: never[]) => unknown {
+    return typeof exported === 'function' && concreteKindOf(exported.prototype) !== undefined;
 }
 
 /** An instance, or a class that is concrete and takes no arguments. */
 export function handWrittenIn(exported: unknown, file: string): HandWritten[] {
-    const isClass = typeof exported === 'function';
-    const kind = concreteKindOf(isClass ? exported.prototype : exported);
-    if (kind === undefined || (isClass && exported.length > 0)) return [];
-    const instance = (isClass ? Reflect.construct(exported, []) : exported) as { getName(): string };
-    return [{ name: instance.getName(), kind, instance, file }];
+    const instance = (isClass(exported) && exported.length === 0 ? new exported() : exported) as { getName(): string };
+    const kind = concreteKindOf(instance);
+    return kind === undefined ? [] : [{ name: instance.getName(), kind, instance, file }];
 }
 
 function positionOf(error: unknown, file: string): { line: number; column: number } {

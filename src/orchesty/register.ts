@@ -72,9 +72,10 @@ export class Registration {
     private addNodes(): void {
         const { container, runtime } = this;
         const isTaken = (id: string): boolean => NODE_PREFIXES.some((prefix) => container.hasNamed(`${prefix}.${id}`));
+        for (const { kind, instance } of runtime.handWritten) if (kind !== 'application') this.add(kind, instance);
         for (const summary of PASS_THROUGH_NODES)
             if (!isTaken(summary.id)) this.add(summary.kind, new PassThrough(summary));
-        for (const { kind, instance } of runtime.handWritten) if (kind !== 'application') this.add(kind, instance);
+
         for (const configured of runtime.nodes.values()) {
             const { id, kind, application } = configured.summary;
             if (isTaken(id)) throw new EffectError('configuration', `The worker already has a node named "${id}".`);

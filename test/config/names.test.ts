@@ -1,0 +1,33 @@
+import { problemsOf, startEffects } from '../support/worker';
+
+const connector = (name: string) => `
+    import AConnector from '@orchesty/nodejs-sdk/dist/lib/Connector/AConnector';
+    export class Own extends AConnector {
+        constructor(private readonly answer = 'class') { super(); }
+        getName() { return '${name}'; }
+        processAction(dto) { return dto.setJsonData({ answer: this.answer }); }
+    }`;
+
+test('steps of two jobs cannot share the name that their cache and "once" keys are kept under', () => {
+    const step = { id: 'pay', implementation: { id: 'Const' } };
+    const effects = { order: { steps: [{ id: 'book', steps: [step] }] }, 'order.book': { steps: [step] } };
+    expect(problemsOf({ effects })).toEqual([expect.stringContaining('called "order.book.pay", and so is another')]);
+});
+
+test('a hand-written node that two modules export is a mistake that names both', () => {
+    const files = { 'a.ts': connector('own'), 'index.ts': "export * from './a';" };
+    expect(problemsOf({}, { files })).toEqual([
+        'index.ts:1:1 The connector "own" is already exported by a.ts. Export it once.',
+    ]);
+});
+
+test('a module may export a class beside its instance, which is then the node', async () => {
+    const files = { 'a.ts': `${connector('own')} export default new Own('instance');` };
+    const { call } = await startEffects({}, { files });
+    expect((await call('own')).json).toEqual({ answer: 'instance' });
+});
+
+test('a hand-written node takes the place of a built-in one of its name', async () => {
+    const { call } = await startEffects({}, { files: { 'a.ts': connector('hold') } });
+    expect((await call('hold')).json).toEqual({ answer: 'class' });
+});
