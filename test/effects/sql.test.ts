@@ -55,6 +55,17 @@ describe('SQLite', () => {
         expect((await call('drop', { v: [] })).headers['effect-reason']).toContain('empty list');
     });
 
+    test('SELECT * follows a table that has lost a column', async () => {
+        const { call } = await sqlEffects('sqlite:shop.db', {
+            get: 'SELECT * FROM t',
+            alter: 'ALTER TABLE t DROP COLUMN name',
+        });
+        await call('add', { id: 1, v: 'a' });
+        expect((await call('get')).json).toEqual([{ id: 1, name: 'a' }]);
+        await call('alter');
+        expect((await call('get')).json).toEqual([{ id: 1 }]);
+    });
+
     test('a query does not create a missing file, and follows one that is replaced', async () => {
         const { call, folder } = await startEffects(
             oneEffect('Sql.Query', { connection: 'sqlite:a.db', query: 'SELECT * FROM t' }),

@@ -87,7 +87,14 @@ export function serveSqlite(library: string, { address, readOnly, mostBytes }: D
         for (const row of statement.iterate(...values)) {
             keys ??= Object.keys(row);
             const cells = Object.values(row);
-            if (cells.length < width) throw refusal('SQLITE_ERROR', 'Two columns have one name. Rename one with AS');
+            // Such a Node.js gives rows by name. The table may have changed since `width` was found.
+            if (
+                !Array.isArray(row) &&
+                rows.length === 0 &&
+                cells.length < width &&
+                cells.length < widthOf(connection, text)
+            )
+                throw refusal('SQLITE_ERROR', 'Two columns have one name. Rename one with AS');
             for (const cell of cells)
                 size += 6 + (typeof cell === 'string' || cell instanceof Uint8Array ? cell.length : 0);
             if (size > mostBytes) throw refusal('TOO_LARGE', '');
