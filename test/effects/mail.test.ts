@@ -6,7 +6,7 @@ import { optionsOf } from '../../src/effects/mail/smtp';
 import { closedUrl } from '../support/api';
 import { afterTest } from '../support/cleanup';
 import { openSqlite } from '../support/sqlite';
-import { oneEffect, startEffects } from '../support/worker';
+import { oneEffect, problemsOf, startEffects } from '../support/worker';
 import { startRelay } from './support';
 
 const refuse = (responseCode: number, message: string) => Object.assign(new Error(message), { responseCode });
@@ -235,3 +235,13 @@ test('an attachment may have "content", or a path that the configuration fixes',
     expect((await send({ to: 'a@a.test', v: 'hello' })).code).toBe('0');
     expect(mails[0]!.text).toMatch(/a\.txt.*aGVsbG8=.*b\.bin.*AP8=.*filename=effects\.json\s+ew/s);
 });
+
+test.each(['Doe, Inc <shop@a.test>', 'shop@a.test, sales@a.test', 'shop'])(
+    'MAIL_FROM=%s is a mistake at the start, and not in each mail',
+    (MAIL_FROM) => {
+        const problems = (more = {}) =>
+            problemsOf(oneEffect('Mail', { to: 'a@a.test', ...more }), { env: { MAIL_FROM } });
+        expect(problems()).toEqual([expect.stringContaining('"MAIL_FROM"')]);
+        expect(problems({ from: 'b@a.test' })).toEqual([]);
+    },
+);

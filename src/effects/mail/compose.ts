@@ -45,6 +45,11 @@ function oneLine(label: string, text: string): string {
     return text;
 }
 
+function senderIn(field: string, [sender, another]: Mailbox[]): Mailbox | undefined {
+    if (another !== undefined) throw new AddressError(`"${field}" must be one address.`);
+    return sender;
+}
+
 /** Only content is taken: nodemailer would also read a `path` or fetch an `href`. */
 function attachmentsOf(value: Value | undefined): Attached[] {
     const items = [value ?? []].flat().flat();
@@ -81,16 +86,21 @@ export function compileLetter(
         return compileAddresses(name, templates);
     };
     const [to, cc, bcc, replyTo, from] = [field('to'), field('cc'), field('bcc'), field('replyTo'), field('from')];
-    const defaultFrom = compileAddresses('MAIL_FROM', [new Template('', [settings.mailFrom ?? ''])]);
+    const defaultFrom = options.from?.constant
+        ? undefined
+        : site.attempt(() =>
+              senderIn(
+                  'MAIL_FROM',
+                  compileAddresses('MAIL_FROM', [new Template('', [settings.mailFrom ?? ''])])(EMPTY_SCOPE),
+              ),
+          );
     const readHtml = html && compileTextBody(html, options.escapeHtml ? 'text/html' : 'text/plain');
     if ((options.to ?? options.cc ?? options.bcc) === undefined) site.error('A mail needs "to", "cc" or "bcc".');
     return (scope) => {
         const recipients = { to: to(scope), cc: cc(scope), bcc: bcc(scope) };
         if (Object.values(recipients).flat().length === 0) throw new AddressError('The mail has no recipient.');
-        const [sender = defaultFrom(scope)[0], another] = from(scope);
-        if (another !== undefined) throw new AddressError('"from" must be one address.');
         return {
-            from: sender,
+            from: senderIn('from', from(scope)) ?? defaultFrom,
             ...recipients,
             replyTo: replyTo(scope),
             subject: oneLine('"subject"', subject?.render(scope) ?? ''),
