@@ -36,7 +36,9 @@ function valueOf(field: FormField, given: Value | undefined): Value | undefined 
                 : refuse(choices(field.choices.map(({ value }) => value)));
         case 'url':
             // So that "$(settings.url)/orders" has one slash.
-            return isHttpUrl(text) ? text.replace(/\/+$/, '') : refuse('a URL that starts with http:// or https://');
+            return isHttpUrl(text)
+                ? text.replace(/(?<!\/)\/+$/, '')
+                : refuse('a URL that starts with http:// or https://');
         default:
             return text;
     }

@@ -1,6 +1,7 @@
 import { reply } from '../../src/effects/reply';
+import { loadRuntime } from '../../src/loading/load';
 import { closedUrl, startApi } from '../support/api';
-import { eventually } from '../support/cleanup';
+import { afterTest, eventually, tempFolder } from '../support/cleanup';
 import { problemsOf, startEffects } from '../support/worker';
 import { adminOf, crm, FORMS, startPlatform, valuesOf, WITH_KEY } from './support';
 
@@ -117,6 +118,16 @@ test('a bad value is refused by name, and nothing is saved', async () => {
     for (const name of ['n', 'u', 's'])
         expect((await ann.save({ [name]: 'x' })).json.message).toContain(`The setting "${name}" must be`);
     expect(valuesOf(await ann.detail())).toEqual({ n: null, u: null, s: null });
+});
+
+test('a URL loses only the slashes at its end, however many it has', () => {
+    const site = `https://a.test${'/'.repeat(1_000_000)}x`;
+    const runtime = loadRuntime({
+        connectors: tempFolder({ 'a.json': { applications: { a: { settings: { site: 'url' } } } } }),
+        environment: {},
+    });
+    afterTest(() => runtime.close());
+    expect(runtime.applications.configured[0]?.form.read({ site: `${site}//` }).site === site).toBe(true);
 });
 
 test("no user's name reaches another user's install", async () => {
