@@ -104,6 +104,16 @@ export function compileTemplate(source: string, names: Names, configured: Config
     return new Template(source, parts);
 }
 
+/** The first `character` in a template's source that is in no placeholder, or -1. */
+export function indexInText(source: string, character: string): number {
+    for (let index = 0; index < source.length; index++) {
+        if (source[index] === character) return index;
+        if (source.startsWith('$$(', index)) index += 2;
+        else if (source.startsWith('$(', index)) index = Math.max(index, closingParenthesis(source, index + 2));
+    }
+    return -1;
+}
+
 function closingParenthesis(source: string, from: number): number {
     const isExpression = source[from] === '=';
     let depth = 0;

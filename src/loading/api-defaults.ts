@@ -3,6 +3,7 @@ import { type ApiDefinition, type EffectDefinition, type StanzaDefinition } from
 import { findKey } from '../config/normalise';
 import type { Site } from '../config/site';
 import { toText } from '../language/json';
+import { indexInText } from '../language/template';
 import { isRecord, setField, type Value, type ValueRecord } from '../language/value';
 
 /** The specification's default; its other two stanzas say what holds when none fits. */
@@ -15,9 +16,6 @@ export interface Api {
 }
 
 const HEADER_ARGUMENT = /^header#/i;
-
-/** A "?" inside a placeholder starts no query. */
-const PATH_AND_QUERY = /^((?:\$\([^)]*\)|[^?])*)\??(.*)$/s;
 
 /** What a content type says of the format, and the kinds of body that are written in it. */
 const FORMATS = [
@@ -105,8 +103,8 @@ function isAbsolute(url: string, site: Site): boolean {
 }
 
 function splitUrl(url: string): [path: string, query: string] {
-    const [, path = '', query = ''] = PATH_AND_QUERY.exec(url) ?? [];
-    return [path, query];
+    const mark = indexInText(url, '?');
+    return mark < 0 ? [url, ''] : [url.slice(0, mark), url.slice(mark + 1)];
 }
 
 function joinUrl(baseUrl: string, url: string): string {

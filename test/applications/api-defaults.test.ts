@@ -75,3 +75,14 @@ describe('a URL that starts with a placeholder', () => {
         ]);
     });
 });
+
+test('a "?" in an expression starts no query, whatever parentheses and quotes come before it', async () => {
+    const api = await startApi();
+    const url = `/x/$(= lower(a) ?? ")?")/y?b=1`;
+    const { call } = await startEffects({
+        apis: { shop: { baseUrl: `${api.url}/?k=1` } },
+        effects: { e: { api: 'shop', parameters: ['a?'], implementation: { id: 'Http.Get', arguments: { url } } } },
+    });
+    await call('e');
+    expect(api.requests[0]?.url).toBe('/x/)%3F/y?k=1&b=1');
+});
