@@ -7,3 +7,12 @@ export function literalPattern(text: string): string {
 export function wildcardMatcher(pattern: string): RegExp {
     return new RegExp(`^${pattern.split(/\*+/).map(literalPattern).join('.*')}$`, 'i');
 }
+
+/**
+ * A pattern that a configuration holds, where a leading `(?i)` ignores case. Without the flag "u", `\p{L}` stands for
+ * the text "p{L}". With it, everyday escapes such as `\-` are errors.
+ */
+export function compilePattern(written: string, flags = ''): RegExp {
+    const source = written.replace(/^\(\?i\)/, '');
+    return new RegExp(source, flags + (source === written ? '' : 'i') + (/\\[pPu]\{/.test(source) ? 'u' : ''));
+}

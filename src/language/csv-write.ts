@@ -44,7 +44,8 @@ export function writeCsv(rows: readonly Value[], columns?: readonly string[], gi
         const safe = FORMULA.test(text) && !isNumeric(value) && !HARMLESS.test(text) ? `'${text}` : text;
         return NEEDS_QUOTES.test(safe) || safe.includes(delimiter) ? `"${safe.replaceAll('"', '""')}"` : safe;
     };
+    // Readers pass over a blank line.
     return tableOf({ rows, columns })
-        .map((cells) => `${cells.map(cellOf).join(delimiter)}\r\n`)
+        .map((cells) => `${cells.map(cellOf).join(delimiter) || (cells.length === 1 ? '""' : '')}\r\n`)
         .join('');
 }

@@ -95,6 +95,10 @@ export function isRecord(value: unknown): value is ValueRecord {
     return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Scalar);
 }
 
+export function isStructure(value: Value | undefined): value is Value[] | ValueRecord {
+    return Array.isArray(value) || isRecord(value);
+}
+
 export function isNumeric(value: unknown): value is number | ExactNumber {
     return typeof value === 'number' || value instanceof ExactNumber;
 }

@@ -1,21 +1,16 @@
 import { asSentence } from '../base/errors';
+import { compilePattern } from '../base/regexp';
 import { choices } from '../base/suggest';
 import type { CheckDefinition, ParameterDefinition } from '../config/parameter';
 import type { Site } from '../config/site';
+import { parseDate } from '../language/expression/date-time';
 import { toText } from '../language/json';
 import { namesOf } from '../language/scope';
-import { isNumeric, isRecord, kindOf, numberFrom, type Value } from '../language/value';
+import { isNumeric, isRecord, isStructure, kindOf, numberFrom, type Value } from '../language/value';
 import { SPECIAL_NAMES } from '../runtime/running/call';
 import type { Check, Parameter, Rule } from '../runtime/running/parameters';
 import type { Registry } from './registry';
 import { compileTransform } from './stanzas';
-
-const DATE = /^(\d{4})-(\d\d)-(\d\d)/;
-const TIME = /^[T ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?$/i;
-
-function isScalar(value: Value): boolean {
-    return !Array.isArray(value) && !isRecord(value);
-}
 
 function asNumber(value: Value): Value | undefined {
     return typeof value === 'string' ? numberFrom(value.trim()) : isNumeric(value) ? value : undefined;
@@ -31,28 +26,19 @@ function asBoolean(value: Value): Value | undefined {
     return word === true || word === 'true' ? true : word === false || word === 'false' ? false : undefined;
 }
 
-function startsWithDate(text: string): boolean {
-    const [, year, month, day] = (DATE.exec(text) ?? []).map(Number);
-    return (
-        year !== undefined &&
-        month !== undefined &&
-        new Date(Date.UTC(year, month - 1, day)).getUTCMonth() === month - 1
-    );
-}
-
 function asDate(value: Value): Value | undefined {
     const text = toText(value);
-    return text.length === 10 && startsWithDate(text) ? value : undefined;
+    return text.length === 10 && parseDate(text) ? value : undefined;
 }
 
 function asDateTime(value: Value): Value | undefined {
     const text = toText(value);
-    return startsWithDate(text) && TIME.test(text.slice(10)) ? value : undefined;
+    return text.length > 10 && text === text.trim() && parseDate(text) ? value : undefined;
 }
 
 type Conversion = readonly [name: string, convert: (value: Value) => Value | undefined];
 
-const TEXT: Conversion = ['text', (value) => (isScalar(value) ? toText(value) : undefined)];
+const TEXT: Conversion = ['text', (value) => (isStructure(value) ? undefined : toText(value))];
 const LIST: Conversion = ['a list', (value) => (Array.isArray(value) ? value : undefined)];
 
 const TYPES: Record<Exclude<ParameterDefinition['type'], 'any'>, Conversion> = {
@@ -77,11 +63,6 @@ function spelling(value: Value): string {
     return isNumeric(value) ? toText(value).replace(/^(-?\d+)(?:\.0+|(\.\d*[1-9])0+)$/, '$1$2') : toText(value);
 }
 
-/** Without the flag, `\p{L}` stands for the text "p{L}". With it, everyday escapes such as `\-` are errors. */
-function compilePattern(pattern: string): RegExp {
-    return new RegExp(pattern, /\\[pPu]\{/.test(pattern) ? 'u' : '');
-}
-
 function demand(requirement: string, holds: (value: Value) => boolean): Rule {
     return (value, refuse) => (holds(value) ? value : refuse(requirement));
 }
@@ -92,7 +73,7 @@ function compileRules(definition: ParameterDefinition, site: Site): Rule[] {
     const rules: Rule[] = [];
     if (type !== 'any') {
         const [name, convert] = TYPES[type];
-        const given = (value: Value): string => (isScalar(value) ? '' : `, not ${kindOf(value)}`);
+        const given = (value: Value): string => (isStructure(value) ? `, not ${kindOf(value)}` : '');
         rules.push((value, refuse) => convert(value) ?? refuse(`be ${name}${given(value)}`));
     }
     if (values !== undefined) {
@@ -112,7 +93,7 @@ function compileRules(definition: ParameterDefinition, site: Site): Rule[] {
     if (maxLength !== undefined)
         rules.push(demand(`have a length of at most ${maxLength}`, (value) => lengthOf(value) <= maxLength));
     if (expression !== undefined)
-        rules.push(demand(`match ${expression.source}`, (value) => expression.test(toText(value))));
+        rules.push(demand(`match ${pattern ?? ''}`, (value) => expression.test(toText(value))));
     return rules;
 }
 

@@ -90,3 +90,29 @@ test('any arguments give a value or a sentence, and the sentence repeats no text
     });
     fc.assert(property, { ...SEEDED, numRuns: 4000 });
 });
+
+test.each([
+    [String.raw`matches("Århus", "^\p{L}+$")`, 'true'],
+    [String.raw`matches("p{L}", "^\p{L}$")`, 'false'],
+    [String.raw`extract("12 Žluť", "(?i)\p{Ll}+")`, '"Žluť"'],
+    [String.raw`replace matches("Å-1", "\P{L}", "")`, '"Å"'],
+    [String.raw`matches("a-b", "a\-b")`, 'true'],
+    ['csv write([{a: null}, {a: 1}])', String.raw`"a\r\n\"\"\r\n1\r\n"`],
+    ['P49M / 49', '"P1M"'],
+    [`format date(date(2024, 1, 31), "EEE, d MMM yy h:mm a ZZZ 'of XXX'")`, '"Wed, 31 Jan 24 12:00 AM +0000 of XXX"'],
+    ['format date(date(2024, 1, 31), "yyyyMMddHHmmssSSS")', '"20240131000000000"'],
+])('%s gives %s', (expression, result) => {
+    expect(evaluate(expression)).toBe(result);
+});
+
+test('a duration cannot be divided by zero', () => {
+    expect(() => evaluate('P1D / 0')).toThrow('A duration cannot be divided by zero.');
+});
+
+test.each(['XXX', 'fff', 'zzz', 'K', 'A', 'dddd', 'SS', 'SSSSSS', 'yyy', 'Z'])(
+    '"%s" of another library\'s date format is refused, and not printed',
+    (letters) => {
+        for (const call of [`format date(now, "HH:mm ${letters}")`, `parse date("1", "HH:mm ${letters}")`])
+            expect(() => evaluate(call)).toThrow(`"${letters}" has no meaning in a date format`);
+    },
+);

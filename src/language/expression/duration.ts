@@ -35,6 +35,11 @@ export class Duration extends Scalar {
         return new Duration(Math.round(this.milliseconds * factor), this.months * factor, this.workingDays * factor);
     }
 
+    public dividedBy(divisor: number): Duration {
+        if (divisor === 0) fail('A duration cannot be divided by zero.');
+        return new Duration(Math.round(this.milliseconds / divisor), this.months / divisor, this.workingDays / divisor);
+    }
+
     /** The length in milliseconds, for those that have one. */
     public length(): number {
         if (!this.isFixed) fail('A duration of months or working days has no fixed length. Add it to a date first.');

@@ -53,7 +53,7 @@ function product(left: Value, right: Value): Value | undefined {
 function ratio(left: Value, right: Value): Value | undefined {
     if (!(left instanceof Duration)) return undefined;
     if (right instanceof Duration) return decimal.divide(left.length(), right.length());
-    return isNumeric(right) ? left.times(1 / Number(right)) : undefined;
+    return isNumeric(right) ? left.dividedBy(Number(right)) : undefined;
 }
 
 function arithmetic(

@@ -48,13 +48,18 @@ export function fromWallClock(wallClock: number, zone: Zone | undefined): number
     return shown.setZone(zone, { keepLocalTime: true }).toMillis();
 }
 
-/** Other libraries' `YYYY` and `DD` mean something else here, and would quietly give the wrong text. */
+const LETTERS =
+    /^(?:yy?|yyyy|M{1,4}|L{1,4}|dd?|E|E{3,4}|c|c{3,4}|HH?|hh?|mm?|ss?|a|S|SSS|u{1,3}|Z{2,5}|z|kk|kkkk|WW?|o|ooo|qq?|G|x)$/;
+
+/** Other libraries' `YYYY`, `fff` and `XXX` mean something else here, and would quietly give the wrong text. */
 export function checkFormat(format: string): string {
     if (format.length > 200) fail('A date format is limited to 200 characters.');
-    if (format !== HTTP_FORMAT && /[YDTt%]/.test(format.replace(/'[^']*'/g, ''))) {
-        fail("A date format is written like yyyy-MM-dd'T'HH:mm:ss, with other letters in single quotes.");
-    }
-    return format;
+    const runs = format === HTTP_FORMAT ? [] : format.replace(/'[^']*'/g, ' ').match(/([a-zA-Z%])\1*/g);
+    const odd = runs?.find((letters) => !LETTERS.test(letters));
+    if (odd === undefined) return format;
+    return fail(
+        `"${odd}" has no meaning in a date format. One is written like yyyy-MM-dd'T'HH:mm:ss.SSSZZ, with other letters in single quotes.`,
+    );
 }
 
 export function formatDate({ time }: DateTime, format: string, zone: Zone | undefined): string {

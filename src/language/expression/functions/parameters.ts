@@ -1,6 +1,7 @@
 import { messageOf, SourceError } from '../../../base/errors';
+import { compilePattern } from '../../../base/regexp';
 import { ITEM, spend } from '../../budget';
-import { Binary, isNumeric, isRecord, kindOf, type Value, type ValueRecord } from '../../value';
+import { Binary, isNumeric, isRecord, isStructure, kindOf, type Value, type ValueRecord } from '../../value';
 import { asDate } from '../compare';
 import type { Context } from '../context';
 import type { DateTime } from '../date-time';
@@ -46,7 +47,7 @@ export function unscanned<Type>(parameter: Parameter<Type>): Parameter<Type> {
 /** Numbers, booleans and dates have one obvious text; lists and objects do not. */
 export function asText(value: Value): string | undefined {
     if (typeof value === 'string') return value;
-    return value === null || Array.isArray(value) || isRecord(value) ? undefined : value.toString();
+    return value === null || isStructure(value) ? undefined : value.toString();
 }
 
 export function fieldNameOf(key: Value): string {
@@ -69,10 +70,9 @@ function asObject(value: Value): ValueRecord | undefined {
     return value;
 }
 
-function compilePattern(source: string): RegExp {
-    const ignoresCase = source.startsWith('(?i)');
+function preparePattern(source: string): RegExp {
     try {
-        return new RegExp(ignoresCase ? source.slice(4) : source, ignoresCase ? 'gi' : 'g');
+        return compilePattern(source, 'g');
     } catch (error) {
         throw new SourceError(`${messageOf(error)}.`);
     }
@@ -95,7 +95,7 @@ export const date = parameterKind<DateTime>('a date or ISO 8601 text such as 202
 export const lambda = parameterKind<Lambda>('a lambda such as x => x.id', undefined, { whenNull: 'keep' });
 
 /** Only a literal, since a pattern from a message could be made to backtrack for hours. */
-export const pattern = parameterKind('a regular expression in quotes', undefined, { prepare: compilePattern });
+export const pattern = parameterKind('a regular expression in quotes', undefined, { prepare: preparePattern });
 
 export function oneOf<const Word extends string>(name: string, words: readonly Word[]): Parameter<Word> {
     return parameterKind(`"${words.join('" or "')}"`, (value) => words.find((word) => word === value))(name);
