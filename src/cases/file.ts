@@ -4,7 +4,7 @@ import type { Environment } from '../base/settings';
 import { type Document, readDocument } from '../config/document';
 import { type Problem, ProblemsError } from '../config/problems';
 import { Site } from '../config/site';
-import type { Value } from '../language/value';
+import { isRecord, type Value } from '../language/value';
 import { mapTexts } from '../runtime/redact';
 import { type Case, caseFileSchema } from './schema';
 import type { UnsetValue } from './stand-ins';
@@ -28,6 +28,14 @@ export interface CaseFile {
     readonly expand: <Expanded extends Value>(value: Expanded) => Expanded;
 }
 
+/** `value` with the name of each field passed through `change`. */
+export function mapNames<Mapped extends Value>(value: Mapped, change: (name: string) => string): Mapped {
+    if (Array.isArray(value)) return value.map((item) => mapNames(item, change)) as Mapped;
+    if (!isRecord(value)) return value;
+    const fields = Object.entries(value).map(([name, item]) => [change(name), mapNames(item, change)]);
+    return Object.fromEntries(fields) as Mapped;
+}
+
 export function isCaseFileName(name: string): boolean {
     return ENDING.test(name);
 }
@@ -49,8 +57,8 @@ export function readCases(source: string | Document, whenUnset: UnsetValue): Cas
     const environment = siteWith({}).read(caseFileSchema, document.value)?.env ?? {};
     if (problems.length > 0) throw new ProblemsError(problems);
     const site = siteWith(environment);
-    const expand: CaseFile['expand'] = (value) =>
-        mapTexts(value, (text) => text.replace(CONFIGURED_VALUE, (label) => site.setting(label)));
+    const expandText = (text: string): string => text.replace(CONFIGURED_VALUE, (label) => site.setting(label));
+    const expand: CaseFile['expand'] = (value) => mapNames(mapTexts(value, expandText), expandText);
     const cases = site.read(caseFileSchema, expand(document.value))?.cases ?? [];
     cases.forEach(({ callback, deadline, continues, event }, index) => {
         if (continues && index === 0)

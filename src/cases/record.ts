@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { EffectError } from '../base/errors';
+import type { Masker } from '../base/secrets';
 import { parseDocument } from '../config/document';
 import { readTextFile } from '../config/text-file';
 import { toText } from '../language/json';
@@ -13,7 +14,7 @@ import { anotherDay, atTime } from './clock';
 import { compare, fitsText } from './compare';
 import type { Ending, Observed } from './drive';
 import type { Given } from './dry-run';
-import { type CaseFile, caseFilesOf, CONFIGURED_VALUE, type PlacedCase, readCases } from './file';
+import { type CaseFile, caseFilesOf, CONFIGURED_VALUE, mapNames, type PlacedCase, readCases } from './file';
 import type { Recorder } from './recorder';
 import { type Stage, testStage } from './stage';
 import { type UnsetValue, unsetValuesIn } from './stand-ins';
@@ -21,6 +22,14 @@ import { steady } from './steady';
 
 /** A shorter value under a secret's name, such as "none", is masked there and nowhere else. */
 const SHORTEST_LEARNED = 8;
+
+/** A secret such as "password" is in many names by chance. */
+const SHORTEST_IN_NAME = 12;
+
+/** A reply may list things by their keys, and the id of a cached value may hold one. */
+function withMaskedNames<Masked extends Value>(value: Masked, secrets: Masker): Masked {
+    return mapNames(value, (name) => secrets.mask(name, Infinity, (found) => found.length < SHORTEST_IN_NAME));
+}
 
 /** The file of cases beside the one that defines the node. */
 export function caseFileFor({ nodes, handWritten }: Runtime, id: string): string {
@@ -90,7 +99,7 @@ export class Recording {
         const written = {
             name: name ?? this.nameFor(node, real, recorder.waited),
             node,
-            ...redact(scene, host.secrets),
+            ...withMaskedNames(redact(scene, host.secrets), host.secrets.credentials),
         };
         const { file, item } = this.read(written);
         const stage = testStage(this.connectors, file.environment, this.unsetValue);
@@ -118,7 +127,7 @@ export class Recording {
 
     /** A secret keeps its `$(env:…)` only where that stands for the very text, and not for its base64, say. */
     private masked(expectation: Value, { expand, secrets }: CaseFile, { runtime }: Stage): Value {
-        return mapTexts(expectation, (text, field) => {
+        return mapTexts(withMaskedNames(expectation, secrets), (text, field) => {
             const shown = getField(
                 redact({ [field]: secrets.mask(runtime.host.secrets.mask(text)) }, runtime.host.secrets),
                 field,

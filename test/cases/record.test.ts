@@ -145,3 +145,16 @@ test("a query, a mail that fails, a user's settings and a call that waits are re
     expect(text).not.toContain('hidden');
     expect(await run('test')).toMatchObject(passes(4));
 });
+
+test('a secret that a reply has as the name of a field is not recorded', async () => {
+    const api = await startApi(({ headers }) => ({ json: { keys: { [String(headers['x-key'])]: 'valid' } } }));
+    const e = effect('Http.Get', { url: '$(env:SHOP)/keys', headers: { 'x-key': '$(env:SHOP_KEY)' } });
+    const env = { SHOP: api.url, SHOP_KEY: 'hidden-key-of-the-shop' };
+    const { run, read } = project({ 'connectors/a.json': { effects: { e } } }, env);
+    await run('call', 'e', '--record');
+    expect(JSON.parse(read('connectors/a.test.json')).cases[0]).toMatchObject({
+        replies: [{ body: { keys: { '$(env:SHOP_KEY)': 'valid' } } }],
+        expect: { body: { keys: { '$(env:SHOP_KEY)': 'valid' } } },
+    });
+    expect(await run('test')).toMatchObject(passes(1));
+});
