@@ -25,9 +25,9 @@ export function parseServerUrl(text: string): URL | undefined {
 
 /** Every byte but RFC 3986's unreserved ones. */
 export function strictlyEncoded(text: string): string {
-    return Buffer.from(text)
-        .toString('latin1')
-        .replace(/[^\w.~-]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`);
+    // The round trip replaces half a surrogate pair, which encodeURIComponent refuses.
+    const encoded = encodeURIComponent(Buffer.from(text).toString());
+    return encoded.replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
 /** A path as it stands in a URL. */

@@ -1,6 +1,15 @@
 import type { z } from 'zod';
 import { closest, suggest } from '../base/suggest';
-import { isRecord, kindOf, numberFrom, setField, type Value, type ValueRecord } from '../language/value';
+import {
+    getField,
+    isRecord,
+    isStructure,
+    kindOf,
+    numberFrom,
+    setField,
+    type Value,
+    type ValueRecord,
+} from '../language/value';
 import type { Within } from './document';
 import { compiledFieldOf, type FieldCompiler } from './fields';
 
@@ -90,7 +99,7 @@ const BOOLEANS = new Map<string | undefined, boolean>([
 ]);
 
 function scalarText(raw: Value): string | undefined {
-    return Array.isArray(raw) || isRecord(raw) ? undefined : String(raw);
+    return isStructure(raw) ? undefined : String(raw);
 }
 
 function settingText(raw: Value, place: Place): string | undefined {
@@ -168,4 +177,9 @@ export function findKey(record: object, wanted: string): string | undefined {
     if (Object.hasOwn(record, wanted)) return wanted;
     const lowerCase = wanted.toLowerCase();
     return Object.keys(record).find((key) => key.length === wanted.length && key.toLowerCase() === lowerCase);
+}
+
+/** The value under a key in any case, in what the user wrote. */
+export function fieldIn(raw: Value | undefined, key: string): Value | undefined {
+    return isRecord(raw) ? getField(raw, findKey(raw, key) ?? key) : undefined;
 }

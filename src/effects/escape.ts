@@ -1,11 +1,3 @@
-import { toText } from '../language/json';
-import { JsonString, type Value } from '../language/value';
-
-/** A value as text for a destination that does its own escaping, so `encode-as-json-string` adds none. */
-export function plainText(value: Value | undefined): string {
-    return value instanceof JsonString ? value.plain : toText(value);
-}
-
 export function percentEncode(text: string): string {
     try {
         return encodeURIComponent(text);

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { fromBase64 } from '../base/base64';
 import { EffectError, messageOf, systemCodeOf } from '../base/errors';
+import { plainText } from '../language/json';
 import { Binary, getField, isAbsent, isRecord, kindOf, Scalar, type Value } from '../language/value';
-import { plainText } from './escape';
 
 /** A file in a multipart body or a mail. */
 export interface Attached {
@@ -36,17 +37,13 @@ export class FileOnDisk extends Scalar {
 export const CONTENT_FIELDS = ['base64', 'text', 'content'];
 export const FILE_FIELDS = ['filename', 'contentType', 'encoding', ...CONTENT_FIELDS];
 
-/** Node decodes anything, skipping what it cannot read, which would upload a damaged file without a word. */
 export function bytesFromBase64(value: Value, label: string): Buffer {
     if (value instanceof Binary) return value.bytes;
     if (typeof value !== 'string')
         throw new EffectError('input', `${label} must be base64 text, not ${kindOf(value)}.`);
-    const digits = value
-        .replace(/^data:[^,]{0,200};base64,/, '')
-        .replace(/\s/g, '')
-        .replace(/==?$/, '');
-    if (digits.length % 4 === 1 || /[^\w+/-]/.test(digits)) throw new EffectError('input', `${label} is not base64.`);
-    return Buffer.from(digits, 'base64');
+    const bytes = fromBase64(value.replace(/^data:[^,]{0,200};base64,/, ''));
+    if (bytes === undefined) throw new EffectError('input', `${label} is not base64.`);
+    return bytes;
 }
 
 export function bytesOfContent(content: Value, encoding: string, label: string): Buffer {

@@ -1,6 +1,6 @@
 import { messageOf } from '../base/errors';
 import { suggest } from '../base/suggest';
-import { findKey } from '../config/normalise';
+import { fieldIn } from '../config/normalise';
 import { parseJson, toText } from '../language/json';
 import { isAbsent, isRecord, kindOf, type Value } from '../language/value';
 import { type CallbackProblem, type Meaning, type Receiver, Refusal, refusal, type Terms } from './receive/receiver';
@@ -12,21 +12,16 @@ const ECHOED = ['Environment', 'WorkflowInstanceID', 'WorkItemInstanceID'];
 const KNOWN = [...KEYS, ...ECHOED].map((key) => key.toLowerCase());
 const MOST_PROBLEMS = 100;
 
-/** Many serialisers write `note` for `Note`. */
-function member(report: Value, name: string): Value | undefined {
-    return isRecord(report) ? report[findKey(report, name) ?? name] : undefined;
-}
-
 function statusIn(report: Value): string {
-    return toText(member(report, 'Status')).trim().toLowerCase();
+    return toText(fieldIn(report, 'Status')).trim().toLowerCase();
 }
 
 /** What a reply or a callback says about its task. Anything but a JSON object says nothing. */
 export function meaningOf(report: Value): Meaning {
-    const info = member(report, 'ExtendedInfo');
+    const info = fieldIn(report, 'ExtendedInfo');
     return {
         fields: isRecord(info) ? info : {},
-        note: toText(member(report, 'Note')) || undefined,
+        note: toText(fieldIn(report, 'Note')) || undefined,
         failed: statusIn(report) === 'in error',
     };
 }
@@ -49,7 +44,7 @@ function readReport(text: string, nesting: number): Value {
     }
     if (!isRecord(report)) throw refusal(400, 'body', `The body must be an object, not ${kindOf(report)}.`);
     const problems: CallbackProblem[] = [];
-    const [note, info] = [member(report, 'Note'), member(report, 'ExtendedInfo')];
+    const [note, info] = [fieldIn(report, 'Note'), fieldIn(report, 'ExtendedInfo')];
     if (!['completed', 'in error'].includes(statusIn(report)))
         problems.push({ key: 'Status', detail: '"Status" must be "Completed" or "In Error".' });
     if (isRecord(note) || Array.isArray(note))

@@ -1,7 +1,7 @@
 import { EffectError } from '../base/errors';
 import { ITEM, limited, spend } from './budget';
-import { toText } from './json';
-import { getField, isNumeric, isRecord, JsonString, kindOf, type Value } from './value';
+import { plainText } from './json';
+import { getField, isNumeric, isRecord, kindOf, type Value } from './value';
 
 /** What a spreadsheet would run (OWASP, "CSV Injection"). */
 const FORMULA = /^(?:\s*[-=+@]|[\t\r])/;
@@ -12,11 +12,6 @@ const NEEDS_QUOTES = /[",;\t|\r\n]|^\s|\s$/;
 /** A tab is hard to write in a configuration. */
 export function namedDelimiter(delimiter: string | undefined): string | undefined {
     return delimiter?.replace(/^(?:tab|\\t)$/i, '\t');
-}
-
-/** A value as one cell's text. */
-export function cellText(value: Value): string {
-    return value instanceof JsonString ? value.plain : toText(value);
 }
 
 /** Objects as a header and a row for each. Lists are rows as they are, under `columns` if those are given. */
@@ -39,7 +34,7 @@ export function writeCsv(rows: readonly Value[], columns?: readonly string[], gi
     if (/^$|["\r\n]/.test(delimiter))
         throw new EffectError('value', 'A delimiter cannot be empty, a quote or a line break.');
     const cellOf = (value: Value): string => {
-        const text = cellText(value);
+        const text = plainText(value);
         spend(text.length);
         const safe = FORMULA.test(text) && !isNumeric(value) && !HARMLESS.test(text) ? `'${text}` : text;
         return NEEDS_QUOTES.test(safe) || safe.includes(delimiter) ? `"${safe.replaceAll('"', '""')}"` : safe;

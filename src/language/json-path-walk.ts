@@ -1,7 +1,7 @@
 import type * as JsonPathPlus from 'jsonpath-plus';
 import { ITEM, limited, spend, spendOnKeeping } from './budget';
 import type { Selector, Step } from './json-path-parser';
-import { getChild, getMember, isRecord, type Value, type ValueRecord } from './value';
+import { getChild, getMember, isStructure, type Value, type ValueRecord } from './value';
 
 export type Selection = (value: Value) => Value | undefined;
 
@@ -42,7 +42,7 @@ function compileStep({ descends, selectors }: Step): (nodes: Value[], root: Valu
         const found: Value[] = [];
         const visit = (node: Value): void => {
             spend(ITEM);
-            if (!Array.isArray(node) && !isRecord(node)) return;
+            if (!isStructure(node)) return;
             for (const select of selects) {
                 const matches = select(node, root);
                 spend(ITEM * (matches.length + 1));

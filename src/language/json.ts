@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Pieces } from './pieces';
-import { jsonMarks, JsonText, Scalar, type Value } from './value';
+import { jsonMarks, JsonString, JsonText, Scalar, type Value } from './value';
 
 export { DEFAULT_NESTING, parseJson } from './json-parse';
 export { NestingError } from './json-scan';
@@ -64,4 +64,9 @@ export function toText(value: Value | undefined): string {
     if (typeof value === 'string') return value;
     if (value === undefined || value === null) return '';
     return typeof value !== 'object' || value instanceof Scalar ? value.toString() : stringifyJson(value);
+}
+
+/** A value as text for a destination that does its own escaping, so `encode-as-json-string` adds none. */
+export function plainText(value: Value | undefined): string {
+    return value instanceof JsonString ? value.plain : toText(value);
 }

@@ -1,6 +1,6 @@
 import { DEFAULT_NESTING, NestingError, stringifyJson, toText } from './json';
 import { openJson, UnreadList } from './json-parse';
-import { Binary, isRecord, type Value } from './value';
+import { Binary, isStructure, type Value } from './value';
 
 // In both, `\s` takes in a byte order mark.
 const STARTS_A_STRUCTURE = /^\s*[[{]/;
@@ -32,7 +32,7 @@ export class Payload {
 
     /** Its text is JSON, also when the value is a text or a date. */
     public static ofJson(value: Value = null): Payload {
-        return Payload.of(value, Array.isArray(value) || isRecord(value) ? undefined : stringifyJson(value));
+        return Payload.of(value, isStructure(value) ? undefined : stringifyJson(value));
     }
 
     /** The text as it arrived; binary data is base64. */

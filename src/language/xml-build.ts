@@ -1,6 +1,6 @@
 import { EffectError } from '../base/errors';
-import { toText } from './json';
-import { isRecord, JsonString, kindOf, type Value } from './value';
+import { plainText } from './json';
+import { isRecord, isStructure, kindOf, type Value } from './value';
 
 /** What XML 1.0 cannot hold, even as a character reference. */
 export const NOT_XML = /[^\t\n\r\u0020-\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/u;
@@ -40,9 +40,8 @@ function checkName(name: string): string {
 }
 
 function textOf(value: Value, place: string): string {
-    if (Array.isArray(value) || isRecord(value))
-        refuse(`In XML, "${place}" must be a single value, not ${kindOf(value)}.`);
-    return escapeXml(value instanceof JsonString ? value.plain : toText(value));
+    if (isStructure(value)) refuse(`In XML, "${place}" must be a single value, not ${kindOf(value)}.`);
+    return escapeXml(plainText(value));
 }
 
 function buildElement(name: string, value: Value): string {

@@ -3,7 +3,7 @@ import { EffectError } from '../base/errors';
 import type { ApplicationDefinition, Choice } from '../config/application';
 import type { Site } from '../config/site';
 import { toText } from '../language/json';
-import { getField, isRecord, kindOf, type Value, type ValueRecord } from '../language/value';
+import { getField, isRecord, isStructure, kindOf, type Value, type ValueRecord } from '../language/value';
 import { compileApplicationEffect } from './application-effect';
 import type { Authenticators, InnerEffect } from './authenticators';
 
@@ -16,8 +16,7 @@ export interface AccountCalls {
     readonly choices: ReadonlyMap<string, (caller: Caller) => Promise<Choice[]>>;
 }
 
-const isPlain = (value: Value | undefined): boolean =>
-    !isRecord(value) && !Array.isArray(value) && toText(value) !== '';
+const isPlain = (value: Value | undefined): boolean => !isStructure(value) && toText(value) !== '';
 
 /** The same shapes as `choices` has in the configuration. */
 function choicesIn(given: Value): Choice[] {

@@ -1,6 +1,6 @@
 import type { InnerResult } from '../auth/define';
 import { EffectError } from '../base/errors';
-import { findKey } from '../config/normalise';
+import { fieldIn, findKey } from '../config/normalise';
 import type { Site } from '../config/site';
 import { toText } from '../language/json';
 import { isRecord, type Value } from '../language/value';
@@ -36,9 +36,7 @@ function withParameters(effect: Value, names: readonly string[]): Value {
     if (!isRecord(effect)) return effect;
     const key = findKey(effect, 'parameters') ?? 'parameters';
     const own = [effect[key] ?? []].flat();
-    const declared = own.map((parameter) =>
-        bare(isRecord(parameter) ? parameter[findKey(parameter, 'name') ?? ''] : parameter),
-    );
+    const declared = own.map((parameter) => bare(isRecord(parameter) ? fieldIn(parameter, 'name') : parameter));
     return { ...effect, [key]: [...own, ...names.filter((name) => !declared.includes(bare(name)))] };
 }
 

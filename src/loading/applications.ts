@@ -3,7 +3,7 @@ import type { Authenticate } from '../auth/define';
 import { CodeFlow, codeFlowSchema } from '../auth/oauth2/code-flow';
 import { compileTrustedUrl } from '../auth/url';
 import { type ApplicationDefinition, applicationSchema, type FieldDefinition } from '../config/application';
-import { findKey } from '../config/normalise';
+import { fieldIn } from '../config/normalise';
 import { type Entry, Named, type Sections } from '../config/sections';
 import type { Site } from '../config/site';
 import { toText } from '../language/json';
@@ -49,15 +49,11 @@ const CLIENT_FIELDS = [
     { key: 'clientSecret', name: 'client_secret', type: 'password', label: 'Client secret' },
 ] as const;
 
-function keyOf(record: Value | undefined, key: string): Value | undefined {
-    return isRecord(record) ? record[findKey(record, key) ?? key] : undefined;
-}
-
 /** The parts of the client that the configuration leaves to each user. */
 function clientFields(oauth2: Value | undefined): (typeof CLIENT_FIELDS)[number][] {
     if (!isRecord(oauth2)) return [];
-    const isPublic = toText(keyOf(oauth2, 'clientAuthentication')).toLowerCase() === 'none';
-    return CLIENT_FIELDS.slice(0, isPublic ? 1 : 2).filter(({ key }) => keyOf(oauth2, key) === undefined);
+    const isPublic = toText(fieldIn(oauth2, 'clientAuthentication')).toLowerCase() === 'none';
+    return CLIENT_FIELDS.slice(0, isPublic ? 1 : 2).filter(({ key }) => fieldIn(oauth2, key) === undefined);
 }
 
 /** The `applications` section, compiled. */
@@ -128,7 +124,7 @@ export class Applications {
             site.at('settings'),
             this.around.host.secrets,
         );
-        const granted = [keyOf(oauth2, 'keep') ?? []].flat().map(toText);
+        const granted = [fieldIn(oauth2, 'keep') ?? []].flat().map(toText);
         const kept = this.keptBy(authentication);
         const others = [...form.fields.map(({ name }) => name), ...granted, ...kept];
         const lookedUp = Object.keys(definition.lookUp?.keep ?? {});
@@ -143,7 +139,7 @@ export class Applications {
     /** The names under an authenticator's `keep`, and under that of each one that it may choose or combines. */
     private keptBy(given: Value | undefined, seen: readonly Value[] = []): string[] {
         const raw = typeof given === 'string' ? this.sections.authentication.get(given)?.raw : given;
-        const [keep, offered] = [keyOf(raw, 'keep'), keyOf(raw, 'authenticators')];
+        const [keep, offered] = [fieldIn(raw, 'keep'), fieldIn(raw, 'authenticators')];
         if (isRecord(keep)) return Object.keys(keep);
         // One that names itself is reported where it is compiled.
         if (raw === undefined || seen.includes(raw)) return [];

@@ -1,5 +1,5 @@
 import { millisecondsOf } from '../config/memory';
-import { findKey } from '../config/normalise';
+import { fieldIn } from '../config/normalise';
 import type { Site } from '../config/site';
 import { type CallDefinition, type StepDefinition } from '../config/steps';
 import type { StartNode } from '../effects/receive/receiver';
@@ -49,10 +49,6 @@ export interface CompiledJob {
     readonly plan: Plan;
     /** The parameters of its steps' effects that no step gives, and that so come from its own message. */
     readonly passed: readonly string[];
-}
-
-function fieldOf(raw: Value | undefined, key: string): Value | undefined {
-    return isRecord(raw) ? raw[findKey(raw, key) ?? key] : undefined;
 }
 
 /** `outer` and more names. `onUse` hears of those that are read. */
@@ -154,11 +150,11 @@ class JobCompiler {
         prefix: string,
         width: number,
     ): Sequence {
-        const raws = [fieldOf(raw, 'steps') ?? []].flat();
+        const raws = [fieldIn(raw, 'steps') ?? []].flat();
         const steps: Step[] = [];
         let { names } = site;
         for (const [index, definition] of written.entries()) {
-            const place = (Array.isArray(fieldOf(raw, 'steps')) ? site.at('steps', index) : site.at('steps')).withNames(
+            const place = (Array.isArray(fieldIn(raw, 'steps')) ? site.at('steps', index) : site.at('steps')).withNames(
                 names,
             );
             checkId(definition.id, place);
@@ -223,7 +219,7 @@ class JobCompiler {
         const reads = [...used];
         const undo =
             definition.undo &&
-            this.callee(definition.undo, fieldOf(raw, 'undo'), after.at('undo'), `${path}/undo`, 1, true);
+            this.callee(definition.undo, fieldIn(raw, 'undo'), after.at('undo'), `${path}/undo`, 1, true);
         const nested = action.kind === 'steps' ? action.steps : [];
         const node = action.kind === 'call' ? action.callee.node : undefined;
         const changes = node === undefined ? nested.some(({ records }) => records) : isRecorded(node);

@@ -1,6 +1,6 @@
 import { admitsAnyone, compileAllow } from '../config/callbacks';
 import { anyValue } from '../config/fields';
-import { findKey } from '../config/normalise';
+import { fieldIn, findKey } from '../config/normalise';
 import { type Entry, Named, type Sections } from '../config/sections';
 import type { Site } from '../config/site';
 import { type RouteDefinition, triggerSchema } from '../config/trigger';
@@ -11,7 +11,7 @@ import { addDuration } from '../language/expression/date-time';
 import { DAY, Duration, parseDuration } from '../language/expression/duration';
 import { stringifyJson, toText } from '../language/json';
 import { namesOf, NO_NAMES } from '../language/scope';
-import { isRecord, type Value } from '../language/value';
+import { isRecord, isStructure, type Value } from '../language/value';
 import { EVENT_NAMES } from '../runtime/triggers/event';
 import type { Route, Trigger } from '../runtime/triggers/trigger';
 import type { Application } from './applications';
@@ -24,7 +24,7 @@ const ACTIONS = ['start', 'wait', 'respond'] as const;
 
 function compileRespond(raw: Value, site: Site): Route['respond'] {
     const isResponse = isRecord(raw) && Object.keys(raw).every((key) => findKey(responseSchema.shape, key));
-    const body = isResponse ? raw[findKey(raw, 'body') ?? ''] : undefined;
+    const body = isResponse ? fieldIn(raw, 'body') : undefined;
     if (isResponse && findKey(raw, 'contentType') !== undefined && !isRecord(body)) {
         const response = site.read(responseSchema, raw);
         return response && compileResponse(response, site);
@@ -32,7 +32,7 @@ function compileRespond(raw: Value, site: Site): Route['respond'] {
     const read = body === undefined ? site.structure(raw) : site.at('body').structure(body);
     return (scope) => {
         const value = read(scope);
-        return isRecord(value) || Array.isArray(value)
+        return isStructure(value)
             ? { contentType: 'application/json; charset=utf-8', body: stringifyJson(value) }
             : { contentType: 'text/plain; charset=utf-8', body: toText(value) };
     };

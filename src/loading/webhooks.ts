@@ -3,7 +3,7 @@ import { EffectError } from '../base/errors';
 import type { WebhookDefinition } from '../config/application';
 import type { Site } from '../config/site';
 import { toText } from '../language/json';
-import { getField, isRecord, type Value, type ValueRecord } from '../language/value';
+import { getField, isStructure, type Value, type ValueRecord } from '../language/value';
 import type { Trigger } from '../runtime/triggers/trigger';
 import { compileApplicationEffect } from './application-effect';
 import type { Authenticators, InnerEffect } from './authenticators';
@@ -24,7 +24,7 @@ export interface Webhook {
 const GONE = [404, 410];
 
 function usualId(value: Value): Value | undefined {
-    return isRecord(value) || Array.isArray(value) ? getField(value, 'id') : value;
+    return isStructure(value) ? getField(value, 'id') : value;
 }
 
 export function compileWebhook(

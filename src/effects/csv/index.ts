@@ -3,12 +3,12 @@ import { z } from 'zod';
 import { EffectError } from '../../base/errors';
 import { template } from '../../config/fields';
 import { formatFields } from '../../formats';
+import { plainText } from '../../language/json';
 import { EMPTY_SCOPE, type Scope } from '../../language/scope';
 import type { Template } from '../../language/template';
-import { isAbsent, isRecord, kindOf } from '../../language/value';
+import { isAbsent, isStructure, kindOf } from '../../language/value';
 import { requireConfigured } from '../configured';
 import { defineCoreEffect, type EffectContext } from '../define';
-import { plainText } from '../escape';
 import { reply } from '../reply';
 import { shared } from '../shared';
 import type { Sheet } from './read';
@@ -56,7 +56,7 @@ function watch(options: z.output<typeof csvArguments>, context: EffectContext): 
 
 function wantedCell([column, wanted]: [string, Template], scope: Scope): string | undefined {
     const value = wanted.value(scope);
-    if (Array.isArray(value) || isRecord(value))
+    if (isStructure(value))
         throw new EffectError('input', `The column "${column}" needs a single value, not ${kindOf(value)}.`);
     return isAbsent(value) ? undefined : plainText(value);
 }

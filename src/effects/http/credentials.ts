@@ -1,7 +1,7 @@
 import type { Secrets } from '../../base/secrets';
 import { toText } from '../../language/json';
 import type { Template } from '../../language/template';
-import { isNumeric, isRecord, type Value } from '../../language/value';
+import { isNumeric, isStructure, type Value } from '../../language/value';
 
 const CREDENTIAL =
     /secret(?!ar)|passw(?:or)?d|pass(?:phrase|code)|(?:^|[_:.-])(?:pass|pin|pw)$|(?:auth|authorization|key|token|pwd|sig|signature|cookie|credentials?)$/i;
@@ -63,7 +63,7 @@ export function maskCredentialsInText({ parts }: Template, secrets: Secrets): vo
 
 /** A PIN that is written as a number is no template, so nothing else sees it. */
 export function maskNumericCredentials(shape: Value, secrets: Secrets): void {
-    if (!isRecord(shape) && !Array.isArray(shape)) return;
+    if (!isStructure(shape)) return;
     for (const [name, value] of Object.entries(shape)) {
         if (isNumeric(value) && /pass|pin|pw|secret/i.test(name)) maskCredential(name, toText(value), secrets);
         else maskNumericCredentials(value, secrets);

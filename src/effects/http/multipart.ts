@@ -5,7 +5,7 @@ import type { Limits } from '../../base/settings';
 import type { Site } from '../../config/site';
 import { toText } from '../../language/json';
 import type { Scope } from '../../language/scope';
-import { getField, isAbsent, isRecord, type Value, type ValueRecord } from '../../language/value';
+import { getField, isAbsent, isStructure, type Value, type ValueRecord } from '../../language/value';
 import { percentEncode } from '../escape';
 import { attachedOf, CONTENT_FIELDS, hasOnlyFileFields } from '../files';
 import { withWrittenFiles } from '../written-files';
@@ -32,7 +32,7 @@ function partOf(name: string, value: Value): [head: string, content: Buffer] {
     const disposition = `Content-Disposition: form-data; name=${quoted(name)}`;
     const file = attachedOf(value, `the part ${JSON.stringify(name.slice(0, 40))}`);
     if (file === undefined) {
-        const type = isRecord(value) || Array.isArray(value) ? '\r\nContent-Type: application/json' : '';
+        const type = isStructure(value) ? '\r\nContent-Type: application/json' : '';
         return [disposition + type, Buffer.from(toText(value))];
     }
     const isText = (getField(value, 'text') ?? getField(value, 'content')) !== undefined;

@@ -6,7 +6,7 @@ import { toText } from '../../language/json';
 import type { Scope } from '../../language/scope';
 import { compileStructure } from '../../language/structure';
 import type { Template } from '../../language/template';
-import { isAbsent, isRecord, kindOf, type Value, type ValueRecord } from '../../language/value';
+import { isAbsent, isRecord, isStructure, kindOf, type Value, type ValueRecord } from '../../language/value';
 import { percentEncode } from '../escape';
 import { isWholeMessage, required, requiredIn, whenAbsent, whenEmpty } from './missing';
 import { type Adapt, compileShape, PairTemplate, type RequestContext, SPREAD } from './optional';
@@ -49,10 +49,6 @@ export function addPairs(pairs: string[], encodedName: string, value: Value | un
         const items = value.filter((item) => item !== null).map((item) => percentEncode(toText(item)));
         if (items.length > 0) pairs.push(`${encodedName}=${items.join(SEPARATORS[listStyle])}`);
     }
-}
-
-function isStructure(value: Value): value is Value[] | ValueRecord {
-    return Array.isArray(value) || isRecord(value);
 }
 
 export function encodePairs(fields: Iterable<[string, Value]>, styles?: ListStyles): string[] {

@@ -1,12 +1,12 @@
 import { FORM_TYPE } from '../../auth/request';
 import { SourceError } from '../../base/errors';
 import { isJsonType, isXmlType, mediaTypeOf } from '../../http/decode';
-import { stringifyJson, toText } from '../../language/json';
+import { plainText, stringifyJson, toText } from '../../language/json';
 import type { Scope } from '../../language/scope';
 import type { Placeholder, Template } from '../../language/template';
 import { isAbsent, isRecord, type Value } from '../../language/value';
 import { buildXml, escapeXml } from '../../language/xml';
-import { escapeHtml, percentEncode, plainText } from '../escape';
+import { escapeHtml, percentEncode } from '../escape';
 import { required, requiredBody, whenAbsent, whenMissing } from './missing';
 import type { RequestContext } from './optional';
 import { encodePairs, joinPairs } from './pairs';

@@ -1,8 +1,8 @@
 import { EffectError } from '../../base/errors';
+import { plainText } from '../../language/json';
 import type { Scope } from '../../language/scope';
 import { Template } from '../../language/template';
 import type { Value } from '../../language/value';
-import { plainText } from '../escape';
 import { MarkedText } from '../marked';
 
 export interface Mailbox {

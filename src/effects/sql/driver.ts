@@ -1,5 +1,5 @@
+import { plainText } from '../../language/json';
 import { Binary, type ExactNumber, type Value } from '../../language/value';
-import { plainText } from '../escape';
 import type { Session } from '../sessions';
 import type { Rows } from './rows';
 

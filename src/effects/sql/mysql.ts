@@ -1,9 +1,8 @@
 import type { Socket } from 'node:net';
 import type * as Mysql from 'mysql2';
 import { EffectError, systemCodeOf } from '../../base/errors';
-import { parseJson, stringifyJson } from '../../language/json';
+import { parseJson, plainText, stringifyJson } from '../../language/json';
 import { Binary, numberFrom, type Value } from '../../language/value';
-import { plainText } from '../escape';
 import {
     asText,
     type Bound,

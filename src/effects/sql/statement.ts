@@ -1,8 +1,8 @@
 import { EffectError, SourceError } from '../../base/errors';
+import { plainText } from '../../language/json';
 import type { Reader, Scope } from '../../language/scope';
 import type { Placeholder, Template, TemplatePart } from '../../language/template';
 import { isAbsent, isNumeric, type Value } from '../../language/value';
-import { plainText } from '../escape';
 import { MARK, MarkedText } from '../marked';
 import { type Bound, type Dialect, integerOf, SqlArray, SqlNumber, type Statement } from './driver';
 import { findPatterns, type Pattern, patternAt } from './patterns';

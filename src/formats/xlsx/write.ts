@@ -1,5 +1,6 @@
 import { EffectError } from '../../base/errors';
-import { cellText, tableOf } from '../../language/csv-write';
+import { tableOf } from '../../language/csv-write';
+import { plainText } from '../../language/json';
 import { isNumeric, type Value } from '../../language/value';
 import { escapeXml, NOT_XML } from '../../language/xml-build';
 import type { FormatOptions } from '../format';
@@ -23,7 +24,7 @@ const TO_ESCAPE = new RegExp(String.raw`_(?=x[\dA-Fa-f]{4}_)|${NOT_XML.source}`,
 
 /** Text is written as text, so no spreadsheet runs it. So is a number that a spreadsheet would round. */
 function cellOf(value: Value, reference: string): string {
-    const text = cellText(value);
+    const text = plainText(value);
     if (text === '') return '';
     if (typeof value === 'boolean') return `<c r="${reference}" t="b"><v>${Number(value)}</v></c>`;
     if (typeof value === 'number' && !Number.isInteger(value)) return `<c r="${reference}"><v>${text}</v></c>`;

@@ -3,7 +3,7 @@ import { suggest } from '../../base/suggest';
 import { toText } from '../json';
 import { sampleTime } from '../samples';
 import type { Scope } from '../scope';
-import { getMember, isNumeric, isRecord, kindOf, type Value } from '../value';
+import { getMember, isNumeric, isStructure, kindOf, type Value } from '../value';
 import type { Context, Evaluate } from './context';
 import { DateTime, dayNumberOf } from './date-time';
 import { isWhole } from './decimal';
@@ -62,7 +62,7 @@ export function compileName(node: NodeOf<'name'>, context: Context): Evaluate {
 
 function keyOf(key: Value, target: Value): string | number {
     if (typeof key === 'string') return key;
-    if (Array.isArray(key) || isRecord(key) || (Array.isArray(target) && !(isNumeric(key) && isWhole(key)))) {
+    if (isStructure(key) || (Array.isArray(target) && !(isNumeric(key) && isWhole(key)))) {
         fail(`An index must be a whole number or the name of a field, not ${kindOf(key)}.`);
     }
     return Array.isArray(target) ? Number(key) : toText(key);

@@ -1,4 +1,6 @@
 import { isUtf8 } from 'node:buffer';
+import { fromBase64 } from '../../../base/base64';
+import { strictlyEncoded } from '../../../base/url';
 import { spend } from '../../budget';
 import { Binary, type Value } from '../../value';
 import { fail } from '../failure';
@@ -12,21 +14,9 @@ function decoded(data: Buffer): Value {
 }
 
 // Node skips what it cannot decode, which would turn a mistake into other bytes.
-function decodeBase64(encoded: string): Value {
-    const compact = encoded.replace(/\s+/g, '').replace(/==?$/, '');
-    if (/[^\w+/-]/.test(compact) || compact.length % 4 === 1) fail('base64 decode() got text that is not base64.');
-    return decoded(Buffer.from(compact, 'base64'));
-}
-
 function decodeHex(encoded: string): Value {
     if (/[^\da-f]/i.test(encoded) || encoded.length % 2 === 1) fail('hex decode() got text that is not hexadecimal.');
     return decoded(Buffer.from(encoded, 'hex'));
-}
-
-function urlEncode(plain: string): string {
-    // The round trip replaces half a surrogate pair, which encodeURIComponent refuses.
-    const encoded = encodeURIComponent(Buffer.from(plain).toString());
-    return encoded.replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
 function urlDecode(encoded: string): string {
@@ -59,7 +49,7 @@ export const encodingFunctions = [
         aliases: ['base64url decode'],
         description: 'Decodes either alphabet. Gives text when the bytes are UTF-8, and otherwise binary data.',
         takes: [text('text')],
-        run: decodeBase64,
+        run: (encoded) => decoded(fromBase64(encoded) ?? fail('base64 decode() got text that is not base64.')),
         examples: [
             ['base64 decode("w4VyaHVz")', '"Århus"'],
             ['hex(base64 decode("_wA"))', '"ff00"'],
@@ -84,7 +74,7 @@ export const encodingFunctions = [
         name: 'url encode',
         description: 'Percent-encodes all but letters, digits and `-._~`. For signatures: a `url` encodes by itself.',
         takes: [text('text')],
-        run: urlEncode,
+        run: strictlyEncoded,
         examples: [['url encode("a b/å*")', '"a%20b%2F%C3%A5%2A"']],
     }),
     defineFunction({
