@@ -5,6 +5,7 @@ import type { ValueRecord } from '../language/value';
 import type { LoadOptions, Runtime } from '../loading/load';
 import { startWorker, type Worker } from '../orchesty/worker';
 import type { Observation } from '../runtime/host';
+import { planOf } from '../runtime/jobs/plan';
 import { checkTopology } from './check';
 import { isEntry, type Topology } from './model';
 import { ParkedWaits } from './parked-waits';
@@ -19,6 +20,17 @@ import { type Entry, entryOfEvent, entryOfObservation } from './trace/entries';
 import { type Printer, Summary } from './trace/summary';
 
 const COLLECT_QUIET_MS = 2000;
+
+/** The effects that a node's steps call, and that have lines of their own in a trace. */
+function tracedSteps({ nodes }: Runtime, name: string): string[] {
+    const node = nodes.get(name)?.node;
+    const plan = node && planOf(node.effect);
+    return (plan?.called ?? []).flatMap((step) => {
+        const { job, memory, list, waits } = step.effect;
+        const isTraced = (job ?? memory ?? list?.changes) !== undefined || waits || plan?.directory.hasPipeline(step);
+        return isTraced ? step.placement.id : [];
+    });
+}
 
 /** Stands in for all that lies outside the worker. */
 export interface Offline extends Required<Pick<LoadOptions, 'environment' | 'standIn' | 'whenUnset'>> {
@@ -100,7 +112,7 @@ class LocalRun {
                     topology: topology.name,
                     platform,
                     shortened: !realTime,
-                    nodes: names,
+                    nodes: [...names, ...names.flatMap((name) => tracedSteps(worker.runtime, name))],
                 });
             }
             printer.entry(entry, Date.now() - began);

@@ -111,3 +111,19 @@ test("topology new lets each of a job's waits resume, and run shows its steps", 
     expect(stdout.match(/step "added" \(item \d+\): ok 200/g)).toHaveLength(5);
     expect(stdout).toMatch(/step "job": ok 200\n.*step "first": skipped\n.*\n.*ok 200 -> end/);
 });
+
+test.each(['an.inner.job', 'an.inner.job.whose.name.is.too.long.for.a.column'])(
+    'run keeps its columns for the steps of %s',
+    async (id) => {
+        const effects = {
+            [id]: { steps: [{ id: 'one', value: '1', when: 'false' }] },
+            e: { steps: [{ id: 'inner', effect: id }] },
+        };
+        const cwd = tempFolder({ 'connectors/e.json': { effects } });
+        await runCli(['topology', 'new', 'flow', 'e'], { cwd });
+        const { stdout } = await runCli(['run', 'flow'], { cwd });
+        const leads = stdout.match(/^ +[\d.]+s +\S+ +/gm)!;
+        expect(leads).toContainEqual(expect.stringContaining(id.slice(-12)));
+        expect(new Set(leads.map(({ length }) => length)).size).toBe(1);
+    },
+);

@@ -80,7 +80,7 @@ export class TextPrinter implements Printer {
     ) {}
 
     public begin({ topology, platform, shortened, nodes }: Heading): void {
-        this.width = Math.min(WIDEST_NAME, Math.max(...nodes.map((name) => name.length)));
+        for (const name of nodes) this.makeRoomFor(name);
         const timing = shortened
             ? 'Delays are shortened, except Retry-After and rate limits.'
             : 'Delays take their real time.';
@@ -125,8 +125,16 @@ export class TextPrinter implements Printer {
         this.write(`\n${interrupted ? 'Interrupted after' : 'Done in'} ${seconds(ms)}: ${totals}.\n`);
     }
 
+    private makeRoomFor({ length }: string): void {
+        this.width = Math.max(this.width, this.verbose ? length : Math.min(length, WIDEST_NAME));
+    }
+
     private lead(node: string, ms: number): string {
-        return `${(ms / 1000).toFixed(2).padStart(7)}s  ${node.padEnd(this.width)}  `;
+        // A run that another topology takes over brings names of its own.
+        this.makeRoomFor(node);
+        // The names of one job's steps differ at their ends.
+        const name = node.length > this.width ? `…${node.slice(node.length + 1 - this.width)}` : node;
+        return `${(ms / 1000).toFixed(2).padStart(7)}s  ${name.padEnd(this.width)}  `;
     }
 
     private list(title: string, { count: total, listed }: Endings): void {
