@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { EffectError } from '../base/errors';
 import { suggest } from '../base/suggest';
-import { ProblemsError } from '../config/problems';
-import { error } from './mistakes';
 import { FORMATS, isFolder, nameOf, TOPOLOGY_FOLDER, topologyFilesIn } from './read';
 
 /** The `topologies` folder here, or else the one beside the connectors' folder. */
@@ -12,19 +11,14 @@ export function topologyFolderFor(connectors: string): string {
 }
 
 /** A path as it is, or the file that a bare name means, here or in the folder of topologies. */
-export function locateTopology(given: string, connectors: string): string | undefined {
+export function findTopologyFile(given: string, connectors: string): string {
     const endings = ['', ...FORMATS];
-    return [given, join(topologyFolderFor(connectors), given)]
+    const found = [given, join(topologyFolderFor(connectors), given)]
         .flatMap((path) => endings.map((ending) => path + ending))
         .find((path) => existsSync(path) && !isFolder(path));
-}
-
-/** As `locateTopology`, but it throws a `ProblemsError` that names those there are. */
-export function findTopologyFile(given: string, connectors: string): string {
-    const found = locateTopology(given, connectors);
     if (found !== undefined) return found;
     const folder = [given, dirname(given)].find((path) => path !== '.' && isFolder(path));
     const names = new Set(topologyFilesIn(folder ?? topologyFolderFor(connectors)).map(nameOf));
     const cause = isFolder(given) ? `"${given}" is a folder, not a topology.` : `There is no topology "${given}".`;
-    throw new ProblemsError([error({ file: given, line: 1, column: 1 }, cause + suggest(nameOf(given), names))]);
+    throw new EffectError('input', cause + suggest(nameOf(given), names));
 }

@@ -30,7 +30,10 @@ test('a bare name finds the topologies beside the connectors, and a wrong one ge
         { code: 0 },
         { code: 0 },
     ]);
-    expect((await run('run', 'ordres', ...at)).stderr).toContain('Did you mean "orders"?');
+    for (const command of ['run', 'check']) {
+        const stderr = 'There is no topology "ordres". Did you mean "orders"?\n';
+        expect(await run(command, 'ordres', ...at)).toMatchObject({ code: 1, stderr });
+    }
 });
 
 test('check passes no configuration that it has not read', async () => {

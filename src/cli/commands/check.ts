@@ -14,12 +14,12 @@ export function declare(program: Command): void {
 
 /** None for a part of the configuration, which is checked anyway. Other configuration must not pass unread. */
 function topologiesAt(given: string, connectors: string): string[] {
-    const { locateTopology } = require('../../topology/find') as typeof import('../../topology/find');
+    const { findTopologyFile } = require('../../topology/find') as typeof import('../../topology/find');
     const { isFolder, TOPOLOGY_FOLDER, topologyFilesIn } =
         require('../../topology/read') as typeof import('../../topology/read');
     const { findConnectorFiles } = require('../../config/files') as typeof import('../../config/files');
     const isConfiguration = existsSync(given) && isWithin(connectors, given) && !/\.tplg(?:\.json)?$/i.test(given);
-    if (!isFolder(given)) return isConfiguration ? [] : [locateTopology(given, connectors) ?? given];
+    if (!isFolder(given)) return isConfiguration ? [] : [findTopologyFile(given, connectors)];
     const folder = [given, join(given, TOPOLOGY_FOLDER)].find((path) => topologyFilesIn(path).length > 0);
     if (folder !== undefined) return [folder];
     if (isConfiguration) return [];
