@@ -1,6 +1,7 @@
 import { EffectError } from '../base/errors';
 import { type LoadOptions, loadRuntime, type Runtime } from '../loading/load';
 import { checkStoreDriver } from '../loading/store-need';
+import { warnOfUnsetSettings } from '../loading/unset-settings';
 import { monitoringRoute } from './monitoring';
 import { Registration } from './register';
 import { DIContainer, isSdk5 } from './sdk';
@@ -47,18 +48,6 @@ export async function startWorker(options: LoadOptions & ServeOptions & { send?:
     return serveRegistration(new Registration(new DIContainer(), runtime, sender), options);
 }
 
-/** A trigger takes events all the same, so nothing else shows the mistake before the first message. */
-function warnOfNoStartingPoint({ host, summaries }: Runtime): void {
-    if (host.settings.startingPointUrl !== undefined) return;
-    const nodes = [...summaries.values()]
-        .filter(({ resume, starts, trigger }) => (resume ?? starts ?? trigger?.starts[0]) !== undefined)
-        .map(({ id }) => id)
-        .sort()
-        .join(', ');
-    if (nodes !== '')
-        host.log.warn('STARTING_POINT_URL is not set, so these nodes cannot start or resume a run.', { nodes });
-}
-
 /** Starts the server that Orchesty calls, and the one for callbacks. */
 export async function serveRegistration(registration: Registration, options: ServeOptions): Promise<Worker> {
     const { container, runtime, services, applications } = registration;
@@ -72,7 +61,7 @@ export async function serveRegistration(registration: Registration, options: Ser
         checkStoreDriver(runtime);
         if (isSdk5 && !local && runtime.host.settings.environment.TUNNEL_ENABLED === 'true')
             throw new EffectError('configuration', NO_TUNNEL);
-        if (!local) warnOfNoStartingPoint(runtime);
+        if (!local) warnOfUnsetSettings(runtime);
         const callbacks = await startWaiting(registration, local, options.callbackPort);
         closers.push(() => callbacks.close());
         const monitor = monitoringRoute(runtime, services);
