@@ -23,7 +23,7 @@ export const flow: Work = async (worker, serial) => {
     checkFlow((await deliver(worker, { node: 'flow', serial, body: flowInput(serial) })).body, serial);
 };
 
-function fourNodes(): Work {
+export function fourNodes(): Work {
     const [lookUp, order] = [work.lookUp(), work.order(300, 'full-order')];
     return async (worker, serial) => {
         for (const node of [lookUp, order, lookUp, order]) await node(worker, serial);

@@ -8,7 +8,7 @@ import { CASES, runCases } from './messages';
 
 /** Each is a file here that exports `run`. */
 const GROUPS =
-    'library pipelines jobs peers features embedded mcp cli inbound cache paging sizes xml start callbacks triggers commands language ledger csv files copies waits operations lists import tracing memory'.split(
+    'library pipelines jobs peers floor features embedded mcp cli inbound cache paging sizes xml start callbacks triggers commands language ledger csv files copies waits operations lists import tracing memory'.split(
         ' ',
     );
 const NAMES = [...Object.keys(CASES), ...GROUPS];

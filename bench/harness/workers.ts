@@ -131,6 +131,10 @@ export class Bench {
         return this.start([join(WORKERS, 'stock.cjs')]);
     }
 
+    public bare(): Promise<Worker> {
+        return this.start([join(WORKERS, 'bare.cjs')]);
+    }
+
     /** `installation` is a folder in which `npm install node-red@4` was run. */
     public async nodeRed(installation: string): Promise<Worker> {
         const settings = this.write(
