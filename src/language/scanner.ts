@@ -2,7 +2,7 @@ import { SourceError } from '../base/errors';
 
 const LONGEST_SOURCE = 20_000;
 const SPACE = /\s*/y;
-const QUOTED = /"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'/sy;
+const STRING = /"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'/sy;
 const ESCAPE = /\\(?:u([\da-fA-F]{4})|([\\"'nrt]))/g;
 /** RFC 9535 gives a path all of JSON's escapes. */
 const PATH_ESCAPE = /\\(?:u([\da-fA-F]{4})|([\\"'nrtbf/]))/g;
@@ -67,7 +67,7 @@ export class Scanner {
 
     /** Text in either kind of quotes. An unknown escape keeps its backslash, so `"\d"` works as a pattern. */
     public takeText(mayBePattern = false): string | undefined {
-        const match = this.take(QUOTED);
+        const match = this.take(STRING);
         if (match === undefined && this.peek(/["']/y)) {
             throw new SourceError('This text has no closing quote.', this.offset);
         }
@@ -84,3 +84,6 @@ export class Scanner {
         return new SourceError(`Expected ${wanted}, but ${what}.${hint}`, this.offset);
     }
 }
+
+/** A text in quotes, for a pattern that searches a path or an expression and must pass over those. */
+export const QUOTED = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`;

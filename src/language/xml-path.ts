@@ -4,6 +4,7 @@ import { compileFilter } from './expression/compile';
 import { parsePath, type Selector, type Step } from './json-path-parser';
 import { compileSteps, definiteKeys, type Selection } from './json-path-walk';
 import { compilePath } from './path';
+import { QUOTED } from './scanner';
 import { isRecord, type Value } from './value';
 
 /** Each value is all the occurrences of one element: a list, or the element itself when it came once. */
@@ -11,7 +12,7 @@ type Stage = (found: Value[], root: Value) => Value[];
 
 /** The parser gives `.*` and `[*]` as one step. No element is called "*", so that name can stand for the first. */
 const ANY_CHILD = '*';
-const QUOTED_OR_STAR = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?:^|(?<!\.)\.)\s*\*/g;
+const QUOTED_OR_STAR = new RegExp(String.raw`${QUOTED}|(?:^|(?<!\.)\.)\s*\*`, 'g');
 
 function nameOf(selector: Selector | undefined): string | undefined {
     const key = selector?.type === 'member' ? selector.key : undefined;

@@ -6,7 +6,7 @@ import { postponed } from '../answer';
 import { CommonLoader, type DIContainer } from '../sdk';
 import type { SenderServices } from '../sender';
 import { Admission } from './admission';
-import { readEnvelope, type Received } from './envelope';
+import { type Envelope, readEnvelope, type Received } from './envelope';
 import { sendError } from './hand-over';
 import { ListEnvelope } from './list-envelope';
 import { type NodeKind, NodeRunner } from './node-runner';
@@ -86,9 +86,14 @@ export class NodeRoutes {
         try {
             sendJson(response, 200, { headers: postponed(headers, BUSY), body: '' });
         } catch (error) {
-            const failure = this.runner.fail(error, name, { headers, body: '' });
-            sendJson(response, failure.status, failure.envelope);
+            this.sendFailure(response, error, name, { headers, body: '' });
         }
+    }
+
+    private sendFailure(response: ServerResponse, error: unknown, name: string, received: Envelope): void {
+        const headers = Object.fromEntries(Object.entries(received.headers).filter(isSerialisable));
+        const { status, envelope } = this.runner.fail(error, name, { body: received.body, headers });
+        sendJson(response, status, envelope);
     }
 
     private process(
@@ -104,9 +109,7 @@ export class NodeRoutes {
                 if (envelope instanceof ListEnvelope) sendJsonText(response, status, envelope.toLatin1(), 'latin1');
                 else sendJson(response, status, envelope);
             } catch (error) {
-                const headers = Object.fromEntries(Object.entries(received.headers).filter(isSerialisable));
-                const failure = this.runner.fail(error, name, { body: received.body, headers });
-                sendJson(response, failure.status, failure.envelope);
+                this.sendFailure(response, error, name, received);
             }
             release();
             if (--this.running === 0) this.onIdle?.();

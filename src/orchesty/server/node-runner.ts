@@ -137,11 +137,11 @@ export class NodeRunner {
             headers = { ...received.headers, ...headers };
         }
         const message = headers['result-message'];
-        headers['result-code'] ??= '0';
+        headers['result-code'] ??= CODE.success;
         headers['result-message'] =
             typeof message === 'string' && message !== SUCCESS_MESSAGE ? this.bounded(message) : SUCCESS_MESSAGE;
         // The limiter brings back the reply's body, so that must be the message and not a list of items.
-        const isLimited = headers['result-code'] === '1004';
+        const isLimited = headers['result-code'] === CODE.limit;
         const isUntouched = isLimited && (kind === 'batch' || (received.body === '' && dto.getData() === EMPTY_BODY));
         if (isUntouched) return { body: received.body, headers };
         if (isBatch(dto) && identifiedByServer.has(dto)) {
@@ -165,7 +165,7 @@ export class NodeRunner {
     }
 
     private refuse(status: number, { headers, body }: Envelope, message: string, more?: MessageHeaders): Reply {
-        const result = { 'result-code': '1006', 'result-message': this.bounded(message), ...more };
+        const result = { 'result-code': CODE.trash, 'result-message': this.bounded(message), ...more };
         return { status, envelope: { body, headers: { ...headers, ...result } } };
     }
 

@@ -1,5 +1,6 @@
 import type { Settings } from '../../base/settings';
 import { Transport } from '../../http/transport';
+import { CODE } from '../codes';
 import type { OnRepeatException } from '../sdk';
 import { type WorkerApi, workerApiOf } from '../worker-api';
 
@@ -20,7 +21,7 @@ function positiveWhole(value: number): string {
 /** The result of a thrown repeat. What an operator set in the admin outranks the exception's own values. */
 export function repeatHeaders(exception: OnRepeatException, admin: Repeater | undefined): Record<string, string> {
     return {
-        'result-code': '1001',
+        'result-code': CODE.repeat,
         'repeat-interval': positiveWhole(admin?.interval ?? exception.getInterval()),
         'repeat-max-hops': positiveWhole(admin?.hops ?? exception.getMaxHops()),
     };

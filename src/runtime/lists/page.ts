@@ -228,7 +228,7 @@ async function begin(
 
 /** The run is complete: its items count as seen, and the watermark moves. */
 async function complete(list: List, call: EffectCall, progress: ListProgress): Promise<void> {
-    if (progress.partial || !list.remembers) return;
+    if (progress.partial) return;
     await list.changes?.save(call, progress);
     await list.watermark?.save(call, progress);
 }

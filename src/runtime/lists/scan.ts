@@ -3,6 +3,7 @@ import type { EffectDefinition } from '../../config/effect';
 import type { ItemStream, Page } from '../../effects/page';
 import { reply, type Reply } from '../../effects/reply';
 import { parseJson, stringifyJson } from '../../language/json';
+import { QUOTED } from '../../language/scanner';
 import type { Value } from '../../language/value';
 import type { EffectCall } from '../running/call';
 import type { Changes } from './changes';
@@ -12,7 +13,6 @@ import type { ListProgress } from './progress';
 const BATCH = { items: 1000, size: 1024 * 1024 };
 /** The progress travels in the reply, since a later delivery may collect a slow read or replay a recorded one. */
 const PROGRESS_HEADER = 'progress';
-const QUOTED = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`;
 const FIELD_OF_ITEM = new RegExp(
     String.raw`${QUOTED}|(?<![\w.])item(?:\.([\p{L}\p{N}_]+)|\[\s*(?:'([^'\\]*)'|"([^"\\]*)")\s*\])(\s*\?\?)?`,
     'gu',

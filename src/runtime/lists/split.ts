@@ -5,6 +5,7 @@ import { compileFilter } from '../../language/expression/compile';
 import { UnreadList, unreadList } from '../../language/json-parse';
 import { parsePath, type Step } from '../../language/json-path-parser';
 import { compileSteps, definiteKeys, type Selection } from '../../language/json-path-walk';
+import { QUOTED } from '../../language/scanner';
 import { getField, isRecord, type JsonText, kindOf, type Value } from '../../language/value';
 import { compileXmlPath } from '../../language/xml-path';
 
@@ -77,7 +78,7 @@ function pathChangesCount(path: string): boolean {
     return drops || (lists.length > 1 && !/\.\s*\*/.test(path));
 }
 
-const TOKEN = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|=>|\b(?:filter|distinct|slice|flatten)\s*\(|[()]/gi;
+const TOKEN = new RegExp(String.raw`${QUOTED}|=>|\b(?:filter|distinct|slice|flatten)\s*\(|[()]`, 'gi');
 
 /** What stands after `=>` works inside one item, and so leaves their number alone. */
 function expressionChangesCount(expression: string): boolean {

@@ -2,6 +2,7 @@ import { digest } from '../../base/digest';
 import type { EffectDefinition } from '../../config/effect';
 import type { Site } from '../../config/site';
 import { parseJson, stringifyJson } from '../../language/json';
+import { QUOTED } from '../../language/scanner';
 import type { Names, Reader } from '../../language/scope';
 import { compileTemplate, type Placeholder, type Template } from '../../language/template';
 import { isRecord, type Value } from '../../language/value';
@@ -9,8 +10,10 @@ import type { EffectCall } from '../running/call';
 
 /** What a request can read from the message, other than through a parameter. The case's id is new in each run. */
 const MESSAGE_NAMES = ['this', 'input', 'rest', 'Role'];
-const QUOTED_OR_REFERENCE =
-    /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?<![\w.-])(\w+(?:\.[\p{L}\p{N}_-]+|\[\d+\]|\['[^']*'\]|\["[^"]*"\])*)/gu;
+const QUOTED_OR_REFERENCE = new RegExp(
+    String.raw`${QUOTED}|(?<![\w.-])(\w+(?:\.[\p{L}\p{N}_-]+|\[\d+\]|\['[^']*'\]|\["[^"]*"\])*)`,
+    'gu',
+);
 
 export function placeholdersIn(value: Value | undefined, names: Names): Placeholder[] {
     if (Array.isArray(value)) return value.flatMap((inner) => placeholdersIn(inner, names));

@@ -138,7 +138,6 @@ export class Watermark {
 
     /** It never moves back, whichever of two runs ends last. */
     public async save(call: EffectCall, progress: ListProgress): Promise<void> {
-        if (progress.partial) return;
         const key = this.stream.keyOf(call);
         const shifted = this.hasShifted(progress);
         // A long list that never holds still must move too. So it goes as far as two runs in a row have come.

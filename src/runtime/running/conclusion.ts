@@ -42,11 +42,7 @@ export class Conclusion {
         });
         if (reply.dropped) {
             const { status, reason } = reply;
-            return {
-                kind: 'finished',
-                report: { outcome: 'ok', status, reason, tries: this.nextTries },
-                stop: true,
-            };
+            return { ...this.withoutCall({ outcome: 'ok', status, reason }), stop: true };
         }
         if (reply.failure?.stage === 'unreadable') return this.unusable(reply, reply.failure.reason);
         if (verdict.mistake !== undefined) {
@@ -219,11 +215,7 @@ export class Conclusion {
         const { progress, name } = this.call.execution;
         if (progress.waived?.includes(name)) {
             const notes = [`An operator let the message go on without the reply. ${reason}`];
-            return {
-                kind: 'finished',
-                report: { outcome: 'ok', status, notes, tries: this.nextTries },
-                stop: this.effect.list && true,
-            };
+            return { ...this.withoutCall({ outcome: 'ok', status, notes }), stop: this.effect.list && true };
         }
         progress.unusable = name;
         return { kind: 'refused', status, reason: `${reason} ${HAS_HAPPENED}` };
