@@ -29,10 +29,6 @@ export function entryStatement({ key, value, version, keepMs }: EntryChange): St
     return version === undefined ? { sql: CREATE, values } : { sql: REPLACE, values: [...values, version] };
 }
 
-export function entryUpsert(key: string, value: string, keepMs: number): Statement {
-    return { sql: SET, values: rowValues(key, value, keepMs) };
-}
-
 export class StoredEntries implements Entries {
     private readonly locks: Locks;
 

@@ -1,8 +1,7 @@
-import { entryUpsert } from './entries';
+import { entryStatement } from './entries';
 import { type Due, type LastArrival, lastArrival, type OutboxRow, type Posting } from './outbox';
 import { deleteInBatches } from './prune';
-import { RETRY_WINDOW_MS } from './retention';
-import type { Database } from './types';
+import type { Database, EntryChange } from './types';
 import { apply, type ChangeOf, VersionedTable } from './versioned';
 
 /** How a wait ended. `operator`: completed by hand. `unstarted`: the call that should have led to a callback failed. */
@@ -133,14 +132,10 @@ export class WaitRows {
             : this.database.writeAll([...before, WAITS.insertion(wait)]);
     }
 
-    /** Stores a callback, with its fingerprint when it has one. False when another writer came first. */
-    public receive(wait: FullWait, isNew: boolean, change: WaitChange, fingerprint?: string): Promise<boolean> {
+    /** Stores a callback, with the entry that tells its copies. False when another writer came first to either. */
+    public receive(wait: FullWait, isNew: boolean, change: WaitChange, entry?: EntryChange): Promise<boolean> {
         const write = isNew ? WAITS.insertion({ ...wait, ...change }) : WAITS.alteration(wait, change);
-        if (fingerprint === undefined) return apply(this.database, write);
-        return this.database.writeAll([
-            write,
-            entryUpsert(lastCallbackKey(wait.address), fingerprint, RETRY_WINDOW_MS),
-        ]);
+        return entry ? this.database.writeAll([write, entryStatement(entry)]) : apply(this.database, write);
     }
 
     /** False when another writer came first. */

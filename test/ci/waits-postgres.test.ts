@@ -1,4 +1,5 @@
 import { freshPostgresUrl, onPostgres } from '../support/stores';
+import { describeCopies } from '../waits/copies-contract';
 import { receive, RESUME, send, skipAhead, startWaits } from '../waits/support';
 
 async function replicas(args: object = {}) {
@@ -26,6 +27,8 @@ test('an early callback at one replica always meets its case at the other', asyn
         ]);
     }
 });
+
+describeCopies(freshPostgresUrl);
 
 test('the operations work on PostgreSQL', async () => {
     const { one, two } = await replicas({ deadline: 'PT1H' });

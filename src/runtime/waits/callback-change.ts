@@ -2,10 +2,11 @@ import { digest } from '../../base/digest';
 import { hasCode } from '../../base/errors';
 import { type Brought, type CallbackResponse, type Meaning, Refusal, refusal } from '../../effects/receive/receiver';
 import { stringifyJson, toText } from '../../language/json';
-import { getField, isAbsent } from '../../language/value';
+import { getField, isAbsent, type ValueRecord } from '../../language/value';
 import { REDELIVERY_WINDOW_MS } from '../../store/retention';
 import type { FullWait, WaitChange } from '../../store/waits';
 import { checkMessageSize, fitsInMessage } from '../running/message';
+import { withoutComments } from './comments';
 import type { WaitContext } from './context';
 import { withEvents } from './events';
 import { headersIn, messageIn, parseStored, withFields } from './message';
@@ -71,9 +72,15 @@ export class CallbackChange {
         if (isFinal && earlyMark !== undefined) await context.host.entries.delete(earlyMark).catch(() => undefined);
     }
 
-    public changeFor(wait: FullWait): WaitChange {
+    public get fields(): ValueRecord {
+        return this.meaning.fields;
+    }
+
+    /** A copy sets its fields again, but adds no comment. */
+    public changeFor(wait: FullWait, isCopy = false): WaitChange {
         const { receiver } = this.waiting;
-        const { fields, note, failed } = this.meaning;
+        const { note, failed } = this.meaning;
+        const fields = isCopy ? withoutComments(this.fields, receiver) : this.fields;
         const data = withFields(wait.data, stringifyJson(fields), receiver);
         const notes = withNotes(wait, note);
         try {

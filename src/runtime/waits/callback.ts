@@ -11,15 +11,20 @@ import { isFixedKey } from '../../effects/receive/terms';
 import { addDuration } from '../../language/expression/date-time';
 import { stringifyJson } from '../../language/json';
 import type { Scope } from '../../language/scope';
+import { RETRY_WINDOW_MS } from '../../store/retention';
+import type { Entry, EntryChange } from '../../store/types';
 import { type Ending, type FullWait, lastCallbackKey, type Wait } from '../../store/waits';
 import { replaying } from '../steps/execute';
 import { CallbackChange, EMPTY_RESPONSE } from './callback-change';
+import { findComments } from './comments';
 import { localFlag, type WaitContext } from './context';
 import { isRightKey } from './keys';
 import { headersIn } from './message';
 import { dropExpired } from './retention';
 import { isParked, MAX_CASE_ID, newWait, randomKey } from './transitions';
 import type { WaitingNode } from './waiting-node';
+
+const ALREADY_DONE = 'The case is already done with this wait.';
 
 function notYet(detail = 'The case is not waiting here. It may not have reached this node yet.'): Refusal {
     return refusal(409, 'case', detail, { 'retry-after': '5' });
@@ -43,6 +48,8 @@ export class CallbackHandler {
     private readonly address: string;
     private brought: Brought | undefined;
     private accepted: CallbackChange | undefined;
+    /** The fingerprint of the last callback that ended a wait at this address, each time that it was read. */
+    private readonly lastSeen: (Entry | undefined)[] = [];
 
     public constructor(
         private readonly context: WaitContext,
@@ -54,11 +61,14 @@ export class CallbackHandler {
     }
 
     public async run(): Promise<CallbackResponse> {
-        const { rows } = this.context;
+        const { rows, host } = this.context;
         const { read, confirm, pages } = this.callback;
         for (;;) {
             // A stranger's request must not be what creates the store.
-            const hasStore = await this.context.host.store.exists();
+            const hasStore = await host.store.exists();
+            // Before the waits, so that the write loses to any callback that has ended one since they were read.
+            if (read !== undefined && !this.waiting.hasOwnUrls)
+                this.lastSeen.push(hasStore ? await host.entries.get(lastCallbackKey(this.address)) : undefined);
             const live = hasStore ? await rows.live(this.address) : undefined;
             const known = live ?? (hasStore ? await rows.latest(this.address) : undefined);
             if (live === undefined && (known?.state === 'open' || known?.state === 'early')) continue;
@@ -84,16 +94,23 @@ export class CallbackHandler {
         const { context, waiting } = this;
         const brought = (this.brought ??= read());
         const wait = live ?? this.earlyWait();
-        const isPrepared = this.accepted !== undefined;
+        const ending = brought.isFinal && !waiting.hasOwnUrls ? this.endingEntry(brought) : undefined;
         const accepted = (this.accepted ??= await CallbackChange.prepare(context, waiting, wait, brought));
-        // While its processes ran a copy may have come and ended a wait, and a new row would not lose to that.
-        if (live === undefined && !isPrepared) return undefined;
-        const fingerprint = brought.isFinal && !waiting.hasOwnUrls ? fingerprintOf(brought) : undefined;
-        if (!(await context.rows.receive(wait, live === undefined, accepted.changeFor(wait), fingerprint)))
+        const { isCopy, entry = ending } = brought.isFinal
+            ? {}
+            : await findComments(context.host.entries, waiting.receiver, wait, accepted.fields, fingerprintOf(brought));
+        if (!(await context.rows.receive(wait, live === undefined, accepted.changeFor(wait, isCopy), entry)))
             return undefined;
         if (brought.isFinal && isParked(wait)) context.wake();
         await accepted.afterStoring();
         return accepted.response;
+    }
+
+    /** It throws when a copy has overtaken this callback, which would otherwise end the case's next wait. */
+    private endingEntry(brought: Brought): EntryChange {
+        const [first, last, value] = [this.lastSeen[0], this.lastSeen.at(-1), fingerprintOf(brought)];
+        if (last?.value === value && last.version !== first?.version) throw refusal(409, 'case', ALREADY_DONE);
+        return { key: lastCallbackKey(this.address), value, version: last?.version, keepMs: RETRY_WINDOW_MS };
     }
 
     /** As `take`, for a callback whose check or whose page reads the waiting message. */
@@ -149,9 +166,7 @@ export class CallbackHandler {
         if (ending === 'unstarted' || ending === 'cancelled')
             throw refusal(409, 'case', 'The case no longer waits: it has been given up.');
         const isLate = ending === 'timeout' || ending === null;
-        const cause = isLate
-            ? 'The case no longer waits: its deadline has passed.'
-            : 'The case is already done with this wait.';
+        const cause = isLate ? 'The case no longer waits: its deadline has passed.' : ALREADY_DONE;
         if (read === undefined || this.waiting.hasOwnUrls) throw refusal(409, 'case', cause);
         if (ending === 'callback') {
             const last = (await host.entries.get(lastCallbackKey(this.address)))?.value;

@@ -1,0 +1,4 @@
+import { freshSqliteUrl } from '../support/stores';
+import { describeCopies } from './copies-contract';
+
+describeCopies(freshSqliteUrl);
