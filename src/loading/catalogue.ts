@@ -71,7 +71,7 @@ export function compileCatalogue({ sections, registry, host, handWritten, embedd
     const effects = new Effects(sections, around);
     const effectNodes = compileNodes(sections, around, effects, summaries, compiledTriggers);
     checkRateLimits(new Set([...effectNodes.values(), ...effects.inlined].flatMap((node) => node?.effect ?? [])));
-    const pipelines = new Pipelines(sections, registry.processes, effectNodes, host);
+    const pipelines = new Pipelines(sections, registry.processes, effectNodes, effects.inlined, host);
     const waits = new Waits(sections, effectNodes, effects.inlined, pipelines, host, waitsRoutedBy(compiledTriggers));
     const triggers = new Triggers(compiledTriggers, waits.context);
     const nodes = new Map<string, ConfiguredNode>();

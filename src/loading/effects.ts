@@ -99,7 +99,8 @@ export class Effects implements Callees, Directory {
         if (pair === undefined) {
             const { id, list, waits, isInline } = node.effect;
             const bare = this.linked?.handlerOf(node) ?? node.run;
-            const attachment = isInline ? undefined : this.linked?.pipelines.around(id);
+            const pipelines = this.linked?.pipelines;
+            const attachment = isInline ? pipelines?.aroundInline(id) : pipelines?.around(id);
             const traits = { isBatch: list !== undefined, waits, isHandWritten: false };
             this.handlers.set(node, (pair = [bare, attachment ? pipelineMiddleware(attachment, traits)(bare) : bare]));
         }

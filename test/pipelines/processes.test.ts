@@ -1,4 +1,5 @@
 import { defineProcess } from '../../src/runtime/pipelines/define';
+import { coded } from '../steps/support';
 import { startApi } from '../support/api';
 import { tempFolder } from '../support/cleanup';
 import { startServe } from '../support/cli';
@@ -127,6 +128,29 @@ test('check reports an unknown process, an unknown effect and a pattern that mat
         'Unknown process "maks". Did you mean "mask"?',
         expect.stringContaining('"crm.*" matches no node.'),
     ]);
+});
+
+describe('an effect that chooses a follower', () => {
+    const charge = (url: string) => ({
+        implementation: { id: 'Http.Post', arguments: { url } },
+        outputs: [{ status: [200] }, { status: [402], to: 'declined' }],
+    });
+    const REFUSAL = 'A process cannot run "f", since it chooses a follower with "to".';
+
+    test.each([charge('https://pay.example'), { switch: [{ to: 'next' }] }])('is refused in a process: %j', (f) => {
+        const config = around({ pay: { on: ['Started'], effect: 'f' } }, { f });
+        expect(problemsOf(config)).toEqual([expect.stringContaining(REFUSAL)]);
+    });
+
+    test('fails a process in code before anything is sent', async () => {
+        const api = await startApi({ status: 402 });
+        const worker = await startEffects(
+            { ...around({}, { f: charge(api.url) }), pipelines: { p: { processes: ['coded'], operations: ['e'] } } },
+            coded((event) => event.runEffect('f')),
+        );
+        const { code, headers } = await worker.call('e');
+        expect([code, headers['effect-reason'], api.requests]).toEqual(['1006', expect.stringContaining(REFUSAL), []]);
+    });
 });
 
 describe('state', () => {

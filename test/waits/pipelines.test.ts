@@ -1,7 +1,7 @@
 import { DAY_MS } from '../../src/store/retention';
 import { startApi } from '../support/api';
 import { eventually } from '../support/cleanup';
-import { KEY, postForm, postJson, receive, RESUME, startWaits, webhook } from './support';
+import { awaiting, KEY, postForm, postJson, receive, RESUME, startWaits, webhook } from './support';
 
 const EVENTS = ['Started', 'EventReceived', 'EventProcessed', 'Exception', 'Ended'];
 const around = (processes: object) => ({
@@ -40,6 +40,29 @@ test.each([undefined, RESUME])(
             'EventProcessed',
             'Ended',
         ]);
+    },
+);
+
+test.each(['start', 'placed', 'job', 'inline'])(
+    'a pipeline that names only the awaited effect wraps the awaiting node: %s',
+    async (node) => {
+        const api = await startApi({ json: {} });
+        const { effects } = awaiting(api.url, { parse: true });
+        const worker = await startWaits({
+            effects: {
+                ...effects,
+                job: { steps: [{ id: 'paid', effect: 'start' }] },
+                inline: { steps: [{ id: 'paid', ...effects.start }] },
+            },
+            activities: { placed: { effect: 'start' } },
+            ...around({
+                early: { on: ['EventReceived'], remove: ['card'] },
+                late: { on: ['Ended'], remove: ['..cpr'] },
+            }),
+        });
+        const first = await worker.call(node);
+        await postJson(worker.lastUrl(), { card: 1, cpr: 2, sum: 3 });
+        expect((await worker.again(first)).json.payment).toEqual({ sum: 3 });
     },
 );
 

@@ -20,13 +20,21 @@ interface Pattern {
 export class Pipelines {
     private readonly pipelines: (Pipeline & { readonly patterns: readonly Pattern[] })[] = [];
     private readonly attachments = new Map<string, Attachment | undefined>();
+    /** By the name of each node or step that has `await`. */
+    private readonly awaited = new Map<string, string | undefined>();
 
     public constructor(
         sections: Sections,
         processes: Named<ProcessDefinition>,
         private readonly nodes: Named<EffectNode | undefined>,
+        /** The effects that are written in the place of a step. */
+        inlined: readonly EffectNode[],
         private readonly host: Host,
     ) {
+        for (const node of [...nodes.values(), ...inlined]) {
+            const awaited = node?.effect.definition.await;
+            if (node && awaited !== undefined) this.awaited.set(node.placement.id, nodes.get(awaited)?.placement.id);
+        }
         const broken = new Set<string>();
         for (const { id, raw, site } of sections.processes.values()) {
             const definition = site.read(processSchema, raw);
@@ -60,20 +68,16 @@ export class Pipelines {
         return this.pipelines.length > 0;
     }
 
-    /** Undefined for a node that no pipeline names. */
+    /** Undefined for a node that no pipeline names, by its own name or by that of the effect which it awaits. */
     public around(operation: string): Attachment | undefined {
-        if (!this.attachments.has(operation)) {
-            const matching = this.pipelines.filter(({ patterns }) =>
-                patterns.some(({ matcher }) => matcher.test(operation)),
-            );
-            this.attachments.set(
-                operation,
-                matching.length === 0
-                    ? undefined
-                    : new Attachment(operation, matching, (id) => this.runnable(id), this.host),
-            );
-        }
+        if (!this.attachments.has(operation))
+            this.attachments.set(operation, this.attach(operation, [operation, this.awaited.get(operation)]));
         return this.attachments.get(operation);
+    }
+
+    /** A step that is written in place is no node, but the effect that it awaits is one. */
+    public aroundInline(step: string): Attachment | undefined {
+        return this.attach(step, [this.awaited.get(step)]);
     }
 
     /** A mask that is attached to nothing protects nothing, so such a pattern is a mistake. */
@@ -84,10 +88,21 @@ export class Pipelines {
         }
     }
 
+    private attach(operation: string, names: readonly (string | undefined)[]): Attachment | undefined {
+        const matching = this.pipelines.filter(({ patterns }) =>
+            patterns.some(({ matcher }) => names.some((name) => name !== undefined && matcher.test(name))),
+        );
+        if (matching.length === 0) return undefined;
+        return new Attachment(operation, matching, (id) => this.runnable(id), this.host);
+    }
+
     private runnable(id: string): EffectNode {
         const node = this.nodes.get(id);
         if (node === undefined) throw new Error(`There is no effect "${id}".`);
-        if (givesOneValue(node.effect)) return node;
-        throw new Error(`A process cannot run "${id}", since it waits or splits.`);
+        if (!givesOneValue(node.effect)) throw new Error(`A process cannot run "${id}", since it waits or splits.`);
+        if (node.effect.targets.length === 0) return node;
+        // The node would go on as after a success, also when the effect was declined.
+        const fix = 'Keep its value with "into", and choose in a switch after the node.';
+        throw new Error(`A process cannot run "${id}", since it chooses a follower with "to". ${fix}`);
     }
 }
