@@ -84,6 +84,43 @@ test('the URL of a webhook that was removed, or that the API refused, starts no 
     expect([await send(0), await send(2)]).toEqual([404, 404]);
 });
 
+describe('an uninstall', () => {
+    async function subscribed(answer: Answer) {
+        const own = await setUp('w1', [CREATED, answer]);
+        const runner = new Runner({ workerUrl: own.api.url, topologies: [drawn('webhook:in -> user:seen')] });
+        own.platform.attach(runner);
+        afterTest(() => runner.close());
+        await own.ann.webhook('subscribe', { name: 'order', topology: 'main', node: 'in' });
+        const { to } = JSON.parse(own.api.requests[0]!.body);
+        const send = async () => (await fetch(to, { method: 'POST', body: '{}' })).status;
+        expect(await send()).toBe(200);
+        return { ...own, send };
+    }
+
+    test.each(['the API will not remove it', 'the configuration has lost it'])(
+        "closes a webhook's URL when %s, and logs its id",
+        async (cause) => {
+            const { platform, config, hooks, send } = await subscribed({ status: 403 });
+            const worker = await platform.start(cause.includes('API') ? config : { applications: { crm: WITH_KEY } });
+            expect((await adminOf(worker.url, 'crm', 'ann', 'w1').uninstall()).status).toBe(200);
+            expect([await send(), await hooks()]).toEqual([404, []]);
+            expect(worker.logs.join()).toContain('9007199254740993');
+        },
+    );
+
+    test('fails, and can be made again, while the URL cannot be closed', async () => {
+        const { platform, config, ann, send } = await subscribed({ status: 404 });
+        const failing = await startApi(async ({ method, url, body }) =>
+            url.includes('Webhook') && method !== 'GET'
+                ? { status: 503 }
+                : { body: await (await fetch(platform.url + url, { method, body: body || undefined })).text() },
+        );
+        const replica = await platform.start(config, { env: { WORKER_API_HOST: failing.url } });
+        expect((await adminOf(replica.url, 'crm', 'ann', 'w1').uninstall()).status).not.toBe(200);
+        expect([(await ann.uninstall()).status, await send()]).toEqual([200, 404]);
+    });
+});
+
 test("the editor's list of events is served", async () => {
     const { ann } = await setUp('w1', [{}]);
     const { json } = await ann.http('GET', '/applications/crm/sync/listWebhookEvents?user=system&sdk=w1');

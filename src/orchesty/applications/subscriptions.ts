@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { WebhookChoice } from '../../auth/define';
-import { EffectError } from '../../base/errors';
+import { EffectError, messageOf } from '../../base/errors';
 import { suggest } from '../../base/suggest';
 import type { ApplicationDefinition } from '../../config/application';
 import { ApplicationCallError } from '../../loading/application-effect';
@@ -136,6 +136,19 @@ export class Subscriptions {
         return chosen.map(({ _id }) => _id);
     }
 
+    /** For an uninstall: each URL stops starting runs, also when the API will not remove its webhook. */
+    public async closeAll(): Promise<void> {
+        const { application, user } = ownerOf(this.install);
+        for (const subscribed of await this.stored()) {
+            const { _id, name, webhookId } = subscribed;
+            await this.removeAtApi(subscribed).catch((error: unknown) => {
+                const warning = `The webhook "${name}" is closed here, but may still be at the API. ${messageOf(error)}`;
+                this.services.host.log.warn(warning, { application, user, webhookId });
+            });
+            await this.remove(_id);
+        }
+    }
+
     private async stored(): Promise<Subscribed[]> {
         const { application, user, worker } = ownerOf(this.install);
         return (await this.documents.find<Subscribed>('Webhook', { apps: [application], users: [user] })).filter(
@@ -143,9 +156,8 @@ export class Subscriptions {
         );
     }
 
-    /** One that was cut short has no id, so only a webhook with `find` can remove it at the API. */
     private async drop(subscribed: Subscribed): Promise<void> {
-        if (!subscribed.pending || this.isFindable(subscribed.name)) await this.removeAtApi(subscribed);
+        await this.removeAtApi(subscribed);
         await this.remove(subscribed._id);
     }
 
@@ -227,6 +239,8 @@ export class Subscriptions {
 
     private async removeAtApi(subscribed: Subscribed): Promise<void> {
         const { application, install } = this;
+        // One that was cut short has no id, so only a webhook with `find` can be removed.
+        if (subscribed.pending && !this.isFindable(subscribed.name)) return;
         if (application instanceof ConfiguredApplication) {
             const values = {
                 ...subscribed.parameters,
