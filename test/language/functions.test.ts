@@ -116,3 +116,20 @@ test.each(['XXX', 'fff', 'zzz', 'K', 'A', 'dddd', 'SS', 'SSSSSS', 'yyy', 'Z'])(
             expect(() => evaluate(call)).toThrow(`"${letters}" has no meaning in a date format`);
     },
 );
+
+test.each([
+    // Prague's clocks show 02:30 twice that night.
+    ['add duration("2024-10-27T02:30+02:00", PT1M, "Europe/Prague")', '"2024-10-27T00:31:00Z"'],
+    ['add duration("2024-10-27T02:30+01:00", PT1M, "Europe/Prague")', '"2024-10-27T01:31:00Z"'],
+    ['add working days("2024-10-27T02:30+02:00", 0, [], "Europe/Prague")', '"2024-10-27T00:30:00Z"'],
+    [
+        'add working days("2024-12-25T09:00+01:00", 1, ["2024-12-26T00:00+01:00"], "Europe/Prague")',
+        '"2024-12-27T08:00:00Z"',
+    ],
+    [
+        'add working days("2024-12-24T09:00-05:00", 1, [date(2024, 12, 25)], "America/New_York")',
+        '"2024-12-26T14:00:00Z"',
+    ],
+])('in a zone, %s gives %s', (expression, result) => {
+    expect(evaluate(expression)).toBe(result);
+});

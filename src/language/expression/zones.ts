@@ -48,6 +48,14 @@ export function fromWallClock(wallClock: number, zone: Zone | undefined): number
     return shown.setZone(zone, { keepLocalTime: true }).toMillis();
 }
 
+/** Moves a time on the zone's clock. In the hour that the clock shows twice, it keeps the offset that it had. */
+export function onWallClock(time: number, zone: Zone | undefined, move: (wallClock: number) => number): DateTime {
+    const start = toWallClock(time, zone);
+    const reached = new DateTime(move(start)).time;
+    const atSameOffset = time + reached - start;
+    return new DateTime(toWallClock(atSameOffset, zone) === reached ? atSameOffset : fromWallClock(reached, zone));
+}
+
 const LETTERS =
     /^(?:yy?|yyyy|M{1,4}|L{1,4}|dd?|E|E{3,4}|c|c{3,4}|HH?|hh?|mm?|ss?|a|S|SSS|u{1,3}|Z{2,5}|z|kk|kkkk|WW?|o|ooo|qq?|G|x)$/;
 

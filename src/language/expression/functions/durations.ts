@@ -1,10 +1,10 @@
 import { ITEM, spend } from '../../budget';
 import type { Value } from '../../value';
 import { asDate } from '../compare';
-import { addDuration, addMonths, addWorkingDays, DateTime, dayNumberOf } from '../date-time';
+import { addDuration, addMonths, addWorkingDays, type DateTime, dayNumberOf } from '../date-time';
 import { divide } from '../decimal';
 import { DAY, Duration, parseDuration, SECOND } from '../duration';
-import { fromWallClock, toWallClock } from '../zones';
+import { onWallClock, toWallClock, type Zone } from '../zones';
 import { zone } from './dates';
 import { defineFunction } from './define';
 import { date, integer, optional, parameterKind } from './parameters';
@@ -14,11 +14,16 @@ const duration = parameterKind('a duration such as P3D', (value) => {
     return value instanceof Duration ? value : undefined;
 })('duration');
 
-function asDayNumbers(value: Value): Set<number> | undefined {
+function asDates(value: Value): DateTime[] | undefined {
     if (!Array.isArray(value)) return undefined;
     spend(value.length * ITEM * 5);
     const days = value.map(asDate);
-    return days.every((day) => day !== undefined) ? new Set(days.map(({ time }) => dayNumberOf(time))) : undefined;
+    return days.every((day) => day !== undefined) ? days : undefined;
+}
+
+/** A date with no time is midnight UTC, and means that day in any zone. */
+function dayIn({ time }: DateTime, where: Zone | undefined): number {
+    return dayNumberOf(time % DAY === 0 ? time : toWallClock(time, where));
 }
 
 function wholeMonths(from: number, to: number): number {
@@ -68,24 +73,16 @@ export const durationFunctions = [
         name: 'add duration',
         description: "As `+`, but on the zone's calendar and clock, so that a day later is the same time of day.",
         takes: [date('date'), duration, zone],
-        run: ({ time }, length, where) => {
-            const reached = new DateTime(addDuration(toWallClock(time, where), length));
-            return new DateTime(fromWallClock(reached.time, where));
-        },
+        run: ({ time }, length, where) => onWallClock(time, where, (start) => addDuration(start, length)),
         examples: [['add duration("2024-03-30T12:00+01:00", P1D, "Europe/Prague")', '"2024-03-31T10:00:00Z"']],
     }),
     defineFunction({
         name: 'add working days',
         description: 'The date that many working days later, or earlier, skipping weekends and the holidays.',
-        takes: [
-            date('date'),
-            integer('days'),
-            optional(parameterKind('a list of dates', asDayNumbers)('holidays')),
-            zone,
-        ],
+        takes: [date('date'), integer('days'), optional(parameterKind('a list of dates', asDates)('holidays')), zone],
         run: ({ time }, days, holidays, where) => {
-            const reached = new DateTime(addWorkingDays(toWallClock(time, where), days, holidays));
-            return new DateTime(fromWallClock(reached.time, where));
+            const closed = new Set(holidays?.map((holiday) => dayIn(holiday, where)));
+            return onWallClock(time, where, (start) => addWorkingDays(start, days, closed));
         },
         examples: [
             ['add working days("2022-07-04", 7)', '"2022-07-13T00:00:00Z"'],
