@@ -1,4 +1,3 @@
-import type * as JsonPathPlus from 'jsonpath-plus';
 import { ITEM, limited, spend, spendOnKeeping } from './budget';
 import type { Selector, Step } from './json-path-parser';
 import { getChild, getMember, isStructure, type Value, type ValueRecord } from './value';
@@ -66,32 +65,13 @@ function compileSelector(selector: Selector, descends: boolean): Select {
             };
         }
         case 'wildcard':
-            return (container) => query('$.*', container);
+            return (container) => Object.values(container);
         case 'filter':
-            return (container, root) => query('$[?(test)]', container, (item) => selector.test(item, root));
+            return (container, root) => Object.values(container).filter((item) => selector.test(item, root));
         case 'slice': {
-            const path = `$[${selector.start}:${selector.end ?? ''}:${selector.step}]`;
-            // The library reads an end of 0 as no end.
-            return (container) => (selector.end === 0 ? [] : query(path, container));
+            const { start, end, step } = selector;
+            return (container) =>
+                Array.isArray(container) ? container.slice(start, end).filter((_, index) => index % step === 0) : [];
         }
     }
-}
-
-interface Sandbox {
-    readonly test: (item: Value) => boolean;
-    readonly _$_v: Value;
-}
-
-let loaded: typeof JsonPathPlus | undefined;
-const library = (): typeof JsonPathPlus => (loaded ??= require('jsonpath-plus') as typeof JsonPathPlus);
-const runFilter = (_: string, sandbox: object): boolean => (sandbox as Sandbox).test((sandbox as Sandbox)._$_v);
-
-/**
- * jsonpath-plus gets one step on one container, in a spelling of ours. Given a whole path it would walk into
- * a `Scalar`, index into text, miss negative indexes and take some field names for operators.
- */
-function query(path: string, json: Container, test?: Sandbox['test']): Value[] {
-    // Its types ask for a Map as the sandbox, but its code reads a plain object.
-    const sandbox = { test } as unknown as Map<string, unknown>;
-    return library().JSONPath<Value[]>({ path, json, wrap: true, eval: runFilter, sandbox });
 }
