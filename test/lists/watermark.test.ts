@@ -202,3 +202,16 @@ describe('streams', () => {
         );
     });
 });
+
+test('a redelivered page of a write gives the same cursor when the clock has passed its items', async () => {
+    const at = new Date(Date.now() + 60_000).toISOString();
+    const api = await startApi([page({ id: 1, at }), page({ id: 2, at }), page()]);
+    const list = { split: 'items', paging: { type: 'page', size: 1 }, watermark: { field: 'at' } };
+    const json = { page: '$(page)', since: '$(watermark?)' };
+    const { call } = await startEffects(oneEffect('Http.Post', { url: api.url, json }, list));
+    const ids = { 'correlation-id': 'run', 'process-id': 'one' };
+    const first = await call('e', {}, ids);
+    const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 120_000);
+    const again = await call('e', {}, ids).finally(() => clock.mockRestore());
+    expect([first.code, again.headers.cursor, api.requests.length]).toEqual(['1010', first.headers.cursor, 1]);
+});

@@ -103,7 +103,7 @@ export class ListPage {
         if (!isWholeAnswer(verdict) || (progress.scrolls && call.execution.attempt > 1)) progress.partial = true;
         progress.finished = !hasNext;
         const isSelected = scan?.turn(call, progress, verdict.reply) === true;
-        const isNew = watermark?.follow(progress, items, verdict.reply, this.passed);
+        const isNew = watermark?.follow(call, progress, items, verdict.reply, this.passed);
         const wanted =
             where && !isSelected
                 ? items.map((item, index) => isNew?.[index] !== false && isWanted(where, verdict.scope, item))

@@ -116,12 +116,13 @@ export class Watermark {
 
     /** Takes in a page. When `passed` is given, it tells for each item whether it is new. */
     public follow(
+        call: EffectCall,
         progress: ListProgress,
         items: readonly Value[],
         reply: Reply,
         passed: ReadonlySet<string> | undefined,
     ): boolean[] | undefined {
-        const now = this.readClock(progress, reply);
+        const now = this.readClock(call, progress, reply);
         const { began = now } = progress;
         const points = this.fieldOf ? items.map((item) => this.readItem(item)) : this.changeTimes(items);
         const until = this.followsField ? this.byField(progress, points, began) : this.byClock(progress, points);
@@ -180,11 +181,13 @@ export class Watermark {
     }
 
     /** Gives the latest time that a change can have by now. The API's clock dates the changes, and may be behind. */
-    private readClock(progress: ListProgress, { headers }: Reply): number {
+    private readClock(call: EffectCall, progress: ListProgress, { headers }: Reply): number {
         const theirs = Date.parse(String(headers?.date));
         // The header drops the fraction, and servers renew it once a second.
         if (theirs + 2 * SECOND < (progress.began ?? 0) && progress.pages <= 1) progress.began = theirs;
-        return Math.max(Date.now(), theirs + SECOND || 0);
+        if (call.requests === undefined) return Math.max(Date.now(), theirs + SECOND || 0);
+        // A write's cursor is a part of the next page's claim, so it must not depend on when a delivery reads the reply.
+        return theirs + 2 * SECOND || (progress.began ?? 0) + DAY;
     }
 
     private byField(progress: ListProgress, points: readonly (Point | undefined)[], began: number): Point | undefined {
