@@ -54,7 +54,7 @@ export class ToolCall {
     ) {
         const { host, user } = calling;
         const { requestId, cursor = '', canonical } = given;
-        const owner = digest(JSON.stringify([user, tool.node.id, canonical]));
+        const owner = digest(JSON.stringify([user, tool.node.id]), canonical);
         // A cursor gives one page, under whatever id it comes.
         this.id = requestId && digest(JSON.stringify([user, tool.node.id, cursor ? [cursor] : requestId]));
         this.pages = new Pages(host.entries, owner);

@@ -19,9 +19,11 @@ function textsOf(...texts: (string | undefined)[]): CallToolResult['content'] {
 
 /** A client's JSON parser would round these, so they are text here. The result's text has them as numbers. */
 function withLongNumbersAsText(json: string): Record<string, unknown> {
-    const quoted = json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
-        /^-?\d{16,}$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
-    );
+    const quoted = !/\d{16}/.test(json)
+        ? json
+        : json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
+              /^-?\d{16,}$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
+          );
     return JSON.parse(quoted) as Record<string, unknown>;
 }
 

@@ -33,7 +33,7 @@ const TEXT_FIELD: Field = { isRequired: true, schema: { type: 'string' } };
 export interface Given {
     /** The message for the node. */
     readonly body: string;
-    /** The same for equal arguments in any order. */
+    /** The same for equal arguments in any order. Empty where neither an id nor a cursor is kept to them. */
     readonly canonical: string;
     readonly requestId: string | undefined;
     readonly cursor: string | undefined;
@@ -44,7 +44,7 @@ function isRounded(value: Value, depth: number): boolean {
     if (typeof value === 'number') return Number.isInteger(value) && !Number.isSafeInteger(value);
     if (!Array.isArray(value) && !isRecord(value)) return false;
     if (depth === 0) throw new EffectError('input', 'The arguments are nested too deeply (MAX_NESTING).');
-    return Object.values(value).some((inner) => isRounded(inner, depth - 1));
+    return (Array.isArray(value) ? value : Object.values(value)).some((inner) => isRounded(inner, depth - 1));
 }
 
 /** A node, as an agent sees it. */
@@ -105,7 +105,7 @@ export class Tool {
         const message = Object.fromEntries(entries);
         return {
             body: this.takesText ? textIn(args, 'text') : stringifyJson(message),
-            canonical: canonicalJson(message),
+            canonical: this.writes || cursorName !== undefined ? canonicalJson(message) : '',
             requestId: this.writes ? requestIdIn(args) : undefined,
             cursor: cursorName !== undefined && args[cursorName] ? textIn(args, cursorName) : undefined,
         };

@@ -9,6 +9,7 @@ import {
     ListToolsRequestSchema,
     McpError,
 } from '@modelcontextprotocol/sdk/types.js';
+import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv-provider.js';
 import { hasCode, messageOf } from '../base/errors';
 import { suggest } from '../base/suggest';
 import type { ValueRecord } from '../language/value';
@@ -23,6 +24,8 @@ import { type Tool, toolsOf } from './tool';
 export class Toolbox {
     private readonly tools: ReadonlyMap<string, Tool>;
     private readonly calling: Calling;
+    /** Over HTTP each request has a server of its own, which would otherwise make one. */
+    private readonly validator = new AjvJsonSchemaValidator();
     private readonly stopping = new AbortController();
     private readonly running = new Set<Promise<unknown>>();
 
@@ -36,7 +39,10 @@ export class Toolbox {
     public connect(transport: Transport): Promise<void> {
         const { name, version } = require('../../package.json') as { name: string; version: string };
         // Its own handlers take only Zod's schemas.
-        const { server } = new McpServer({ name, version }, { capabilities: { tools: {} } });
+        const { server } = new McpServer(
+            { name, version },
+            { capabilities: { tools: {} }, jsonSchemaValidator: this.validator },
+        );
         server.setRequestHandler(ListToolsRequestSchema, () => ({
             tools: Array.from(this.tools.values(), ({ listing }) => listing),
         }));

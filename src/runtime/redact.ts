@@ -1,7 +1,7 @@
 import type { Masker, Secrets } from '../base/secrets';
 import { tokensInPath } from '../effects/http/credentials';
 import { toText } from '../language/json';
-import { isNumeric, isRecord, type Value } from '../language/value';
+import { isNumeric, isRecord, setField, type Value, type ValueRecord } from '../language/value';
 
 /** Stands for a credential. In a case's expectation it stands for any text. */
 export const HIDDEN = '***';
@@ -31,7 +31,9 @@ export function mapTexts<Mapped extends Value>(
     if (isNumeric(value) && SECRET_NAME.test(field) && toText(value).length > 3)
         return change(toText(value), field) === HIDDEN ? (HIDDEN as Mapped) : value;
     if (!isRecord(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, change, key)])) as Mapped;
+    const mapped: ValueRecord = {};
+    for (const key of Object.keys(value)) setField(mapped, key, mapTexts(value[key] as Value, change, key));
+    return mapped as Mapped;
 }
 
 function replaceCredentials(text: string, field: string, replace: (credential: string) => string): string {
