@@ -20,13 +20,15 @@ import {
     type Trail,
 } from './outcome';
 import type { Loop, Step } from './plan';
-import { Lane, type Part } from './records';
+import { Lane, Part } from './records';
 import { type Listing, marksOf, slotsOf } from './slots';
 
 export const MAX_ITEMS = 1_000_000;
 /** The first items are recorded with the steps around them, so that a short loop reads the store no more often. */
 const NEAR_ITEMS = 16;
 const PART_ITEMS = 256;
+/** Shorter turns would keep many loops' values alive at once, which costs the garbage collector more than the work. */
+const TURN_MS = 10;
 
 /** The name by which the part that holds an item is loaded. Undefined for the part that holds its loop. */
 export function partNameOf(loop: string, slot: number): string | undefined {
@@ -44,7 +46,7 @@ export class LoopRun {
     private readonly listing: Listing | undefined;
     /** Undefined while each item's slot is its index. */
     private readonly slots: readonly number[] | undefined;
-    private readonly parts = new Map<number, Promise<Part>>();
+    private readonly parts = new Map<number, Part | Promise<Part>>();
     private readonly outcomes = new Map<number, Done | Failed>();
     private readonly open: number[] = [];
     private paused: Paused | undefined;
@@ -52,6 +54,7 @@ export class LoopRun {
     private isBroken = false;
     private next: number;
     private length = 0;
+    private turnAt = performance.now();
 
     public constructor(
         private readonly job: JobContext,
@@ -254,11 +257,15 @@ export class LoopRun {
         const slot = this.slots?.[index] ?? index;
         const item = this.items[index];
         // Items that call nothing would otherwise keep every other message waiting.
-        if (index % PART_ITEMS === PART_ITEMS - 1) await nextTurn();
+        if (index % PART_ITEMS === PART_ITEMS - 1 && performance.now() > this.turnAt + TURN_MS) {
+            await nextTurn();
+            this.turnAt = performance.now();
+        }
+        const part = this.partOf(slot);
         return {
             scope: { get: (wanted) => (wanted === 'item' ? item : wanted === 'index' ? index : scope.get(wanted)) },
             name: `${name}[${slot}]`,
-            part: await this.partOf(slot),
+            part: part instanceof Part ? part : await part,
             lane,
             index,
             isConcurrent: isConcurrent || this.loop.concurrency > 1,
@@ -271,9 +278,11 @@ export class LoopRun {
         const { frame, job, parts } = this;
         if (slot < NEAR_ITEMS) return frame.part;
         const number = Math.floor(slot / PART_ITEMS);
-        const part = parts.get(number) ?? job.records.load(partNameOf(frame.name, slot));
-        parts.set(number, part);
-        return part;
+        const known = parts.get(number);
+        if (known !== undefined) return known;
+        const loading = job.records.load(partNameOf(frame.name, slot)).then((part) => (parts.set(number, part), part));
+        parts.set(number, loading);
+        return loading;
     }
 }
 

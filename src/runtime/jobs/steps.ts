@@ -115,18 +115,18 @@ function runOnce(job: JobContext, step: Step, frame: Frame): Promise<Outcome> {
     });
 }
 
+type Run = (frame: Frame) => Promise<Outcome | Recorded>;
+
+/** A step that calls nothing gives the same each time, and needs no row. */
+function recorded(job: JobContext, step: Step, frame: Frame, isSingle: boolean, run: Run): Promise<Outcome> {
+    return step.calls ? recalled(job, step, frame, isSingle, run) : run(frame);
+}
+
 /**
  * Gives what an earlier delivery recorded, or else runs the step and records it. A read is made again when an
  * operator has changed what it was made for.
  */
-async function recorded(
-    job: JobContext,
-    step: Step,
-    frame: Frame,
-    isSingle: boolean,
-    run: (frame: Frame) => Promise<Outcome | Recorded>,
-): Promise<Outcome> {
-    if (!step.calls) return run(frame);
+async function recalled(job: JobContext, step: Step, frame: Frame, isSingle: boolean, run: Run): Promise<Outcome> {
     const { action } = step;
     const { edits = 0 } = job.progress;
     const callee = isSingle && action.kind === 'call' ? action.callee : undefined;
@@ -195,7 +195,7 @@ function isSkipped(job: JobContext, { when, path }: Step, frame: Frame): boolean
 /** A failure is recorded, so that a redelivery comes to it too. A retry is the next round, and tries again. */
 async function attempt(job: JobContext, step: Step, frame: Frame): Promise<Outcome> {
     const name = `${frame.name} failed ${job.progress.round ?? 0}`;
-    const row = frame.part.rows.get(name);
+    const row = frame.part.rows.size === 0 ? undefined : frame.part.rows.get(name);
     if (row !== undefined) return restore(job, JSON.parse(row) as Failed);
     if (step.loop?.filters !== false && isSkipped(job, step, frame)) return SKIPPED;
     const outcome = await (step.poll === undefined ? act(job, step, frame) : poll(job, step, step.poll, frame));
@@ -211,7 +211,7 @@ function restore(job: JobContext, failed: Failed): Failed {
     return failed;
 }
 
-async function act(job: JobContext, step: Step, frame: Frame): Promise<Outcome> {
+function act(job: JobContext, step: Step, frame: Frame): Outcome | Promise<Outcome> {
     const { action } = step;
     if (action.kind === 'steps') return runSequence(job, action, frame);
     if (action.kind === 'call') return call(job, step, action.callee, frame);
