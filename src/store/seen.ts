@@ -26,8 +26,8 @@ export const SEEN_SCHEMA = [
 /** Fingerprints of up to 52 bits, by the item's key, which is plain ASCII. */
 export type Marks = ReadonlyMap<string, number>;
 
-/** `aging`: seen, and its row should be renewed. An item that the store does not know has no standing. */
-export type Standing = 'seen' | 'aging' | 'changed';
+/** Of an item that needs a write. `aging`: seen, and its row should be renewed. */
+export type Standing = 'unknown' | 'aging' | 'changed';
 
 export interface Batch {
     readonly key: string;
@@ -42,13 +42,15 @@ const MAX_ITEMS = 5000;
 // Both databases have `json_each`, and agree on a number's text. A subquery makes each item one look-up in the index,
 // also in a plan that was made while the table was empty.
 const MARK = 'CAST(CAST(given.value AS TEXT) AS BIGINT)';
-const COMPARE = `SELECT given.key AS item, (
+const STANDINGS = `SELECT given.key AS item, COALESCE((
         SELECT CASE
             WHEN mark <> ${MARK} THEN 'changed'
             WHEN batch IS NOT NULL AND COALESCE((SELECT state FROM effects_seen_batches AS its WHERE its.key = batch), '') <> 'seen' THEN 'changed'
             WHEN expires_at < ${NOW} + $3 THEN 'aging' ELSE 'seen' END
         FROM effects_seen WHERE stream = $1 AND item = given.key
-    ) AS standing FROM json_each($2) AS given`;
+    ), 'unknown') AS standing FROM json_each($2) AS given`;
+// Most items are seen, and a row for each would cost more than its look-up. The limit keeps that from being made twice.
+const COMPARE = `SELECT item, standing FROM (${STANDINGS} LIMIT ${MAX_ITEMS}) AS found WHERE standing <> 'seen'`;
 // One order for everyone, or two runs could each hold a row that the other waits for.
 const MARK_ITEMS = `INSERT INTO effects_seen (stream, item, mark, batch, expires_at)
     SELECT $1, given.key, ${MARK}, $3, ${NOW} + $4 FROM json_each($2) AS given WHERE true ORDER BY given.key
@@ -75,13 +77,13 @@ function inParts(marks: Marks): string[] {
 export class SeenRows {
     public constructor(private readonly database: Database) {}
 
-    /** A row that has less than `renewMs` to live is `aging`. */
+    /** It leaves out the items that are seen. A row that has less than `renewMs` to live is `aging`. */
     public async compare(stream: string, marks: Marks, renewMs: number): Promise<Map<string, Standing>> {
         const standings = new Map<string, Standing>();
         for (const part of inParts(marks)) {
             const values = [stream, part, renewMs];
-            const rows = await this.database.read<{ item: string; standing: Standing | null }>(COMPARE, values);
-            for (const { item, standing } of rows) if (standing !== null) standings.set(item, standing);
+            const rows = await this.database.read<{ item: string; standing: Standing }>(COMPARE, values);
+            for (const { item, standing } of rows) standings.set(item, standing);
         }
         return standings;
     }

@@ -1,11 +1,11 @@
 import { digest } from '../../base/digest';
 import { EffectError } from '../../base/errors';
-import { stringifyJson, toText } from '../../language/json';
+import { stringifyEach, stringifyJson, toText } from '../../language/json';
 import type { Reader, Scope } from '../../language/scope';
 import type { Value } from '../../language/value';
 import { CASE_LIFE_MS, DAY_MS, RETRY_WINDOW_MS } from '../../store/retention';
 import type { Batch, Standing } from '../../store/seen';
-import { canonicalJson } from '../memory/keys';
+import { sortedFields } from '../memory/keys';
 import { note } from '../memory/note';
 import { type EffectCall, withValue } from '../running/call';
 import type { Stream } from './stream';
@@ -49,11 +49,12 @@ export class Changes {
         const { store, states } = execution.host;
         const keys = items.map((item, index) => this.keyOf(scope, item, keeps?.[index] !== false));
         const marks = new Map<string, number>();
+        const texts = stringifyEach(items.map(sortedFields));
         keys.forEach((key, index) => {
             if (key === undefined) return;
             // Items that share a key change together.
             const earlier = marks.get(key) ?? DROPPED;
-            marks.set(key, keeps?.[index] === false ? earlier : markOf(earlier, items[index]));
+            marks.set(key, keeps?.[index] === false ? earlier : markOf(earlier, texts[index] as string));
         });
 
         const id = this.idOf(call);
@@ -64,16 +65,21 @@ export class Changes {
         const inherited = states.trial === '' ? undefined : await compare(seenStreamOf(id));
         const standings = await compare(own);
         const [changed, aging] = [new Map<string, number>(), new Map<string, number>()];
-        for (const [key, mark] of marks) {
-            const standing = standings.get(key) ?? inherited?.get(key);
+        for (const [key, ownStanding] of standings) {
+            const standing = ownStanding === 'unknown' && inherited ? inherited.get(key) : ownStanding;
+            const mark = marks.get(key) as number;
             if (standing === 'aging') aging.set(key, mark);
-            else if (standing === 'changed' || (standing === undefined && mark !== DROPPED)) changed.set(key, mark);
+            else if (standing === 'changed' || (standing === 'unknown' && mark !== DROPPED)) changed.set(key, mark);
         }
 
         // Another delivery of this page may have had other items, which must not count with these.
         const run = progress.batch?.run ?? digest(execution.id, execution.tries).slice(0, 16);
         const number = (progress.batch?.number ?? -1) + 1;
-        const batch = { run, number, key: digest(run, number, [...marks].join()).slice(0, 16) };
+        const batch = {
+            run,
+            number,
+            key: digest(run, number, JSON.stringify([[...marks.keys()], [...marks.values()]])).slice(0, 16),
+        };
         if (progress.batch !== undefined) await store.seen.confirm(progress.batch);
         await store.seen.mark(own, changed, keepMs, batch);
         await store.seen.mark(own, aging, keepMs);
@@ -112,6 +118,6 @@ export class Changes {
     }
 }
 
-function markOf(earlier: number, item: Value | undefined): number {
-    return parseInt(digest(earlier, canonicalJson(item)).slice(0, 13), 16) + 1;
+function markOf(earlier: number, text: string): number {
+    return parseInt(digest(earlier, text).slice(0, 13), 16) + 1;
 }

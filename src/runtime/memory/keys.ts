@@ -37,14 +37,14 @@ function shortened(text: string, length: number): string {
 
 /** JSON that does not depend on the order of fields. */
 export function canonicalJson(value: Value | undefined): string {
-    return stringifyJson(sorted(value ?? null));
+    return stringifyJson(sortedFields(value ?? null));
 }
 
-function sorted(value: Value): Value {
-    if (Array.isArray(value)) return value.map(sorted);
+export function sortedFields(value: Value): Value {
+    if (Array.isArray(value)) return value.map(sortedFields);
     if (!isRecord(value)) return value;
     const record: ValueRecord = {};
-    for (const field of Object.keys(value).sort()) setField(record, field, sorted(value[field] as Value));
+    for (const field of Object.keys(value).sort()) setField(record, field, sortedFields(value[field] as Value));
     return record;
 }
 
