@@ -15,7 +15,8 @@ export function asMessage(node: string, feature: Feature, orders: Orders): Work 
     return async (worker, serial) => {
         const sent = orders(serial);
         const items: string[] = [];
-        let [given, headers] = ['', feature.headers];
+        let { headers } = feature;
+        let given: string;
         do {
             const answer = await deliver(worker, { node, serial, body: sent.body, kind, headers }, ...codes);
             if (node === 'collect')

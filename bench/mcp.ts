@@ -57,7 +57,8 @@ async function callsOf(client: Client) {
         return async (_, serial) => {
             const sent = orders(serial);
             const id = tool.inputSchema.required?.includes('requestId') ? `,"requestId":"${serial}"` : '';
-            let [given, items, cursor] = ['', [] as unknown[], ''];
+            let [items, cursor] = [[] as unknown[], ''];
+            let given: string;
             do {
                 const params = `{"name":"${node}","arguments":${sent.body.slice(0, -1)}${id}${cursor}}}`;
                 const { content, structuredContent: page } = await client<CallToolResult>('tools/call', params);

@@ -30,6 +30,7 @@ export function parseStored(text: string): Value {
 /** `earlier` is a message or the data of earlier callbacks, and `later` what a callback brought. Both are JSON. */
 export function withFields(earlier: string, later: string, receiver: Receiver | undefined): string {
     if (later === NO_FIELDS) return earlier;
+    if (earlier === NO_FIELDS && receiver?.merge === undefined) return later;
     const [base, fields] = [parseStored(earlier), parseStored(later) as ValueRecord];
     if (!isRecord(base))
         throw new EffectError('input', `The message is ${kindOf(base)}, so it cannot take the callback's fields.`);
