@@ -1,5 +1,6 @@
+import { BoundedMap } from '../base/bounded-map';
 import { ITEM, limited, spend, spendOnKeeping } from './budget';
-import type { Selector, Step } from './json-path-parser';
+import { type FilterCompiler, parsePath, type Selector, type Step } from './json-path-parser';
 import { getChild, getMember, isStructure, type Value, type ValueRecord } from './value';
 
 export type Selection = (value: Value) => Value | undefined;
@@ -16,6 +17,16 @@ function memberOf({ descends, selectors }: Step): Extract<Selector, { type: 'mem
 export function definiteKeys(steps: readonly Step[]): (string | number)[] | undefined {
     const keys = steps.map((step) => memberOf(step)?.key);
     return keys.every((key) => key !== undefined) ? keys : undefined;
+}
+
+// Most effects of one API read the same few paths.
+const compiled = new BoundedMap<string, Selection>(1000);
+
+/** For a path that the configuration holds. `compileFilter` is always the expression language's. */
+export function compileWritten(source: string, compileFilter: FilterCompiler): Selection {
+    let selection = compiled.get(source);
+    if (selection === undefined) compiled.set(source, (selection = compileSteps(parsePath(source, compileFilter))));
+    return selection;
 }
 
 export function compileSteps(steps: readonly Step[]): Selection {

@@ -2,7 +2,7 @@ import { messageOf, SourceError } from '../../../base/errors';
 import { spend } from '../../budget';
 import { parseJson, stringifyJson } from '../../json';
 import { parsePath, type Step } from '../../json-path-parser';
-import { compileSteps, definiteKeys, type Selection } from '../../json-path-walk';
+import { compileSteps, compileWritten, definiteKeys, type Selection } from '../../json-path-walk';
 import { isNumeric, JsonString, kindOf, type Value } from '../../value';
 import { isWhole, round } from '../decimal';
 import { fail } from '../failure';
@@ -40,7 +40,7 @@ function readComputedPath(source: Value): Selection | undefined {
 
 const json = parameterKind('JSON', readJson, { needsOriginal: isText, isUnscanned: true })('json');
 const path = parameterKind('a path in quotes, or a computed one of names and indexes', readComputedPath, {
-    prepare: (source, context) => compileSteps(parsePath(source, context.compileFilter)),
+    prepare: (source, context) => compileWritten(source, context.compileFilter),
 })('path');
 
 function getter(
