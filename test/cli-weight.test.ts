@@ -42,10 +42,10 @@ test.each([
     expect(packages.filter((name) => HEAVY.includes(name))).toEqual([]);
 });
 
-test('a command that runs a node loads the SDK, and nothing for traces, metrics or MCP', async () => {
+test('a command that runs a node loads the SDK, and nothing for traces, metrics, MCP or OAuth2', async () => {
     const packages = await packagesOf('call', 'constant');
     expect(packages).toContain(SDK);
-    expect(packages.filter((name) => /opentelemetry|prom-client|modelcontextprotocol/.test(name))).toEqual([]);
+    expect(packages.filter((name) => /opentelemetry|prom-client|modelcontextprotocol|oauth2/.test(name))).toEqual([]);
 });
 
 test("a package that requires the library gets the command's own classes", async () => {

@@ -35,6 +35,7 @@ import type SdkProcessDto from '@orchesty/nodejs-sdk/dist/lib/Utils/ProcessDto';
 import type * as Config from '@orchesty/nodejs-sdk/dist/lib/Config/Config';
 import type * as ResultCodeRange from '@orchesty/nodejs-sdk/dist/lib/Transport/Curl/ResultCodeRange';
 import { EffectError, messageOf, systemCodeOf } from '../base/errors';
+import { deferringPackages } from './sdk-packages';
 import { loadWithPlaceholders } from './sdk-placeholders';
 
 export type { IWebhookApplication } from '@orchesty/nodejs-sdk/dist/lib/Application/Base/IWebhookApplication';
@@ -102,6 +103,9 @@ export const sdkConfig = loadWithPlaceholders(
             ),
         }) as Pick<typeof Config, 'appOptions' | 'cryptOptions' | 'orchestyOptions'>,
 );
+
+// These bring in all that imports those packages.
+deferringPackages(requireFromSdk, () => ['./Application/Base/AApplication', './DIContainer/Container'].map(load));
 
 export type AApplication = SdkAApplication;
 export const AApplication = take(

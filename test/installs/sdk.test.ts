@@ -79,3 +79,20 @@ test("a hand-written node's audit checkpoint is on its answer, also when it thro
         ['0', '1006'].map((code) => [code, '{"role":"process_exit","fields":["id"]}']),
     );
 });
+
+test("the SDK's packages for applications load when they are first used, and then work", async () => {
+    const script = `
+        const { ApplicationInstall, OAuth2Provider, requireFromSdk } = require('./node_modules/orchesty-effects/dist/orchesty/sdk');
+        const loaded = () => ['simple-oauth2', 'luxon'].map((name) => requireFromSdk.resolve(name) in require.cache);
+        const before = loaded();
+        const { default: Dto } = requireFromSdk('./Authorization/Provider/Dto/OAuth2Dto');
+        const install = new ApplicationInstall().setSettings({ authorization_form: { client_id: 'a', client_secret: 'b' } });
+        const dto = new Dto(install, 'https://login.test/authorize', 'https://login.test/token');
+        const url = new OAuth2Provider('https://backend.test').authorize(dto, ['read']);
+        console.log(JSON.stringify([before, loaded(), url.split('&', 2)]))`;
+    expect(JSON.parse(await besideSdk(() => {}, script))).toEqual([
+        [false, false],
+        [true, true],
+        ['https://login.test/authorize?response_type=code', 'client_id=a'],
+    ]);
+});
