@@ -87,6 +87,7 @@ test("the SDK's packages for applications load when they are first used, and the
         const before = loaded();
         const { default: Dto } = requireFromSdk('./Authorization/Provider/Dto/OAuth2Dto');
         const install = new ApplicationInstall().setSettings({ authorization_form: { client_id: 'a', client_secret: 'b' } });
+        install.toArray();
         const dto = new Dto(install, 'https://login.test/authorize', 'https://login.test/token');
         const url = new OAuth2Provider('https://backend.test').authorize(dto, ['read']);
         console.log(JSON.stringify([before, loaded(), url.split('&', 2)]))`;
