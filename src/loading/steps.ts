@@ -215,7 +215,9 @@ class JobCompiler {
         const after = inner.withNames(withNames(inner.names, [id]));
         const width = around * concurrency;
         const action = this.action(definition, raw, inner, path, width);
-        const list = forEach === undefined ? undefined : site.at('forEach').expression(forEach);
+        const ofList = new Set<string>();
+        const listSite = site.withNames(recording(site.names, ofList)).at('forEach');
+        const list = forEach === undefined ? undefined : listSite.expression(forEach);
         const reads = [...used];
         const undo =
             definition.undo &&
@@ -234,7 +236,7 @@ class JobCompiler {
             path,
             action,
             when: condition,
-            loop: list && { list, concurrency, filters },
+            loop: list && { list, concurrency, filters, reads: [...ofList] },
             poll:
                 until === undefined
                     ? undefined

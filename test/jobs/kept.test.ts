@@ -1,4 +1,7 @@
-import { get, post, type Routes, startJob } from './support';
+import type { StoredEntries } from '../../src/store/entries';
+import { DAY_MS } from '../../src/store/retention';
+import { postForm, receive, RESUME, startWaits } from '../waits/support';
+import { get, post, type Routes, startJob, startShop } from './support';
 
 const REFUSED = { status: 402 };
 const OK = { json: {} };
@@ -51,6 +54,52 @@ describe('a write with no undo, in a retry after an undo,', () => {
         expect([now, job.shop.counts]).toEqual([sent, { find: 1, mail: 1, hold: 2, charge: 2, release: 1 }]);
     });
 
+    test.each([{ key: '$(ref)' }, { key: '$(CaseId)', ttl: 'PT1H' }])('is kept with once %j', async (once) => {
+        const job = await start(({ held, mailed, charged }) => [mailed(0, { once }), held, charged], routes(), {
+            parameters: [{ name: 'ref', defaultValue: '$(=uuid())' }],
+        });
+        const failed = await job.call('e');
+        await (job.runtime.host.entries as StoredEntries).prune(Date.now() + DAY_MS);
+        expect([(await job.retry(failed)).code, mails(job)]).toEqual(['0', ['/mail 0']]);
+    });
+
+    test('is not joined by the failed write that it stood in for', async () => {
+        const job = await start(
+            ({ held, mailed, charged }, url) => [
+                { id: 'texted', onFail: 'continue', ...post(`${url}/sms`, 0) },
+                { when: 'texted = null', ...mailed(0) },
+                held,
+                charged,
+            ],
+            { ...routes(), sms: [REFUSED, OK] },
+        );
+        expect((await job.retry(await job.call('e'))).code).toBe('0');
+        expect(job.shop.counts).toMatchObject({ sms: 1, mail: 1 });
+    });
+
+    test('is still known after a wait that outlasts the trash', async () => {
+        const shop = await startShop({ ...routes(), check: [REFUSED, OK] });
+        const { held, mailed } = parts(shop.url);
+        const checked = { id: 'checked', ...post(`${shop.url}/check`, 0) };
+        const steps = [mailed(0), held, checked, { id: 'asked', ...receive({ resume: RESUME, deadline: 'P90D' }) }];
+        const job = await startWaits({ effects: { e: { steps } } });
+        expect((await job.again(await job.call('e'))).code).toBe('1003');
+        await job.runtime.host.store.steps.prune(Date.now() + 60 * DAY_MS);
+        await postForm(job.lastUrl(), { pages: '1' });
+        const { code } = await job.call('e', await job.nextToken());
+        expect([code, shop.counts]).toEqual(['0', { mail: 1, hold: 2, check: 2, release: 1 }]);
+    });
+
+    test('may be a wait, which is not opened again', async () => {
+        const shop = await startShop(routes());
+        const { held, charged } = parts(shop.url);
+        const steps = [{ id: 'asked', ...receive({ resume: RESUME }) }, held, charged];
+        const job = await startWaits({ effects: { e: { steps, value: '[asked.pages, held.id]' } } });
+        await job.call('e');
+        await postForm(job.lastUrl(), { pages: '7' });
+        expect((await job.again(await job.call('e', await job.nextToken()))).json).toEqual([7, 2]);
+    });
+
     test('is found in a long loop whose list was edited, beside steps that are undone', async () => {
         const job = await start(({ held, mailed, charged }) => [
             { id: 'each', forEach: 'this', steps: [held, mailed('$(item)')] },
@@ -92,6 +141,7 @@ describe('a write with no undo, in a retry after an undo,', () => {
 });
 
 describe("a write that read an undone step's value", () => {
+    const noted = (url: string) => ({ id: 'noted', ...post(`${url}/note`, '$(held.id)') });
     const shapes: [string, (own: Parts) => object[]][] = [
         ['directly', ({ mailed }) => [mailed('$(held.id)')]],
         ['through a value', ({ mailed }) => [{ id: 'n', value: 'held.id' }, mailed('$(n)')]],
@@ -119,6 +169,45 @@ describe("a write that read an undone step's value", () => {
             expect([(await job.retry(asked, undefined, headers)).code, mails(job)]).toEqual(['0', sent]);
             expect(job.shop.counts).toMatchObject({ hold: 2, release: 1 });
         });
+    });
+
+    test.each<[string, (own: Parts, url: string) => object, unknown]>([
+        ['a list of steps', ({ mailed }, url) => ({ steps: [mailed(0), noted(url)] }), [0, 2]],
+        ['a loop', ({ mailed }, url) => ({ forEach: 'this', steps: [mailed('$(item)'), noted(url)] }), [[6, 2]]],
+    ])('is sent again without the others in %s', async (_, stepOf, value) => {
+        const job = await start(
+            (own, url) => [own.held, { id: 'all', ...stepOf(own, url), value: '[mailed, noted]' }, own.charged],
+            routes(),
+            { value: 'all' },
+        );
+        const asked = await job.retry(await job.call('e', [5, 6]), [6]);
+        expect(asked.headers['effect-reason']).toContain('At step "all/noted"');
+        const before = job.shop.counts.note!;
+        expect((await job.retry(asked)).json).toEqual(value);
+        expect(job.shop.counts).toMatchObject({ mail: before, note: before + 1 });
+    });
+
+    test('is sent for each item of a list that has become another', async () => {
+        const job = await start(({ held, mailed, charged }) => [
+            held,
+            { id: 'each', forEach: 'if held.id = 1 then [1] else [2, 3]', steps: [mailed('$(item)')] },
+            charged,
+        ]);
+        const { code } = await job.retry(await job.retry(await job.call('e')));
+        expect([code, mails(job)]).toEqual(['0', ['/mail 1', '/mail 2', '/mail 3']]);
+    });
+
+    test('waits for an operator also where that step had failed, and has now succeeded', async () => {
+        const job = await start(
+            ({ held, mailed, charged }, url) => [
+                held,
+                { id: 'extra', onFail: 'continue', ...post(`${url}/extra`, 0), undo: post(url, 0) },
+                mailed('$(extra.id?)'),
+                charged,
+            ],
+            { ...routes(), extra: [REFUSED, { json: { id: 1 } }] },
+        );
+        expect((await job.retry(await job.call('e'))).headers['effect-reason']).toContain('At step "mailed"');
     });
 
     test.each([

@@ -164,15 +164,12 @@ function trailOf(frame: Frame, call: StepCall, result: Finished, inner: Trail | 
     const isRefused = report.reason !== undefined && !doubt && (result.stop !== true || (report.status ?? 0) >= 300);
     const isSingle = node.writes && planOf(node.effect) === undefined;
     const leftOut = memory?.isHit === true || (isSingle && isRefused) || inner?.leftOut;
-    const { waits, definition } = node.effect;
-    // The key of `once` says by itself what is sent again, unless an undo frees it.
-    const isKeyed = definition.once !== undefined && inner?.undos === undefined;
-    const stands = inner === undefined ? (node.writes || waits) && !leftOut : inner.stands;
+    const stands = inner === undefined ? (node.writes || node.effect.waits) && !leftOut : inner.stands;
     return {
         deferred: deferred && [...deferred],
         notes: report.notes && [...report.notes],
         wrote: leftOut ? inner?.wrote : node.writes || undefined,
-        stands: (stands && !isKeyed) || undefined,
+        stands: stands || undefined,
         leftOut,
         keys: frame.isUndoable ? [...(own ?? []), ...(inner?.keys ?? [])] : undefined,
         doubt,

@@ -82,6 +82,11 @@ class JobRun {
         return `${this.execution.name}/steps`;
     }
 
+    /** The keys of all the rows that it goes by. */
+    private get lives(): string[] {
+        return [this.records.key, ...this.records.earlier];
+    }
+
     private get tell(): Tell {
         const { observe } = this.execution.host;
         if (observe === undefined) return undefined;
@@ -184,7 +189,7 @@ class JobRun {
         const steps = Object.fromEntries(job.steps);
         // A job that has only read, and has nothing to show for it, needs no store.
         if (this.lane.hasPending || this.plan.records) await this.save(progress, part);
-        if (result.kind === 'parked') await this.records.rows.keep(this.records.key, CASE_LIFE_MS);
+        if (result.kind === 'parked') for (const key of this.lives) await this.records.rows.keep(key, CASE_LIFE_MS);
         const pause =
             result.kind === 'later' ? { cause: result.cause, seconds: result.seconds, at: Date.now() } : undefined;
         this.leave({ ...progress, steps, pause });
@@ -247,7 +252,7 @@ class JobRun {
         if (first !== undefined) return first === run;
         this.lane.add(part, name, () => run);
         await this.lane.commit();
-        await this.records.rows.release(this.records.key, KEPT_MS);
+        for (const key of this.lives) await this.records.rows.release(key, KEPT_MS);
         return true;
     }
 
@@ -260,7 +265,7 @@ class JobRun {
         }
         await lane.commit();
         if (Date.now() - (progress.savedAt ?? 0) < RENEW_MS) return;
-        for (const key of [records.key, ...records.earlier]) await records.rows.keep(key, KEPT_MS);
+        for (const key of this.lives) await records.rows.keep(key, KEPT_MS);
         if (this.execution.journal.hasRecords) await records.rows.keep(this.execution.journal.key, KEPT_MS);
         progress.savedAt = Date.now();
     }

@@ -178,8 +178,9 @@ export class LoopRun {
             if (outcome?.kind === 'failed') failed = failed === undefined ? outcome : graver(failed, outcome);
             else if (step.isRead && !this.hasFailed) values.push(outcome?.value.value() ?? null);
         }
-        // A retry after an undo comes back into a finished loop, if only some of its work was undone.
-        if (failed === undefined ? trail.undos && mustBeKept(trail) : step.records) this.recordListing(trail);
+        // A retry after an undo comes back into a finished loop, if only some of its work is to be made again.
+        const isMixed = trail.undos !== undefined || step.action.kind === 'steps';
+        if (failed === undefined ? isMixed && mustBeKept(trail) : step.records) this.recordListing(trail);
         if (failed === undefined) {
             const value = step.isRead ? ofText(stringifyJson(values)) : NULL;
             return { ...trail, kind: 'done', value, isDropped: step.isRead ? undefined : true };

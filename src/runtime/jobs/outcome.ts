@@ -40,7 +40,7 @@ export interface Trail {
     notes?: string[];
     /** A write has happened. */
     wrote?: true;
-    /** A write or a wait that neither an undo takes back nor `once` keeps from coming again. */
+    /** A write or a wait that no undo takes back. */
     stands?: true;
     /** A write was not made: it was refused and the step went on, or another message had made it. */
     leftOut?: true;

@@ -36,6 +36,8 @@ export interface Loop {
     readonly concurrency: number;
     /** Whether `when` reads the item, and so is asked for each. */
     readonly filters: boolean;
+    /** The names that `list` reads. */
+    readonly reads: readonly string[];
 }
 
 export interface Poll {

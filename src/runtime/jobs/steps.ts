@@ -65,7 +65,7 @@ export async function runSequence(job: JobContext, { steps, value }: Sequence, f
             return { ...trail, kind: 'failed', failure: isEarly ? held(outcome.failure) : outcome.failure };
         }
         if (outcome.stop) return { ...trail, kind: 'done', value: NULL, stop: true };
-        if (past !== undefined && hasChanged(step, own)) past.changed.add(step.id);
+        if (past !== undefined && hasChanged(step, own, outcome)) past.changed.add(step.id);
         values.set(step.id, (last = outcome.value));
     }
     try {
