@@ -7,7 +7,7 @@ import { type DirectCaller, type Message, newMessage, nextMessage } from '../orc
 import { parseProgress } from '../orchesty/progress';
 import type { Host } from '../runtime/host';
 import { countHeader, type MessageHeaders } from '../runtime/running/headers';
-import { Pages, type Slice, sliceAt } from './pages';
+import { Pages, type Slice } from './pages';
 import { type Due, WriteRequest } from './request';
 import { secondsAfterLimit } from '../runtime/running/repeats';
 import { failureResult, maskedValue, remarksOn, unfinishedResult, valueResult } from './results';
@@ -64,8 +64,7 @@ export class ToolCall {
     /** Throws an `EffectError` for a cursor or a `requestId` that will not do, and when the store is down. */
     public async run(): Promise<CallToolResult> {
         const position = this.given.cursor === undefined ? undefined : await this.pages.find(this.given.cursor);
-        if (position !== undefined && (position.offset < position.items.length || position.next === undefined))
-            return this.pageResult(sliceAt(position), []);
+        if (position !== undefined && 'items' in position) return this.pageResult(position, []);
         const { result, due } = (await this.request?.open()) ?? {};
         if (result !== undefined) return result;
         if (due !== undefined && !(await this.waitUntil(due))) return this.unfinished(due);

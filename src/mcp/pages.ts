@@ -6,7 +6,7 @@ import type { Entries } from '../store/types';
 
 /** About what a model can take in at once. */
 const MAX_PAGE_CHARACTERS = 100_000;
-const CURSOR = /^([\da-f]{32})\.(\d{1,9})$/;
+const CURSOR = /^[\da-f]{32}\.\d{1,9}$/;
 
 /** One page of a node's list. */
 export interface NodePage {
@@ -15,24 +15,26 @@ export interface NodePage {
     readonly next?: MessageHeaders;
 }
 
-/** A place in such a page. */
-export interface Position extends NodePage {
-    readonly id: string;
-    readonly offset: number;
-}
-
 export interface Slice {
     readonly items: readonly string[];
     readonly nextCursor?: string;
 }
 
-function endOfSlice(items: readonly string[], offset: number): number {
-    let end = offset;
-    for (let size = 0; end < items.length; end++) {
-        size += (items[end] as string).length;
-        if (size > MAX_PAGE_CHARACTERS && end > offset) break;
+/** What a cursor stands for: more items of a page, or the node's next page. */
+export type Position = Slice | { readonly next: MessageHeaders };
+
+function slicesOf(items: readonly string[]): string[][] {
+    let [slice, size] = [[] as string[], 0];
+    const slices = [slice];
+    for (const item of items) {
+        size += item.length;
+        if (size > MAX_PAGE_CHARACTERS && slice.length > 0) {
+            [slice, size] = [[], item.length];
+            slices.push(slice);
+        }
+        slice.push(item);
     }
-    return end;
+    return slices;
 }
 
 /**
@@ -48,32 +50,32 @@ export class Pages {
 
     /** The first items of a page. The others are stored, since to fetch the page again might give different ones. */
     public async open({ items, next }: NodePage): Promise<Slice> {
-        const end = endOfSlice(items, 0);
-        if (end === items.length && next === undefined) return { items };
+        const slices = slicesOf(items);
+        if (slices.length === 1 && next === undefined) return { items };
         const id = randomBytes(16).toString('hex');
-        await this.entries.set(this.keyOf(id), JSON.stringify({ items: items.slice(end), next }), DAY_MS);
-        return { items: items.slice(0, end), nextCursor: `${id}.0` };
+        const positions: Position[] = slices.map((own, at) => ({
+            items: own,
+            nextCursor: at + 1 < slices.length || next !== undefined ? `${id}.${at}` : undefined,
+        }));
+        if (next !== undefined) positions.push({ next });
+        const [first, ...rest] = positions;
+        // An entry for each, so that a call reads only its own items.
+        await Promise.all(
+            rest.map((each, at) => this.entries.set(this.keyOf(`${id}.${at}`), JSON.stringify(each), DAY_MS)),
+        );
+        return first as Slice;
     }
 
     public async find(cursor: string): Promise<Position> {
-        const [, id, offset] = CURSOR.exec(cursor) ?? [];
-        const entry = id === undefined ? undefined : await this.entries.get(this.keyOf(id));
-        if (id !== undefined && entry !== undefined)
-            return { ...(JSON.parse(entry.value) as NodePage), id, offset: Number(offset) };
+        const entry = CURSOR.test(cursor) ? await this.entries.get(this.keyOf(cursor)) : undefined;
+        if (entry !== undefined) return JSON.parse(entry.value) as Position;
         throw new EffectError(
             'input',
             'This cursor is unknown. It is good for a day, with the arguments of the call that gave it.',
         );
     }
 
-    private keyOf(id: string): string {
-        return `mcp-page:${this.owner}:${id}`;
+    private keyOf(cursor: string): string {
+        return `mcp-page:${this.owner}:${cursor}`;
     }
-}
-
-/** The stored items from a position on. */
-export function sliceAt({ items, next, id, offset }: Position): Slice {
-    const end = endOfSlice(items, offset);
-    const hasMore = end < items.length || next !== undefined;
-    return { items: items.slice(offset, end), nextCursor: hasMore ? `${id}.${end}` : undefined };
 }
