@@ -6,7 +6,7 @@ import { EVENTS_SCHEMA } from './events-schema';
 import { IDENTITY_SCHEMA } from './identity';
 import { postingSchema } from './outbox';
 import { RETRY_WINDOW_MS } from './retention';
-import { SEEN_SCHEMA } from './seen';
+import { BATCH_NUMBER_SCHEMA, SEEN_SCHEMA } from './seen';
 import { UNCERTAIN_SCHEMA } from './uncertain';
 import { WAIT_LISTING_SCHEMA } from './waits-listing';
 import { WAITS_SCHEMA } from './waits-schema';
@@ -61,6 +61,7 @@ const MIGRATIONS: readonly (readonly (string | { postgres: string })[])[] = [
         ...WAIT_LISTING_SCHEMA,
         ...CASES_SCHEMA,
     ],
+    BATCH_NUMBER_SCHEMA,
 ];
 
 async function appliedCount(query: Query, storeName: string): Promise<number> {

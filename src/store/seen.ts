@@ -16,11 +16,16 @@ export const SEEN_SCHEMA = [
     )`,
     'CREATE INDEX effects_seen_expiry ON effects_seen (expires_at)',
     `CREATE TABLE effects_seen_batches (
-        key TEXT NOT NULL PRIMARY KEY, run TEXT NOT NULL, number BIGINT NOT NULL, state TEXT NOT NULL,
-        expires_at BIGINT NOT NULL
+        key TEXT NOT NULL PRIMARY KEY, run TEXT NOT NULL, state TEXT NOT NULL, expires_at BIGINT NOT NULL
     )`,
-    'CREATE INDEX effects_seen_batches_run ON effects_seen_batches (run, number)',
+    'CREATE INDEX effects_seen_batches_run ON effects_seen_batches (run)',
     'CREATE INDEX effects_seen_batches_expiry ON effects_seen_batches (expires_at)',
+];
+
+export const BATCH_NUMBER_SCHEMA = [
+    'ALTER TABLE effects_seen_batches ADD COLUMN number BIGINT NOT NULL DEFAULT 0',
+    'DROP INDEX effects_seen_batches_run',
+    'CREATE INDEX effects_seen_batches_run ON effects_seen_batches (run, number)',
 ];
 
 /** Fingerprints of up to 52 bits, by the item's key, which is plain ASCII. */

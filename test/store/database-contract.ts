@@ -44,6 +44,22 @@ export function databaseContract(freshUrl: () => string | Promise<string>) {
         expect(await entries.get('a')).toBeUndefined();
     });
 
+    test('a store of format 3 keeps its completed runs of changedOnly', async () => {
+        const url = await freshUrl();
+        const { database, seen } = openStore(url);
+        const [marks, batch] = [new Map([['a', 1]]), { key: 'k', run: 'r', number: 0 }];
+        await seen.mark('s', marks, 1e9, batch);
+        await seen.complete(batch);
+        await database.write('DROP INDEX effects_seen_batches_run');
+        await database.write('ALTER TABLE effects_seen_batches DROP COLUMN number');
+        await database.write('CREATE INDEX effects_seen_batches_run ON effects_seen_batches (run)');
+        await database.write('DELETE FROM effects_schema WHERE version > 3');
+        const later = openStore(url);
+        expect(await later.database.read('SELECT number, state FROM effects_seen_batches')).toEqual([
+            { number: 0, state: 'seen' },
+        ]);
+    });
+
     test('values may repeat and come in any order, and times come back as numbers', async () => {
         const { database } = await withTable();
         const sql = `INSERT INTO things (amount, key) VALUES ($2, $1 || '$2' || $1) RETURNING key, amount, ${NOW} AS now`;
