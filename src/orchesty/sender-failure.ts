@@ -2,6 +2,7 @@ import { Secrets } from '../base/secrets';
 import { isCredentialName } from '../effects/http/credentials';
 import { isGatewayError } from '../http/semantics';
 import { type HttpRequest, TransportError } from '../http/types';
+import { maskNamed } from '../runtime/redact';
 import { OnRepeatException } from './sdk';
 
 export const LONGEST_RESULT_MESSAGE = 2048;
@@ -39,7 +40,7 @@ export function maskReplyText(text: string, { headers, path }: HttpRequest, secr
                     .replace(/^[^:]*:/, ''),
             );
     }
-    return sent.mask(secrets.mask(text, 8 * LONGEST_RESULT_MESSAGE), LONGEST_RESULT_MESSAGE);
+    return sent.mask(maskNamed(secrets.mask(text, 8 * LONGEST_RESULT_MESSAGE)), LONGEST_RESULT_MESSAGE);
 }
 
 /** By name too: a package of connectors may bring its own copy of the SDK. */

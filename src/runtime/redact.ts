@@ -58,6 +58,11 @@ function replaceCredentials(text: string, field: string, replace: (credential: s
     );
 }
 
+/** Masks what a text shows to be a credential, such as a `password` that an API echoes in its error. */
+export function maskNamed(text: string): string {
+    return replaceCredentials(text, '', () => HIDDEN);
+}
+
 /** Masks the known secrets, and whatever its name or its place in a URL marks as a credential. */
 export function redact<Redacted extends Value>(value: Redacted, secrets: Masker): Redacted {
     return mapTexts(value, (text, field) => replaceCredentials(secrets.mask(text), field, () => HIDDEN));

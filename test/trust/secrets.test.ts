@@ -134,3 +134,26 @@ test.each<[string, (secret: string) => string]>([
     expect(reason).toContain('Bad key');
     expect(leaksIn(reason)).toEqual([]);
 });
+
+test.each([
+    ['JSON', '{"error":"taken","user":{"password":"hunter2 two"},"access_token":"abc.def"}'],
+    ['XML', '<error>taken<password>hunter2 two</password><token>abc.def</token></error>'],
+    ['a form', 'error=taken&password=hunter2&access_token=abc.def'],
+])('a credential that a failed reply in %s names is in no header, metric or error of a job', async (_, body) => {
+    const api = await startApi(() => ({ status: 400, body }));
+    const workerApi = await startApi();
+    const get = { implementation: { id: 'Http.Get', arguments: { url: api.url } } };
+    const job = { steps: [{ id: 'a', effect: 'get', onFail: 'continue' }], value: 'errors' };
+    const serve = await startServe(
+        project({ 'connectors/a.json': { effects: { get, job } } }, { WORKER_API_HOST: workerApi.url }),
+    );
+    const { call } = bridgeTo(serve.url);
+    const { headers } = await call('get', {}, { 'node-name': 'get' });
+    const errors = (await call('job')).body;
+    const metric = () => workerApi.requests.find(({ url }) => url === '/metrics/connectors');
+    await eventually(metric);
+    for (const text of [headers['effect-reason'], headers['result-message'], errors, String(metric()!.body)]) {
+        expect(text).toContain('taken');
+        expect(text).not.toMatch(/hunter2|abc\.def/);
+    }
+});

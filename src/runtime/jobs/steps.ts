@@ -3,6 +3,7 @@ import { holds } from '../../language/condition';
 import { Payload } from '../../language/payload';
 import type { Scope } from '../../language/scope';
 import type { Value } from '../../language/value';
+import { maskNamed } from '../redact';
 import { Suspension } from '../running/result';
 import type { Progress } from '../steps/delivery';
 import { callEffect, type StepCall } from './call';
@@ -302,7 +303,7 @@ async function tolerate(job: JobContext, step: Step, frame: Frame, failed: Faile
     if (interrupted !== undefined) return interrupted;
     const { log, secrets } = job.call.execution.host;
     log.warn(failure.reason, { node: job.call.node, caseId: job.call.caseId });
-    const detail = secrets.mask(failure.detail ?? '', MAX_ERROR_DETAIL);
+    const detail = maskNamed(secrets.mask(failure.detail ?? '', MAX_ERROR_DETAIL));
     const reason = `${secrets.mask(failure.reason)} ${detail}`.trimEnd();
     const error = { step: step.id, index: frame.index ?? null, status: failure.status, reason, uncertain };
     return { kind: 'done', value: NULL, errors: [...errors, error], notes, wrote, stands, keys };

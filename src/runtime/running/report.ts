@@ -1,4 +1,5 @@
 import type { Secrets } from '../../base/secrets';
+import { maskNamed } from '../redact';
 import type { Execution } from '../steps/execution';
 import {
     copyHeaders,
@@ -50,7 +51,7 @@ function reportOf(result: Result): (Omit<Report, 'outcome'> & { readonly outcome
 }
 
 function bounded(text: string, secrets: Secrets): string {
-    const masked = secrets.mask(text, MAX_REASON_BYTES).replace(/\s*[\r\n]\s*/g, ' ');
+    const masked = maskNamed(secrets.mask(text, MAX_REASON_BYTES)).replace(/\s*[\r\n]\s*/g, ' ');
     if (Buffer.byteLength(masked) <= MAX_REASON_BYTES) return masked;
     const { read } = new TextEncoder().encodeInto(masked, new Uint8Array(MAX_REASON_BYTES - Buffer.byteLength('…')));
     return `${masked.slice(0, read)}…`;
