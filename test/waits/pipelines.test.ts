@@ -125,6 +125,31 @@ test('the body that Started left is not stored for a year beside a parked wait',
     expect((await worker.call('wait', await worker.nextToken())).json).toEqual({ id: 1, marked: true, pages: 2 });
 });
 
+test.each([{ set: { ref: 'uuid()' } }, {}])(
+    "a job's step that is parked for months raises Started once, with %j",
+    async (changes) => {
+        const api = await startApi();
+        const worker = await startWaits({
+            effects: {
+                wait: receive({ resume: RESUME, deadline: 'P99D' }),
+                job: { steps: [{ id: 'asked', effect: 'wait' }] },
+                audit: { implementation: { id: 'Http.Post', arguments: { url: api.url, json: '$(this)' } } },
+            },
+            ...around({ audit: { on: ['Started'], ...changes, effect: 'audit' } }),
+        });
+        const { store } = worker.runtime.host;
+        const released = jest.spyOn(store.steps, 'release');
+        await worker.call('job', { id: 1 });
+        await store.steps.prune(Date.now() + 60 * DAY_MS);
+        await store.ledger.prune(Date.now() + 60 * DAY_MS);
+        await postForm(worker.lastUrl(), { pages: '2' });
+        const { json } = await worker.call('job', await worker.nextToken());
+        expect(api.requests.map(({ body }) => ({ ...JSON.parse(body), pages: 2 }))).toEqual([json]);
+        // The step's own records, and the job's.
+        expect(new Set(released.mock.calls.map(([journal]) => journal)).size).toBe(2);
+    },
+);
+
 describe('an early callback', () => {
     const post = (url: string) => ({ implementation: { id: 'Http.Post', arguments: { url } } });
     const wait = receive({ caseId: '$(this.id)', acceptEarly: 'PT1H' });

@@ -99,9 +99,7 @@ class WrappedDelivery {
             execution.throwIfSuspended();
             event = eventOf(result);
             if (event === undefined) {
-                // A parked message is in the store as `Started` left it, and has no next delivery in this run.
-                if (result.kind === 'parked') this.releaseInput();
-                else await this.keepInput();
+                await (result.kind === 'parked' ? this.park() : this.keepInput());
                 // The limiter brings back the reply's body, which must be the one that `Started` is known to have had.
                 return result.kind === 'again' && input.body !== this.arrived.body
                     ? { ...result, body: undefined }
@@ -193,9 +191,20 @@ class WrappedDelivery {
             throw new EffectError('store', 'The next page needs the store, which is not available.');
     }
 
+    /** A job that is resumed comes to its step as for the first time, and only the journal says that it is not. */
+    private get startsAgain(): boolean {
+        return this.node.waits && this.execution.delivery.step !== undefined && this.attachment.handles(STARTED);
+    }
+
+    /** A node's message is in the store as `Started` left it, and has no next delivery in this run. */
+    private async park(): Promise<void> {
+        if (this.startsAgain) await this.execution.journal.save(CASE_LIFE_MS, STARTED);
+        else this.releaseInput();
+    }
+
     /** The last delivery may still come again, so the body stays for a while. */
     private releaseInput(): void {
-        const { started } = this.progress;
+        const started = this.startsAgain ? this.execution.journal.key : this.progress.started;
         if (typeof started === 'string')
             this.execution.host.store.steps.release(started, RETRY_WINDOW_MS).catch(() => undefined);
     }
