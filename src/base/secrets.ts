@@ -1,5 +1,5 @@
 import { readingsOf } from './readings';
-import { TextFinder } from './text-finder';
+import { type Span, TextFinder } from './text-finder';
 
 /** Shorter values, such as a timeout of "5", would blot out ordinary text. */
 const SHORTEST = 4;
@@ -20,8 +20,6 @@ export interface Masker {
     /** `limit` bounds the result and the work, and never cuts a secret into a readable part. A match that `spares` holds for stays. */
     mask(text: string, limit?: number, spares?: (match: string, label: string) => boolean): string;
 }
-
-type Span = readonly [start: number, end: number, label: string];
 
 /** The whole value, and the characters that depend on it alone wherever it starts in a longer text. */
 function inBase64(bytes: Buffer): string[] {
@@ -121,22 +119,12 @@ export class Secrets implements Masker {
 
     /** The secrets that start before `reach`, in order. */
     private spansIn(text: string, reach: number): Span[] {
-        const spans = this.find(text, reach);
+        const spans = this.finder.find(text, reach);
         for (const { text: reading, positionOf } of readingsOf(text.slice(0, reach + LONGEST_ESCAPED))) {
-            for (const [start, end, label] of this.find(reading, reach))
+            for (const [start, end, label] of this.finder.find(reading, reach))
                 if (positionOf(start) < reach) spans.push([positionOf(start), positionOf(end), label]);
         }
         return spans.length < 2 ? spans : spans.sort((left, right) => left[0] - right[0] || right[1] - left[1]);
-    }
-
-    private find(text: string, reach: number): Span[] {
-        const spans: Span[] = [];
-        const last = Math.min(text.length - SHORTEST, reach - 1);
-        for (let index = 0; index <= last; index++) {
-            const found = this.finder.longestAt(text, index);
-            if (found !== undefined) spans.push([index, index + found.length, found.label]);
-        }
-        return spans;
     }
 
     private get isFull(): boolean {

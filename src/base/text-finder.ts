@@ -1,7 +1,4 @@
-export interface Found {
-    readonly length: number;
-    readonly label: string;
-}
+export type Span = readonly [start: number, end: number, label: string];
 
 /** Texts with one start and one length. A text that was added twice has two labels. */
 interface Group {
@@ -10,54 +7,78 @@ interface Group {
 }
 
 const ASCII = 0x7f;
+const PREFIX_LENGTH = 4;
+const SLOT_BITS = 11;
 
-function prefixAt(text: string, index: number): number {
-    const code = (offset: number): number => text.charCodeAt(index + offset) & ASCII;
-    return (code(0) << 21) | (code(1) << 14) | (code(2) << 7) | code(3);
+/** Seven bits of each of the last four characters. */
+function rolled(prefix: number, code: number): number {
+    return ((prefix & 0x1fffff) << 7) | (code & ASCII);
+}
+
+function prefixOf(text: string): number {
+    let prefix = 0;
+    for (let index = 0; index < PREFIX_LENGTH; index++) prefix = rolled(prefix, text.charCodeAt(index));
+    return prefix;
+}
+
+function slotOf(prefix: number): number {
+    return Math.imul(prefix, 0x9e3779b1) >>> (32 - SLOT_BITS);
 }
 
 /**
- * Finds which of many texts, each of four characters or more, stands at a position. The cost grows with the number
+ * Finds which of many texts, each of four characters or more, stand in another. The cost grows with the number
  * of their lengths and not of the texts, since an issuer's thousands of tokens all begin alike.
  */
 export class TextFinder {
     /** The longest group is first. */
     private readonly byPrefix = new Map<number, Group[]>();
-    /** Most positions are ruled out by their first character. */
-    private readonly initials = new Uint8Array(ASCII + 1);
+    /** Rules out most positions, by a hash of their prefix. */
+    private readonly slots = new Uint8Array(2 ** SLOT_BITS);
 
     public add(text: string, label: string): void {
         const { length } = text;
-        const groups = this.byPrefix.get(prefixAt(text, 0)) ?? [];
+        const groups = this.byPrefix.get(prefixOf(text)) ?? [];
         let group = groups.find((candidate) => candidate.length === length);
         if (group === undefined) {
             group = { length, labels: new Map() };
             const sorted = [...groups, group].sort((left, right) => right.length - left.length);
-            this.byPrefix.set(prefixAt(text, 0), sorted);
+            this.byPrefix.set(prefixOf(text), sorted);
         }
         group.labels.set(text, [label, ...(group.labels.get(text) ?? [])]);
-        this.initials[text.charCodeAt(0) & ASCII] = 1;
+        this.slots[slotOf(prefixOf(text))] = 1;
     }
 
     /** Undoes one `add`. */
     public remove(text: string): void {
-        const groups = this.byPrefix.get(prefixAt(text, 0)) ?? [];
+        const groups = this.byPrefix.get(prefixOf(text)) ?? [];
         const group = groups.find(({ labels }) => labels.has(text));
         if (group === undefined) return;
         const labels = group.labels.get(text) ?? [];
         labels.shift();
         if (labels.length === 0) group.labels.delete(text);
         if (group.labels.size === 0) groups.splice(groups.indexOf(group), 1);
-        if (groups.length === 0) this.byPrefix.delete(prefixAt(text, 0));
+        if (groups.length === 0) this.byPrefix.delete(prefixOf(text));
     }
 
-    public longestAt(text: string, index: number): Found | undefined {
-        if (this.initials[text.charCodeAt(index) & ASCII] === 0) return undefined;
-        const groups = this.byPrefix.get(prefixAt(text, index));
-        if (groups === undefined) return undefined;
-        for (const { length, labels } of groups) {
-            const label = index + length > text.length ? undefined : labels.get(text.slice(index, index + length))?.[0];
-            if (label !== undefined) return { length, label };
+    /** The longest at each position before `reach`. */
+    public find(text: string, reach: number): Span[] {
+        const { slots } = this;
+        const spans: Span[] = [];
+        const end = Math.min(text.length, reach + PREFIX_LENGTH - 1);
+        for (let index = 0, prefix = 0; index < end; index++) {
+            prefix = rolled(prefix, text.charCodeAt(index));
+            const start = index + 1 - PREFIX_LENGTH;
+            const span = start >= 0 && slots[slotOf(prefix)] === 1 ? this.longestAt(text, start, prefix) : undefined;
+            if (span !== undefined) spans.push(span);
+        }
+        return spans;
+    }
+
+    private longestAt(text: string, start: number, prefix: number): Span | undefined {
+        for (const { length, labels } of this.byPrefix.get(prefix) ?? []) {
+            const end = start + length;
+            const label = end > text.length ? undefined : labels.get(text.slice(start, end))?.[0];
+            if (label !== undefined) return [start, end, label];
         }
         return undefined;
     }

@@ -11,6 +11,7 @@ const READS_ONLY = new Set(['GET', 'HEAD', 'OPTIONS']);
 const NOT_IDEMPOTENT = new Set(['POST', 'PATCH']);
 /** Names beyond those of `isCredentialName`: masking too much of one error page does little harm. */
 const MAY_BE_CREDENTIAL = /auth|key|token|secret|cookie|passw|signature/i;
+const NO_SECRETS = new Secrets();
 
 /** A network failure repeats where that can do no harm. */
 export function repeatIfSafe(error: unknown, method: string, seconds: number, hops: number): unknown {
@@ -27,20 +28,19 @@ export function mayHaveHappened(method: string, status: number): boolean {
 
 /** A hand-written connector registers no secrets, so what its request shows as credentials is masked too. */
 export function maskReplyText(text: string, { headers, path }: HttpRequest, secrets: Secrets): string {
-    const sent = new Secrets();
-    const query = new URLSearchParams(/\?.*/.exec(path)?.[0]);
-    for (const [name, value] of [...Object.entries(headers), ...query]) {
-        if (!MAY_BE_CREDENTIAL.test(name) && !isCredentialName(name)) continue;
+    const masked = maskNamed(secrets.mask(text, 8 * LONGEST_RESULT_MESSAGE));
+    let sent: Secrets | undefined;
+    const add = (value: string, name: string): void => {
+        if (!MAY_BE_CREDENTIAL.test(name) && !isCredentialName(name)) return;
+        sent ??= new Secrets();
         sent.add(value);
         sent.add(value.slice(value.lastIndexOf(' ') + 1));
-        if (value.startsWith('Basic '))
-            sent.add(
-                Buffer.from(value.slice(6), 'base64')
-                    .toString()
-                    .replace(/^[^:]*:/, ''),
-            );
-    }
-    return sent.mask(maskNamed(secrets.mask(text, 8 * LONGEST_RESULT_MESSAGE)), LONGEST_RESULT_MESSAGE);
+        const login = value.startsWith('Basic ') ? Buffer.from(value.slice(6), 'base64').toString() : '';
+        sent.add(login.slice(login.indexOf(':') + 1));
+    };
+    for (const [name, value] of Object.entries(headers)) add(value, name);
+    new URLSearchParams(/\?.*/.exec(path)?.[0]).forEach(add);
+    return (sent ?? NO_SECRETS).mask(masked, LONGEST_RESULT_MESSAGE);
 }
 
 /** By name too: a package of connectors may bring its own copy of the SDK. */

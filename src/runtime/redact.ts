@@ -60,7 +60,8 @@ function replaceCredentials(text: string, field: string, replace: (credential: s
 
 /** Masks what a text shows to be a credential, such as a `password` that an API echoes in its error. */
 export function maskNamed(text: string): string {
-    return replaceCredentials(text, '', () => HIDDEN);
+    // Each pattern needs one of these, and most reasons have none.
+    return /[="<@]/.test(text) ? replaceCredentials(text, '', () => HIDDEN) : text;
 }
 
 /** Masks the known secrets, and whatever its name or its place in a URL marks as a credential. */

@@ -125,7 +125,7 @@ export class Conclusion {
         return this.effect.phase === 'after' ? this.call.execution.tries + 1 : undefined;
     }
 
-    private explain(verdict: Verdict, ending = ''): Report {
+    private explain(verdict: Verdict, ending = '', renewsKey?: boolean): Report {
         const { outcome, uncertain, reply } = verdict;
         const reason = verdict.reason() + ending;
         return {
@@ -137,6 +137,7 @@ export class Conclusion {
             uncertain,
             unanswered: uncertain && this.effect.resendable,
             tries: this.nextTries,
+            renewsKey,
         };
     }
 
@@ -146,7 +147,7 @@ export class Conclusion {
         const renewsKey = effect.phase === 'after' && sendsIdempotencyKey(effect.definition) && verdict.isRefusal;
         const failed: Finished = {
             kind: 'finished',
-            report: { ...this.explain(verdict, ending), renewsKey },
+            report: this.explain(verdict, ending, renewsKey),
             stop: verdict.result === 'stop',
             body: placement.into === null ? undefined : effect.operation.failureBody?.(verdict.reply, call.input),
         };
