@@ -1,4 +1,4 @@
-import { isAscii, isUtf8, transcode } from 'node:buffer';
+import { isUtf8 } from 'node:buffer';
 import type { HttpResponse } from './types';
 
 type ContentType = string | readonly string[] | undefined;
@@ -7,7 +7,6 @@ const CHARSET = /;\s*charset\s*=\s*["']?([^\s;,"']+)/i;
 /** An XML declaration up to its encoding, and that encoding. */
 export const XML_ENCODING = /^(<\?xml\s[^>]*encoding\s*=\s*["'])([\w.:-]+)/;
 const LONGEST_DECLARATION = 200;
-const LONG_BODY = 2 ** 20;
 
 /** The type without its parameters, in lower case; empty when there is none. */
 export function mediaTypeOf(contentType: ContentType): string {
@@ -40,17 +39,11 @@ export function markedEncoding(bytes: Buffer): 'utf-8' | 'utf-16le' | 'utf-16be'
 /** The body in the given or the declared charset, or UTF-8. A byte-order mark outranks all (the Encoding Standard). */
 export function decodeText({ headers, body }: Pick<HttpResponse, 'headers' | 'body'>, given?: string): string {
     const marked = markedEncoding(body);
-    if (marked !== undefined) return marked === 'utf-8' ? decodeUtf8(body.subarray(3)) : decodeAs(marked, body);
+    if (marked !== undefined) return marked === 'utf-8' ? body.toString('utf8', 3) : decodeAs(marked, body);
     const charset = given ?? CHARSET.exec(String(headers['content-type']))?.[1] ?? charsetOfXml(body);
     return charset === undefined || charset === 'utf-8' || charset === 'UTF-8'
-        ? decodeUtf8(body)
+        ? body.toString()
         : decodeAs(charset, body);
-}
-
-/** `toString()` takes four times as long, in which no other message moves. But its text may need half the memory. */
-function decodeUtf8(body: Buffer): string {
-    if (body.length < LONG_BODY || isAscii(body) || !isUtf8(body)) return body.toString();
-    return transcode(body, 'utf8', 'utf16le').toString('utf16le');
 }
 
 function decodeAs(charset: string, body: Buffer): string {
