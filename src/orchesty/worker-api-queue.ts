@@ -82,15 +82,18 @@ export class WorkerApiQueue {
         try {
             await new Promise<void>((resolve, reject) => {
                 deadline = setTimeout(reject, BATCH_TIMEOUT_MS, new Error('it does not answer'));
+                // undici's older callbacks, for which it parses no headers.
                 this.pipeline(batch, {
-                    onRequestStart: () => undefined,
-                    onResponseStart: (_, status) => {
+                    onConnect: () => undefined,
+                    onHeaders: (status) => {
                         if (status >= 300) this.drop(1, `it answered ${status}`);
+                        return true;
                     },
-                    onResponseEnd: () => {
+                    onData: () => true,
+                    onComplete: () => {
                         if (--unanswered === 0) resolve();
                     },
-                    onResponseError: (_, error) => reject(error),
+                    onError: reject,
                 });
             });
         } catch (error) {
