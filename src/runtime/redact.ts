@@ -42,16 +42,17 @@ function replaceCredentials(text: string, field: string, replace: (credential: s
         part.startsWith('$(') ? part.replace(/(?<=:-)[^)]+/, replace) : replace(part);
     const hide = (value: string): string =>
         value.includes('$(') ? value.replace(/\$\([^()]*\)?|[\w+/=.-]{16,}/g, hidePart) : replace(value);
-    if (SECRET_NAME.test(field))
-        return text.replace(
+    const hideAfterScheme = (whole: string): string =>
+        whole.replace(
             /^((?:Bearer|Basic|Token) )?(.+)$/is,
             (_, scheme: string | undefined, value: string) => (scheme ?? '') + hide(value),
         );
+    if (SECRET_NAME.test(field)) return hideAfterScheme(text);
     return NAMED_VALUES.reduce(
         (result, pattern) =>
             result.replace(pattern, (whole, before: string, name: string, value: string) =>
                 SECRET_NAME.test(name) || (before.endsWith('=') && SECRET_IN_QUERY.test(`${name}=${value}`))
-                    ? before + hide(value)
+                    ? before + hideAfterScheme(value)
                     : whole,
             ),
         text.replace(LOGIN_IN_URL, (_, before: string, value: string) => before + hide(value)),
