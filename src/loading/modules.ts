@@ -73,6 +73,8 @@ export function loadModules(files: readonly string[], registry: Registry, proble
                 }
                 for (const own of handWrittenIn(exported, file)) {
                     const other = found.find(({ kind, name }) => kind === own.kind && name === own.name);
+                    // An index may export a class again. Each module is loaded apart, so only its text shows that.
+                    if (isClass(exported) && String(other?.instance.constructor) === String(exported)) continue;
                     if (other !== undefined)
                         throw new Error(
                             `The ${own.kind === 'custom' ? 'custom node' : own.kind} "${own.name}" is already exported by ${other.file}. Export it once.`,

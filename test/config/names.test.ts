@@ -14,10 +14,18 @@ test('steps of two jobs cannot share the name that their cache and "once" keys a
     expect(problemsOf({ effects })).toEqual([expect.stringContaining('called "order.book.pay", and so is another')]);
 });
 
-test('a hand-written node that two modules export is a mistake that names both', () => {
-    const files = { 'a.ts': connector('own'), 'index.ts': "export * from './a';" };
+test('a class that an index exports again is one node', async () => {
+    const { call } = await startEffects(
+        {},
+        { files: { 'a.ts': connector('own'), 'index.ts': "export * from './a';" } },
+    );
+    expect((await call('own')).json).toEqual({ answer: 'class' });
+});
+
+test('two hand-written nodes of one name are a mistake that names both files', () => {
+    const files = { 'a.ts': connector('own'), 'b.ts': connector('own').replace("'class'", "'other'") };
     expect(problemsOf({}, { files })).toEqual([
-        'index.ts:1:1 The connector "own" is already exported by a.ts. Export it once.',
+        'b.ts:1:1 The connector "own" is already exported by a.ts. Export it once.',
     ]);
 });
 
