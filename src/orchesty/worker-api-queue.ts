@@ -82,7 +82,7 @@ export class WorkerApiQueue {
         try {
             await new Promise<void>((resolve, reject) => {
                 deadline = setTimeout(reject, BATCH_TIMEOUT_MS, new Error('it does not answer'));
-                // undici's older callbacks, for which it parses no headers.
+                /* eslint-disable @typescript-eslint/no-deprecated -- for these, the pinned undici parses no headers */
                 this.pipeline(batch, {
                     onConnect: () => undefined,
                     onHeaders: (status) => {
@@ -95,6 +95,7 @@ export class WorkerApiQueue {
                     },
                     onError: reject,
                 });
+                /* eslint-enable @typescript-eslint/no-deprecated */
             });
         } catch (error) {
             // The rest of the batch goes with the connection; undici would post it a second time.
