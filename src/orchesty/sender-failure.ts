@@ -11,7 +11,6 @@ const READS_ONLY = new Set(['GET', 'HEAD', 'OPTIONS']);
 const NOT_IDEMPOTENT = new Set(['POST', 'PATCH']);
 /** Names beyond those of `isCredentialName`: masking too much of one error page does little harm. */
 const MAY_BE_CREDENTIAL = /auth|key|token|secret|cookie|passw|signature/i;
-const NO_SECRETS = new Secrets();
 
 /** A network failure repeats where that can do no harm. */
 export function repeatIfSafe(error: unknown, method: string, seconds: number, hops: number): unknown {
@@ -28,7 +27,6 @@ export function mayHaveHappened(method: string, status: number): boolean {
 
 /** A hand-written connector registers no secrets, so what its request shows as credentials is masked too. */
 export function maskReplyText(text: string, { headers, path }: HttpRequest, secrets: Secrets): string {
-    const masked = maskNamed(secrets.mask(text, 8 * LONGEST_RESULT_MESSAGE));
     let sent: Secrets | undefined;
     const add = (value: string, name: string): void => {
         if (!MAY_BE_CREDENTIAL.test(name) && !isCredentialName(name)) return;
@@ -40,7 +38,9 @@ export function maskReplyText(text: string, { headers, path }: HttpRequest, secr
     };
     for (const [name, value] of Object.entries(headers)) add(value, name);
     new URLSearchParams(/\?.*/.exec(path)?.[0]).forEach(add);
-    return (sent ?? NO_SECRETS).mask(masked, LONGEST_RESULT_MESSAGE);
+    const masked = secrets.mask(text, 8 * LONGEST_RESULT_MESSAGE);
+    // By name last: that may hide only the start of a value, whose rest would then match nothing.
+    return secrets.mask(maskNamed(sent?.mask(masked) ?? masked), LONGEST_RESULT_MESSAGE);
 }
 
 /** By name too: a package of connectors may bring its own copy of the SDK. */

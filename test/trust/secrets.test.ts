@@ -1,4 +1,6 @@
 import { request } from 'undici';
+import { Secrets } from '../../src/base/secrets';
+import { maskReplyText } from '../../src/orchesty/sender-failure';
 import { adminOf, startPlatform } from '../applications/support';
 import { effect, project } from '../cli/support';
 import { clientOf, startProject, topologyOf } from '../console/support';
@@ -156,4 +158,9 @@ test.each([
         expect(text).toContain('taken');
         expect(text).not.toMatch(/hunter2|abc\.def/);
     }
+});
+
+test("a request's credential is masked whole when its name would hide only its start", () => {
+    const request: any = { headers: { 'x-api-key': 'first;second-half' }, path: '/' };
+    expect(maskReplyText('token=first;second-half is wrong', request, new Secrets())).toBe('token=*** is wrong');
 });
