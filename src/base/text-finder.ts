@@ -37,27 +37,29 @@ export class TextFinder {
 
     public add(text: string, label: string): void {
         const { length } = text;
-        const groups = this.byPrefix.get(prefixOf(text)) ?? [];
+        const prefix = prefixOf(text);
+        const groups = this.byPrefix.get(prefix) ?? [];
         let group = groups.find((candidate) => candidate.length === length);
         if (group === undefined) {
             group = { length, labels: new Map() };
             const sorted = [...groups, group].sort((left, right) => right.length - left.length);
-            this.byPrefix.set(prefixOf(text), sorted);
+            this.byPrefix.set(prefix, sorted);
         }
         group.labels.set(text, [label, ...(group.labels.get(text) ?? [])]);
-        this.slots[slotOf(prefixOf(text))] = 1;
+        this.slots[slotOf(prefix)] = 1;
     }
 
     /** Undoes one `add`. */
     public remove(text: string): void {
-        const groups = this.byPrefix.get(prefixOf(text)) ?? [];
+        const prefix = prefixOf(text);
+        const groups = this.byPrefix.get(prefix) ?? [];
         const group = groups.find(({ labels }) => labels.has(text));
         if (group === undefined) return;
         const labels = group.labels.get(text) ?? [];
         labels.shift();
         if (labels.length === 0) group.labels.delete(text);
         if (group.labels.size === 0) groups.splice(groups.indexOf(group), 1);
-        if (groups.length === 0) this.byPrefix.delete(prefixOf(text));
+        if (groups.length === 0) this.byPrefix.delete(prefix);
     }
 
     /** The longest at each position before `reach`. */
