@@ -62,25 +62,15 @@ export function loadModules(files: readonly string[], registry: Registry, proble
             const exports = [...exportsOf(importModule(file))];
             for (const exported of exports) {
                 if (isExtension(exported)) registry.add(exported);
-                if (
-                    isClass(exported) &&
-                    exports.some((other) => (other as object | null | undefined)?.constructor === exported)
-                )
-                    continue;
-                if (isClass(exported) && exported.length > 0 && !exports.some((other) => other instanceof exported)) {
-                    const message = `${exported.name} takes constructor arguments, so it is not registered. Export an instance of it.`;
-                    problems.push({ severity: 'warning', file, line: 1, column: 1, message });
+                if (isClass(exported)) {
+                    if (exports.some((other) => (other as object | null | undefined)?.constructor === exported))
+                        continue;
+                    if (exported.length > 0 && !exports.some((other) => other instanceof exported)) {
+                        const message = `${exported.name} takes constructor arguments, so it is not registered. Export an instance of it.`;
+                        problems.push({ severity: 'warning', file, line: 1, column: 1, message });
+                    }
                 }
-                for (const own of handWrittenIn(exported, file)) {
-                    const other = found.find(({ kind, name }) => kind === own.kind && name === own.name);
-                    // An index may export a class again. Each module is loaded apart, so only its text shows that.
-                    if (isClass(exported) && String(other?.instance.constructor) === String(exported)) continue;
-                    if (other !== undefined)
-                        throw new Error(
-                            `The ${own.kind === 'custom' ? 'custom node' : own.kind} "${own.name}" is already exported by ${other.file}. Export it once.`,
-                        );
-                    found.push(own);
-                }
+                found.push(...handWrittenIn(exported, file).filter((own) => isNew(own, exported, found)));
             }
         } catch (error) {
             problems.push({
@@ -92,6 +82,16 @@ export function loadModules(files: readonly string[], registry: Registry, proble
         }
     }
     return found;
+}
+
+/** False for a class that an index exports again. It throws when another node has the name. */
+function isNew({ kind, name }: HandWritten, exported: unknown, found: readonly HandWritten[]): boolean {
+    const other = found.find((earlier) => earlier.kind === kind && earlier.name === name);
+    if (other === undefined) return true;
+    // Each module is loaded apart, so only its text shows that it is the same class.
+    if (isClass(exported) && String(other.instance.constructor) === String(exported)) return false;
+    const what = kind === 'custom' ? 'custom node' : kind;
+    throw new Error(`The ${what} "${name}" is already exported by ${other.file}. Export it once.`);
 }
 
 export function exportsOf(module: Record<string, unknown>): Set<unknown> {
