@@ -9,7 +9,8 @@ import type { Value } from '../language/value';
 import type { JobOperation, Plan } from '../runtime/jobs/plan';
 import { EffectCall } from '../runtime/running/call';
 import { checkFollower } from './stanzas';
-import { type Callees, compileJob } from './steps';
+import type { Callees } from './callees';
+import { compileJob } from './steps';
 
 type Form = (typeof FORMS)[number];
 

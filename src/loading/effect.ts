@@ -16,6 +16,7 @@ import type { Effect } from '../runtime/running/effect';
 import type { Parameter } from '../runtime/running/parameters';
 import { asOneRequest, performer } from '../runtime/running/perform';
 import { type Api, argumentsOf, stanzasOf, withApiDefaults, withLiftedKeys } from './api-defaults';
+import type { Callees } from './callees';
 import { ownEffects } from './core-effects';
 import { compileForm, formOf } from './effect-forms';
 import { compileList, listNames } from './list';
@@ -24,7 +25,7 @@ import { compileCheck, compileParameter } from './parameters';
 import { compileReconcile } from './reconcile';
 import { DCR_PREFIX, type Registry } from './registry';
 import { compileStanza } from './stanzas';
-import { type Callees, withNames } from './steps';
+import { withNames } from './steps';
 
 /** What compiling one effect needs from the rest of the configuration. */
 export interface Surroundings {

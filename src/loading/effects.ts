@@ -10,7 +10,7 @@ import type { Handler } from '../runtime/steps/execution';
 import { receiverOf } from '../runtime/waits/waiting-node';
 import { compileEffect, type Surroundings } from './effect';
 import { placeEffect } from './placement';
-import type { Callees } from './steps';
+import type { Callees } from './callees';
 import { hasUnkeyedWatermark } from './summary';
 
 /** Compiles each effect once, when it is first needed, so that a step may name one that stands later. */

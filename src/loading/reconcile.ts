@@ -3,7 +3,8 @@ import { getField, type ValueRecord } from '../language/value';
 import { Reconciliation } from '../runtime/jobs/reconcile';
 import { type Callee, givesOneValue } from '../runtime/jobs/plan';
 import type { Effect } from '../runtime/running/effect';
-import { type Callees, namedCallee, withNames } from './steps';
+import { type Callees, namedCallee } from './callees';
+import { withNames } from './steps';
 
 /** An effect written in place has no message of its own, so what the read is not given comes from the job. */
 function withJobNames({ node, bindings: given }: Callee, passed: readonly string[], { names }: Site): Callee {
