@@ -43,6 +43,7 @@ export class Site implements Place {
         private readonly loading: Loading,
         private readonly trail?: Trail,
         public readonly names: Names = NO_NAMES,
+        private readonly adapt?: (template: Template, path: StructurePath) => Template,
     ) {}
 
     /** How a message names this place: `"timeout"`, `Item 2 of "outputs"`. */
@@ -59,7 +60,15 @@ export class Site implements Place {
     public at(...steps: StructurePath): Site {
         let { trail } = this;
         for (const step of steps) trail = { step, before: trail };
-        return new Site(this.document, this.loading, trail, this.names);
+        return new Site(this.document, this.loading, trail, this.names, this.adapt);
+    }
+
+    /** Each template with placeholders within this place goes through `adapt`, with its path from here. */
+    public adapting(adapt: NonNullable<Site['adapt']>): Site {
+        const depth = this.steps.length;
+        return new Site(this.document, this.loading, this.trail, this.names, (template, path) =>
+            adapt(template, path.slice(depth)),
+        );
     }
 
     public withNames(names: Names): Site {
@@ -108,12 +117,10 @@ export class Site implements Place {
     public template(source: string): Template {
         if (!source.includes('$(')) return new Template(source, source === '' ? [] : [source]);
         const compiled = this.attempt(() => compileTemplate(source, this.names, this.configured));
-        return (
-            compiled ??
-            new Template(source, [
-                { source, origin: 'configuration', name: undefined, fixed: undefined, read: () => '' },
-            ])
-        );
+        if (compiled !== undefined) return this.adapt?.(compiled, this.steps) ?? compiled;
+        return new Template(source, [
+            { source, origin: 'configuration', name: undefined, fixed: undefined, read: () => '' },
+        ]);
     }
 
     public secret(source: string): Template {

@@ -7,9 +7,22 @@ const FIXED_ID = '00000000-0000-4000-8000-000000000000';
 
 // Expressions run synchronously, so one source serves them all.
 let source: ((fresh: Sample) => Sample) | undefined;
+let stoppedAt: number | undefined;
 
 export function sampleTime(): number {
-    return source === undefined ? Date.now() : (source(Date.now()) as number);
+    const time = stoppedAt ?? Date.now();
+    return source === undefined ? time : (source(time) as number);
+}
+
+/** For the expressions in `work`, the clock stands at `time`. A recorded sample outranks it. */
+export function atTime<Result>(time: number | undefined, work: () => Result): Result {
+    const outer = stoppedAt;
+    stoppedAt = time;
+    try {
+        return work();
+    } finally {
+        stoppedAt = outer;
+    }
 }
 
 export function sampleId(): string {

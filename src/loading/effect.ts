@@ -20,6 +20,7 @@ import type { Callees } from './callees';
 import { ownEffects } from './core-effects';
 import { compileForm, formOf } from './effect-forms';
 import { compileList, listNames } from './list';
+import { ListClock } from './list-clock';
 import { performOffline } from './offline';
 import { compileCheck, compileParameter } from './parameters';
 import { compileReconcile } from './reconcile';
@@ -127,7 +128,10 @@ export function compileEffect(entry: Entry, around: Surroundings, standing: Stan
         authenticationSite.at('authentication').warn(`${core.id} takes no "authentication".`, 'key');
     }
 
-    const argumentSite = ownSite.at('implementation', 'arguments');
+    const { streams } = core;
+    const clock = definition.split !== undefined || streams ? new ListClock() : undefined;
+    const timed = (place: Site): Site => clock?.inTemplatesOf(place) ?? place;
+    const argumentSite = timed(ownSite.at('implementation', 'arguments'));
     const merged = argumentsOf(definition, api, argumentSite);
     const options = argumentSite.read(core.arguments, merged);
     if (options === undefined) return undefined;
@@ -146,11 +150,10 @@ export function compileEffect(entry: Entry, around: Surroundings, standing: Stan
             ...host,
         }),
     );
-    const { streams } = core;
     const ofOthers = new Set<string | undefined>();
     const list = compileList({
         definition,
-        site: site.withNames(recording(replyNames, ofOthers)),
+        site: timed(site.withNames(recording(replyNames, ofOthers))),
         used,
         request: merged,
         stanzas,
@@ -197,7 +200,7 @@ export function compileEffect(entry: Entry, around: Surroundings, standing: Stan
         headerNames: HEADER_NAMES.filter(
             (name) => used.has(name) || ofStanzas.has(name) || ofDefaults.has(name) || ofOthers.has(name),
         ),
-        parameters: [...parameters, ...passed.map(passedParameter)],
+        parameters: [...parameters, ...passed.map(passedParameter)].map((each) => clock?.inParameter(each) ?? each),
         checks,
         stanzas,
         targets: targetsOf(operation, stanzas),

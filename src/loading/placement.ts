@@ -10,6 +10,7 @@ import { type Placeholder, Template, type TemplatePart } from '../language/templ
 import { isAbsent, type Value, type ValueRecord } from '../language/value';
 import type { Effect, Placement, Routes } from '../runtime/running/effect';
 import type { Binding } from '../runtime/running/parameters';
+import { atListTime } from './list-clock';
 
 /** Names that a URL path and the bridge both take as they are. */
 export const NODE_NAME = /^(?!\.+$)[\w.-]+$/;
@@ -88,6 +89,10 @@ export function placeActivity(id: string, activity: ActivityDefinition, site: Si
     const given = activity.parameters as ValueRecord;
     const routeKeys = Object.values(ROUTE_KEYS);
     const bindings = compileBindings(effect.id, [...base.declared], given, site.withNames(ANY_NAME), routeKeys);
+    for (const { definition, hasListTime } of effect.parameters) {
+        const binding = bindings.get(definition.name);
+        if (binding && hasListTime) bindings.set(definition.name, { ...binding, read: atListTime(binding.read) });
+    }
     const into = [activity.into, base.into].find((field) => field !== undefined);
     return {
         ...base,

@@ -61,7 +61,11 @@ test.each([
 test('changedOnly gives full chunks of the changed rows, which count as seen only after a whole read', async () => {
     const { follow, call, deliver, path } = await ofRows('a.csv', { changedOnly: { key: 'item.sku' }, chunk: 100 });
     const unfinished = await call('e');
-    expect((await deliver(unfinished.sent)).headers.cursor).toBe(unfinished.headers.cursor);
+    const again = await deliver(unfinished.sent);
+    expect(JSON.parse(again.headers.cursor)).toEqual({
+        ...JSON.parse(unfinished.headers.cursor),
+        now: expect.any(Number),
+    });
     expect(itemsOf(await follow('e')).flat()).toHaveLength(ROWS.length);
     expect(itemsOf(await follow('e'))).toEqual([]);
 

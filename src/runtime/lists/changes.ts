@@ -4,10 +4,11 @@ import { stringifyEach, stringifyJson, toText } from '../../language/json';
 import type { Reader, Scope } from '../../language/scope';
 import type { Value } from '../../language/value';
 import { CASE_LIFE_MS, DAY_MS, RETRY_WINDOW_MS } from '../../store/retention';
-import type { Batch, Standing } from '../../store/seen';
+import type { Standing } from '../../store/seen';
 import { sortedFields } from '../memory/keys';
 import { note } from '../memory/note';
 import { type EffectCall, withValue } from '../running/call';
+import type { ListProgress } from './progress';
 import type { Stream } from './stream';
 
 /** An unchanged item's row is written again at most this often. */
@@ -15,12 +16,6 @@ const RENEW_AFTER_MS = 30 * DAY_MS;
 /** The mark of an item that `where` has dropped, so that it goes on when it next passes. */
 const DROPPED = 0;
 const PLAIN_KEY = /^[ -"$-~]{1,40}$/;
-
-/** What a run carries from page to page for `changedOnly`. */
-export interface ChangesProgress {
-    /** The items that were selected last. */
-    batch?: Batch;
-}
 
 /** What the store's rows know the list by, whose entry in `state list` is `id`. */
 export function seenStreamOf(id: string): string {
@@ -40,7 +35,7 @@ export class Changes {
      */
     public async select(
         call: EffectCall,
-        progress: ChangesProgress,
+        progress: ListProgress,
         scope: Scope,
         items: readonly Value[],
         keeps?: readonly boolean[],
@@ -94,7 +89,7 @@ export class Changes {
     }
 
     /** Makes all that the run has selected count as seen. */
-    public async save(call: EffectCall, { batch }: ChangesProgress): Promise<void> {
+    public async save(call: EffectCall, { batch }: ListProgress): Promise<void> {
         if (batch === undefined) return;
         const apply = (): string => stringifyJson({ lastRun: new Date().toISOString() });
         await call.execution.update('changes', { key: this.idOf(call), keepMs: CASE_LIFE_MS, apply });

@@ -62,11 +62,10 @@ export class ListPage {
     }
 
     /** Gives the call its position. Null when no page is left to ask for. */
-    public static async open(list: List, call: EffectCall): Promise<ListPage | null> {
-        const { cursors, watermark, history } = list;
-        let progress = await cursors.read(call.execution.delivery.cursor);
+    public static async open(list: List, call: EffectCall, progress: ListProgress): Promise<ListPage | null> {
+        const { watermark, history } = list;
         if (progress.finished) await complete(list, call, progress);
-        else if (progress.pages === 0) progress = await begin(list, call, progress);
+        else if (progress.pages === 0) progress = call.position = await begin(list, call, progress);
         if (progress.finished || watermark?.isPastEnd(progress)) return null;
         const passed = watermark && (await watermark.passedBefore(call, progress));
         return new ListPage(list, call, progress, passed, await history.recall(progress));

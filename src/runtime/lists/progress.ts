@@ -3,13 +3,15 @@ import { EffectError } from '../../base/errors';
 import { parseJson, stringifyJson } from '../../language/json';
 import { isRecord, type Value } from '../../language/value';
 import { RETRY_WINDOW_MS } from '../../store/retention';
+import type { Batch } from '../../store/seen';
 import type { Host } from '../host';
-import type { ChangesProgress } from './changes';
 
 /** How far a paged run has come. It travels in the message's cursor, so any replica can fetch the next page. */
-export interface ListProgress extends ChangesProgress {
+export interface ListProgress {
     pages: number;
     items: number;
+    /** The `now` of all its requests, in milliseconds. */
+    now?: number;
     /** The position of the page to fetch; absent for the first. */
     at?: Value;
     /** Fingerprints of the latest positions and pages, one after the other. */
@@ -50,6 +52,8 @@ export interface ListProgress extends ChangesProgress {
     ascending?: number | false;
     /** An item that changed during the run came on a later page. */
     changed?: boolean;
+    /** The items that `changedOnly` selected last. */
+    batch?: Batch;
     /** A page may be missing, so the watermark must stay. */
     partial?: boolean;
     /** All pages are sent on; only the watermark and the seen items remain to be stored. */
@@ -82,7 +86,7 @@ export class Cursors {
     public constructor(private readonly host: Pick<Host, 'entries' | 'secrets'>) {}
 
     public async read(cursor: string | undefined): Promise<ListProgress> {
-        if (cursor === undefined) return { ...FIRST_PAGE };
+        if (cursor === undefined) return { ...FIRST_PAGE, now: Date.now() };
         const text = cursor.startsWith(STORED) ? (await this.host.entries.get(`cursor:${cursor}`))?.value : cursor;
         const progress = text?.startsWith('{') ? parseJson(text) : null;
         if (

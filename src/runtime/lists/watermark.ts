@@ -69,11 +69,11 @@ export class Watermark {
         if (ignoresWatermarks) progress.since = this.initial?.(call);
         else if (stored === undefined || isFarAhead(point)) progress.since = await this.first(call);
         else progress.since = this.withOverlap(stored);
+        const began = (progress.began = progress.now ?? Date.now());
         if (this.windows !== undefined) {
-            progress.end = this.windows.endOfRun(call);
+            progress.end = this.windows.endOfRun(call, began);
             progress.windowEnd = this.windows.endOfWindow(progress.since, progress.end);
         }
-        progress.began = Date.now();
         const left = ignoresWatermarks ? undefined : await this.carryover(call);
         progress.span = left?.span;
         if (left?.passed.length || left?.reached !== undefined) progress.carryover = true;

@@ -39,9 +39,9 @@ export class Windows {
     }
 
     /** In milliseconds. */
-    public endOfRun(scope: Scope): number {
+    public endOfRun(scope: Scope, began: number): number {
         const given = this.until?.(scope);
-        return isAbsent(given) ? Date.now() : this.timeOf(given, 'until');
+        return isAbsent(given) ? began : this.timeOf(given, 'until');
     }
 
     /** The `$(until)` of the window that starts at `since`. `previous` is that of the window before. */

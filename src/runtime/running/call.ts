@@ -11,6 +11,7 @@ import { UnreadList } from '../../language/json-parse';
 import type { Payload } from '../../language/payload';
 import type { Scope } from '../../language/scope';
 import { getField, isRecord, type JsonText, type Value } from '../../language/value';
+import type { ListProgress } from '../lists/progress';
 import type { Execution } from '../steps/execution';
 import { HEADER, textHeader } from './headers';
 import type { Deferred, Message } from './result';
@@ -28,8 +29,10 @@ export const SPECIAL_NAMES = [
     'ContinueOnTimeout',
     'ContinueOnUncertain',
 ];
+/** Gives the `now` of a list's first page. No configuration can write this name. */
+export const LIST_TIME = '\0now';
 /** Those that an effect written in a step's place does not take from its job. */
-export const INLINE_NAMES = ['effect', 'error', 'settings'];
+export const INLINE_NAMES = ['effect', 'error', 'settings', LIST_TIME];
 export const REPLY_NAMES = ['this', 'status', 'headers'];
 
 /** Whether one of these names is the message's user. */
@@ -50,6 +53,7 @@ export interface CallShape {
 export class EffectCall implements Call {
     /** The parameters, and what paging and waits add: `page`, `callbackUrl`. */
     public readonly values = new Map<string, Value | UnreadList | undefined>();
+    public position: ListProgress | undefined;
     public nextUrl: string | undefined;
     public page: Page | undefined;
     public install: Install | undefined;
@@ -155,6 +159,8 @@ export class EffectCall implements Call {
                 return textHeader(message.headers, HEADER.reason);
             case 'settings':
                 return this.install?.settings;
+            case LIST_TIME:
+                return this.position?.now;
             case 'rest':
                 return this.rest();
             case 'ContinueOnOk':

@@ -44,7 +44,7 @@ export class EffectNode implements Runnable, Responder {
 
     public async respond(call: EffectCall): Promise<Result> {
         const { list, definition, reconcile } = this.effect;
-        const opened = list && (await ListPage.open(list, call));
+        const opened = list && call.position && (await ListPage.open(list, call, call.position));
         if (opened === null) return { kind: 'finished', report: { outcome: 'ok', status: 200 }, items: [] };
         const postponed = definition.rateLimit && (await this.pace(call));
         if (postponed !== undefined) return postponed;
@@ -78,6 +78,7 @@ export class EffectNode implements Runnable, Responder {
             const install = await execution.delivery.install(effect.application, call.user);
             call.install = this.writes ? forWrite(install) : install;
         }
+        if (effect.list !== undefined) call.position = await effect.list.cursors.read(execution.delivery.cursor);
         if (this.computesParameters && (this.writes || effect.job !== undefined)) this.readRecordedParameters(call);
         else readParameters(effect, placement.bindings, call);
         return call;

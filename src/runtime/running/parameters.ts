@@ -8,7 +8,7 @@ import { Payload } from '../../language/payload';
 import type { Reader, Scope } from '../../language/scope';
 import type { Transform } from '../../language/transformer';
 import { getField, isAbsent, isRecord, kindOf, type Value } from '../../language/value';
-import { type EffectCall, SPECIAL_NAMES, withValue } from './call';
+import { type EffectCall, LIST_TIME, SPECIAL_NAMES, withValue } from './call';
 
 /** Gives the value in its declared type, or calls `refuse` with what it must be. */
 export type Rule = (value: Value, refuse: (requirement: string) => never) => Value;
@@ -18,6 +18,8 @@ export interface Parameter {
     readonly readDefault: Reader | undefined;
     readonly rules: readonly Rule[];
     readonly transform: Transform | undefined;
+    /** Its `now` is that of its list's first page. */
+    readonly hasListTime?: boolean;
 }
 
 /** A rule across parameters. */
@@ -98,7 +100,7 @@ function complaintOf({ assert, message }: Check, call: EffectCall): string {
     }
 }
 
-const SPECIAL = new Set(SPECIAL_NAMES);
+const SPECIAL = new Set([...SPECIAL_NAMES, LIST_TIME]);
 
 /** An activity's templates read the body, except for the special names in their exact spelling. */
 function caseScope(call: EffectCall): Scope {
