@@ -1,4 +1,6 @@
+import { EffectError } from '../../src/base/errors';
 import { type Handler, startApi } from '../support/api';
+import { eventually, tempFolder } from '../support/cleanup';
 import { oneEffect, problemsOf, startEffects } from '../support/worker';
 import { itemsOf, listing, page, reasonOf, records } from './support';
 
@@ -166,6 +168,70 @@ describe('a cursor that never changes', () => {
         const replies = [await worker.again({ ...reply, headers: { ...reply.headers, cursor: undefined } })];
         while (replies.at(-1)!.code === '1010') replies.push(await worker.again(replies.at(-1)!));
         expect([itemsOf(replies), replies.at(-1)!.code]).toEqual([[1, 2, 3, 4], '0']);
+    });
+
+    describe.each([
+        ['more pages', [scroll(3), scroll()]],
+        ['only the empty page', [scroll()]],
+    ])("with %s behind the second, fails when that one's reply", (_, behind) => {
+        const LOST = 'may have moved its cursor';
+
+        test.each([{}, { phase: 'after', idempotent: true }])('is lost on the way, for %j', async (kind) => {
+            const answers = [scroll(1), { status: 504 }, ...behind];
+            const worker = await listing(answers, { c: '$(cursor)' }, { ...more, ...kind });
+            expect(reasonOf(await worker.follow('e'))).toContain(LOST);
+        });
+
+        test('goes to a worker that never answers with it', async () => {
+            let release!: (answer: object) => void;
+            const answers = [scroll(1), new Promise((resolve) => (release = resolve)), ...behind];
+            const api = await startApi(() => answers.shift() as never);
+            const config = oneEffect(
+                'Http.Get',
+                { url: api.url, query: { c: '$(cursor)' } },
+                { split: 'items', ...more },
+            );
+            const env = { EFFECTS_STORE: `sqlite:${tempFolder()}/store.db` };
+            const [stuck, other] = [await startEffects(config, { env }), await startEffects(config, { env })];
+            const first = await stuck.call('e');
+            const unheard = stuck.again(first);
+            await eventually(() => api.requests.length === 2);
+            const reply = await other.again(first);
+            release(scroll(2));
+            await unheard;
+            expect([reply.code, reasonOf([reply])]).toEqual(['1006', expect.stringContaining(LOST)]);
+        });
+    });
+
+    test('is not suspected of a cursor that moves, whose pages are noted only until that shows', async () => {
+        const moving = (at: number) => ({ json: { items: [at], id: at < 3 ? `after ${at}` : null } });
+        const answers = [moving(1), { status: 504 }, moving(2), moving(3), moving(1), moving(2), moving(3)];
+        const worker = await listing(answers, { c: '$(cursor)' }, more);
+        const commit = jest.spyOn(worker.runtime.host.entries, 'commit');
+        expect(itemsOf(await worker.follow('e'))).toEqual([1, 2, 3]);
+        expect(commit).toHaveBeenCalled();
+        commit.mockClear();
+        expect([itemsOf(await worker.follow('e')), commit.mock.calls]).toEqual([[1, 2, 3], []]);
+    });
+
+    test('fails rather than ask again while the store is down, which a cursor that moves does not need', async () => {
+        const worker = await listing([scroll(1), scroll(2)], { c: '$(cursor)' }, more);
+        const other = await listing([scroll(1), { json: { items: [2] } }], { c: '$(cursor)' }, more);
+        for (const { runtime } of [worker, other])
+            jest.spyOn(runtime.host.entries, 'commit').mockRejectedValue(new EffectError('store', 'It is down.'));
+        const second = await worker.again(await worker.call('e'));
+        expect([second.code, itemsOf(await other.follow('e'))]).toEqual(['1006', [1, 2]]);
+    });
+
+    test('can be read again by a job that is delivered again', async () => {
+        const api = await startApi([scroll(1), scroll(2), scroll(), scroll(1), scroll(2), scroll()]);
+        const { e: list } = oneEffect(
+            'Http.Get',
+            { url: api.url, query: { c: '$(cursor)' } },
+            { split: 'items', ...more },
+        ).effects;
+        const worker = await startEffects({ effects: { list, e: { steps: [{ id: 'all', effect: 'list' }] } } });
+        expect((await worker.deliver((await worker.call('e')).sent)).json).toEqual([1, 2]);
     });
 
     test('is asked again after a refusal, also from the trash', async () => {

@@ -73,7 +73,7 @@ export class ListPage {
 
     /** Makes the page's request. */
     public async ask(perform: () => Promise<Reply>): Promise<Reply> {
-        await this.scroll.claim(this.call);
+        await this.scroll.claim(this.call, this.list.pager?.mayScroll(this.progress));
         const reply = { ...(await perform()) };
         askers.set(reply, this);
         return reply;
@@ -99,6 +99,8 @@ export class ListPage {
             items: page,
             hasNext: false,
         };
+        if (!hasNext && this.scroll.isAskedAgain(call, verdict.reply))
+            progress.scrolls ||= pager?.hasScrolled(progress, verdict, whole) === true || undefined;
         if (!isWholeAnswer(verdict) || (progress.scrolls && call.execution.attempt > 1)) progress.partial = true;
         progress.finished = !hasNext;
         const isSelected = scan?.turn(call, progress, verdict.reply) === true;

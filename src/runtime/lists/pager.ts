@@ -43,6 +43,8 @@ const USE_WHERE = 'Give "split" the whole list that the API pages, and drop item
 
 /** Decides where the next page is, and whether there is one. */
 export class Pager {
+    /** What second pages have shown of this list's cursor. Undefined before the first of them. */
+    private scrolls: boolean | undefined;
     private readonly start: Reader;
     private readonly selectors: Partial<Record<Parameters<Facts>[0], Selector>> = {};
     private readonly idOf: ((item: Value) => Value | undefined) | undefined;
@@ -64,6 +66,7 @@ export class Pager {
                 this.selectors[key] = compileSelector(source, site.at(key));
         }
         if (type === 'link') this.selectors.next ??= nextLink;
+        if (type === 'page' || type === 'offset' || type === 'lastId') this.scrolls = false;
         if (type === 'lastId') this.idOf = site.at('next').path(next ?? 'id');
         if ((type === 'cursor' || type === 'nextUrl') && next === undefined) {
             site.error(`Paging by ${type} needs "next": where the reply holds it.`, 'key');
@@ -95,6 +98,16 @@ export class Pager {
             return;
         }
         for (const name of POSITION_NAMES[type]) call.values.set(name, progress.at);
+    }
+
+    /** Whether the reply to this page may be the first to show that the cursor never changes. */
+    public mayScroll({ pages }: ListProgress): boolean {
+        return pages === 1 && this.scrolls !== false;
+    }
+
+    /** For a second page that has ended the list. */
+    public hasScrolled({ at, pages }: ListProgress, verdict: Verdict, whole: Value): boolean {
+        return pages === 2 && (this.scrolls ?? toText(this.selectors.next?.(verdict, whole)) === toText(at));
     }
 
     /** Moves `progress` past this page. Throws rather than loop, send an item on twice or end too soon. */
@@ -140,6 +153,7 @@ export class Pager {
         }
         // A scroll keeps its id, and the pages' own fingerprints then show whether it moves.
         progress.scrolls = (isRepeated && this.idOf === undefined && toText(next) === toText(progress.at)) || undefined;
+        if (progress.pages === 2) this.scrolls ||= progress.scrolls === true;
         if (isRepeated && !progress.scrolls) {
             throw new EffectError(
                 'value',

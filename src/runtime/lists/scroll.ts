@@ -13,29 +13,44 @@ import type { ListProgress } from './progress';
  * so a read is claimed in the store. The ledger does that for a write.
  */
 export class Scroll {
-    private isClaimed = false;
+    /** Whether the page is asked for the first time. Undefined while that is not known. */
+    private isFirst: boolean | undefined;
 
     public constructor(private readonly progress: ListProgress) {}
 
-    /** Comes before the request, and again after it, since only the second page's reply shows that a list scrolls. */
-    public async claim(call: EffectCall): Promise<void> {
-        if (!this.progress.scrolls || this.isClaimed || call.requests !== undefined) return;
+    /** Comes before the request. `mayScroll`: only the reply will tell, so an outage of the store holds nothing up. */
+    public async claim(call: EffectCall, mayScroll = false): Promise<void> {
+        const { scrolls } = this.progress;
+        if (call.requests !== undefined || !(scrolls ?? mayScroll)) return;
         const entry = { key: this.keyOf(call), value: '', version: undefined, keepMs: RETRY_WINDOW_MS };
-        this.isClaimed = await call.execution.host.entries.commit([entry]);
-        if (!this.isClaimed) throw lost(call);
+        const claimed = call.execution.host.entries.commit([entry]);
+        this.isFirst = await (scrolls ? claimed : claimed.catch(() => undefined));
+        if (scrolls && !this.isFirst) throw lost(call);
+    }
+
+    /** Whether an earlier request may have had this page. */
+    public isAskedAgain({ requests, execution }: EffectCall, { resent }: Reply): boolean {
+        if (requests === undefined) return this.isFirst === false;
+        return resent ?? execution.progress.unanswered?.includes(execution.name) === true;
     }
 
     /** Lets the page be asked for again if the API has refused it. Throws when a page is lost. */
-    public async settle(call: EffectCall, { status, failure }: Reply, { kind }: Result): Promise<void> {
-        if (!this.progress.scrolls) return;
+    public async settle(call: EffectCall, reply: Reply, { kind }: Result): Promise<void> {
+        const { status, failure } = reply;
+        const { scrolls } = this.progress;
         if (failure === undefined ? isGatewayError(status) : failure.stage === 'unanswered') {
-            if (kind === 'repeat') throw lost(call);
-        } else if (failure?.stage === 'unreadable' || (status < 300 && kind === 'finished')) await this.claim(call);
-        else if (this.isClaimed) await call.execution.host.entries.delete(this.keyOf(call));
+            if (scrolls && kind === 'repeat') throw lost(call);
+        } else if (failure?.stage === 'unreadable' || (status < 300 && kind === 'finished')) {
+            if (scrolls && this.isAskedAgain(call, reply)) throw lost(call);
+            // To come back after an outage would skip this page.
+            if (scrolls && !this.isFirst) await this.claim(call).catch(() => Promise.reject(lost(call)));
+        } else if (this.isFirst) await call.execution.host.entries.delete(this.keyOf(call));
     }
 
+    /** A job may read its list again from the start. */
     private keyOf({ execution }: EffectCall): string {
-        return `scroll:${digest(execution.id, toText(this.progress.at))}`;
+        const { at, now = 0 } = this.progress;
+        return `scroll:${digest(execution.id, toText(at), execution.delivery.step ? now : 0)}`;
     }
 }
 
