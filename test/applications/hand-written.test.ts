@@ -72,6 +72,37 @@ test("a hand-written application's webhook gets the URL that works", async () =>
     expect(api.requests[1]).toMatchObject({ method: 'DELETE', path: '/v1/hooks/7' });
 });
 
+describe("a hand-written application's uninstall", () => {
+    async function subscribed(module?: string) {
+        const own = await withModule({ json: { id: 7 } }, module);
+        await own.ann.setUp({ site: own.api.url, apiKey: 'planted' });
+        await own.ann.webhook('subscribe', { name: 'order', topology: 't', node: 'n' });
+        const uninstall = async () => {
+            expect([(await own.ann.uninstall()).status, await own.platform.documents('Webhook')]).toEqual([200, []]);
+            return own.api.requests.slice(1).map(({ method, url }) => `${method} ${url}`);
+        };
+        return { ...own, uninstall };
+    }
+
+    test('removes its webhooks', async () => {
+        expect(await (await subscribed()).uninstall()).toEqual(['DELETE /v1/hooks/7?key=planted']);
+    });
+
+    test('closes them when its code fails, and logs no credential', async () => {
+        const failing = MODULE.replace('return true;', "throw new Error('The key planted is bad.');");
+        const { uninstall, worker } = await subscribed(failing);
+        await uninstall();
+        expect(worker.logs.join()).toContain('may still be at the API');
+        expect(worker.logs.join()).not.toContain('planted');
+    });
+
+    test('closes them with no request once its settings are gone', async () => {
+        const { ann, uninstall } = await subscribed();
+        await ann.save({ apiKey: '' });
+        expect(await uninstall()).toEqual([]);
+    });
+});
+
 test("in the SDK's own container, configured and hand-written applications and connectors mix", async () => {
     const [platform, provider] = [await startPlatform(), await startProvider()];
     const oauth2 = {

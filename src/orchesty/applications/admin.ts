@@ -110,7 +110,7 @@ export class Admin {
         const install = records.openOrEmpty(await records.require(owner));
         const warn = (error: unknown): void => host.log.warn(messageOf(error));
         // This is the last moment with the credentials that can remove them.
-        if (application instanceof ConfiguredApplication) await this.subscriptions(application, install).closeAll();
+        await this.subscriptions(application, install).closeAll();
         // It is read again, since unsubscribing may have renewed the token.
         if (application instanceof ConfiguredApplication && application.compiled.account.revoke !== undefined)
             await application.revoke(records.openOrEmpty(await records.require(owner))).catch(warn);

@@ -14,6 +14,7 @@ import {
 } from '../sdk';
 import { type ApplicationServices, ConfiguredApplication } from './configured';
 import { belongsTo, type Document, type Documents } from './documents';
+import { openHandWritten } from './hand-written';
 import { ownerOf } from './install-records';
 
 /** What the admin asks for. Before Orchesty 3.0 it sends only `name` and `topology`. */
@@ -252,6 +253,8 @@ export class Subscriptions {
                 .unsubscribe(application.callerFor(application.open(install, true)), values);
             return;
         }
+        // It masks the credentials, and throws rather than let the application build a URL of empty settings.
+        openHandWritten(application, install, this.services.host.secrets);
         const own = application as unknown as IWebhookApplication;
         const request = await Promise.resolve(
             own.getWebhookUnsubscribeRequestDto(install, Object.assign(new SdkWebhook(), subscribed)),
