@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { messageOf } from '../base/errors';
 import type { Problem } from '../config/problems';
@@ -18,9 +19,16 @@ interface Jiti {
 }
 
 interface Loader {
-    (file: string): Record<string, unknown>;
+    /** Node's own. */
+    readonly cache: Record<string, unknown>;
+    resolve(file: string): string;
+    evalModule(source: string, options: { id: string; filename: string; cache: Modules }): Exports;
     transform(options: object): string;
 }
+
+type Exports = Record<string, unknown>;
+/** The modules of one load, by their paths. */
+type Modules = Record<string, { readonly exports: Exports; readonly loaded: boolean }>;
 
 // By name, so that `check` can tell them apart without loading the SDK itself.
 const KINDS: Readonly<Record<string, HandWritten['kind']>> = {
@@ -36,8 +44,14 @@ const KINDS: Readonly<Record<string, HandWritten['kind']>> = {
  */
 const NO_METADATA = /(Reflect\.metadata\?\.\("design:.*?\)) \|\| \(\(t\) => t\)/g;
 
-/** Loads a TypeScript or JavaScript module afresh. It shares our copy of the library and of its packages. */
-export function importModule(file: string): Record<string, unknown> {
+/** jiti leaves plain CommonJS to Node, which would keep it from one load to the next. */
+const inNodesCache = new Set<string>();
+
+/**
+ * Gives a function that loads TypeScript and JavaScript modules afresh, each once however many others import it.
+ * They share our copy of the library and of its packages.
+ */
+export function createImporter(): (file: string) => Exports {
     const { createJiti } = require('jiti') as Jiti;
     const sdk = /^@orchesty\//;
     const virtualModules = new Proxy<Record<string, unknown>>(
@@ -51,15 +65,34 @@ export function importModule(file: string): Record<string, unknown> {
     const transform = (options: object): object => ({
         code: plain.transform(options).replace(NO_METADATA, '$1 || (() => {})'),
     });
-    return createJiti(__filename, { moduleCache: false, fsCache: false, transform, virtualModules })(resolve(file));
+    const jiti = createJiti(__filename, { moduleCache: false, fsCache: false, transform, virtualModules });
+    for (const path of inNodesCache) Reflect.deleteProperty(plain.cache, path);
+    inNodesCache.clear();
+    const cache: Modules = {};
+    const before = new Set(Object.keys(plain.cache));
+    return (file) => {
+        const filename = jiti.resolve(resolve(file));
+        if (!before.has(filename)) inNodesCache.add(filename);
+        try {
+            return (
+                cache[filename]?.exports ??
+                jiti.evalModule(readFileSync(filename, 'utf8'), { id: filename, filename, cache })
+            );
+        } catch (error) {
+            // What has thrown must throw again, at its own line.
+            for (const path in cache) if (cache[path]?.loaded !== true) Reflect.deleteProperty(cache, path);
+            throw error;
+        }
+    };
 }
 
 /** Adds the extensions that `files` export to `registry`, and gives their hand-written nodes and applications. */
 export function loadModules(files: readonly string[], registry: Registry, problems: Problem[]): HandWritten[] {
     const found: HandWritten[] = [];
+    let importModule: ReturnType<typeof createImporter> | undefined;
     for (const file of files) {
         try {
-            const exports = [...exportsOf(importModule(file))];
+            const exports = [...exportsOf((importModule ??= createImporter())(file))];
             for (const exported of exports) {
                 if (isExtension(exported)) registry.add(exported);
                 if (isClass(exported)) {
@@ -84,18 +117,19 @@ export function loadModules(files: readonly string[], registry: Registry, proble
     return found;
 }
 
-/** False for a class that an index exports again. It throws when another node has the name. */
-function isNew({ kind, name }: HandWritten, exported: unknown, found: readonly HandWritten[]): boolean {
+/** False for what an index exports again. It throws when another node has the name. */
+function isNew({ kind, name, instance }: HandWritten, exported: unknown, found: readonly HandWritten[]): boolean {
     const other = found.find((earlier) => earlier.kind === kind && earlier.name === name);
     if (other === undefined) return true;
-    // Each module is loaded apart, so only its text shows that it is the same class.
-    if (isClass(exported) && String(other.instance.constructor) === String(exported)) return false;
+    if (other.instance === exported || (isClass(exported) && other.instance.constructor === instance.constructor))
+        return false;
     const what = kind === 'custom' ? 'custom node' : kind;
     throw new Error(`The ${what} "${name}" is already exported by ${other.file}. Export it once.`);
 }
 
-export function exportsOf(module: Record<string, unknown>): Set<unknown> {
-    return new Set([module, ...Object.values(module)].flat());
+export function exportsOf(module: Exports): Set<unknown> {
+    // jiti makes a module answer for its default export, which would then count twice.
+    return new Set([Object.hasOwn(module, 'default') ? [] : module, ...Object.values(module)].flat());
 }
 
 function kindOf(prototype: unknown): HandWritten['kind'] | undefined {

@@ -1,6 +1,6 @@
 import { dirname, resolve, sep } from 'node:path';
 import type { Runtime } from '../loading/load';
-import { exportsOf, type HandWritten, handWrittenIn, importModule } from '../loading/modules';
+import { createImporter, exportsOf, type HandWritten, handWrittenIn } from '../loading/modules';
 import { AApplication, type ANode, CacheService, CurlSender, OAuth2Provider, TopologyRunner } from './sdk';
 
 type Class = new (...given: unknown[]) => object;
@@ -52,6 +52,7 @@ export class OfflineServices {
     public complete({ files, handWritten }: Runtime): HandWritten[] {
         const kindsIn = (file: string): string[] =>
             handWritten.filter((part) => part.file === file).map(({ kind }) => kind);
+        const importModule = createImporter();
         const exported = files.modules
             .filter((file) => kindsIn(file).length === 0 || kindsIn(file).includes('application'))
             .flatMap((file) => Array.from(exportsOf(importModule(file)), (value) => ({ file, value })));

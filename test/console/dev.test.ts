@@ -1,5 +1,7 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
 import { startApi } from '../support/api';
-import { eventually } from '../support/cleanup';
+import { eventually, tempFolder } from '../support/cleanup';
 import { clientOf, effect, startProject, topologyOf } from './support';
 
 const CONFIG = 'connectors/effects.json';
@@ -90,6 +92,17 @@ describe('reloading', () => {
         });
         await save('connectors/own.ts', moduleOf('new'));
         expect((await call('a')).body).toContain('new');
+    });
+
+    test('a CommonJS module is loaded again too', () => {
+        const folder = tempFolder();
+        // Jest has a module cache of its own.
+        const script = `for (const word of ['old', 'new']) {
+            require('node:fs').writeFileSync(process.argv[2] + '/own.cjs', 'console.log("' + word + '")');
+            require(process.argv[1]).loadRuntime({ connectors: process.argv[2], environment: {} });
+        }`;
+        const load = join(__dirname, '../../dist/loading/load.js');
+        expect(execFileSync(process.execPath, ['-e', script, load, folder]).toString()).toBe('old\nnew\n');
     });
 
     test("the admin's routes serve the new applications", async () => {
