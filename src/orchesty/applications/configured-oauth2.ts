@@ -7,7 +7,8 @@ import { toText } from '../../language/json';
 import { getField } from '../../language/value';
 import type { Application } from '../../loading/applications';
 import { type ApplicationInstall, AuthorizationType, Field, FieldType, type IForm } from '../sdk';
-import { type ApplicationServices, ConfiguredApplication } from './configured';
+import type { ApplicationServices } from './calling';
+import { ConfiguredApplication } from './configured';
 import { ownerOf } from './install-records';
 import { readState, stateOf } from './state';
 import {

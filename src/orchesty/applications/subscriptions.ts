@@ -12,7 +12,8 @@ import {
     Webhook as SdkWebhook,
     WebhookSubscription,
 } from '../sdk';
-import { type ApplicationServices, ConfiguredApplication } from './configured';
+import type { ApplicationServices } from './calling';
+import { ConfiguredApplication } from './configured';
 import { belongsTo, type Document, type Documents } from './documents';
 import { openHandWritten } from './hand-written';
 import { ownerOf } from './install-records';
