@@ -9,10 +9,11 @@ import { isWanted, type List } from '../runtime/lists/page';
 import { Pager, pagingNames } from '../runtime/lists/pager';
 import { Cursors } from '../runtime/lists/progress';
 import { Scan } from '../runtime/lists/scan';
-import { compileSplit, compileUnparsedSplit, findFilter } from '../runtime/lists/split';
+import { compileSplit, compileUnparsedSplit } from '../runtime/lists/split';
 import { Stream } from '../runtime/lists/stream';
 import { Watermark } from '../runtime/lists/watermark';
 import { hasEnd } from '../runtime/lists/windows';
+import { checkPaging, findFilter } from './paging-checks';
 
 interface ListSource {
     readonly definition: EffectDefinition;
@@ -62,7 +63,9 @@ export function compileList(source: ListSource): List | undefined {
         definition[key] === undefined ? undefined : itemSite.at(key).expression(definition[key]),
     );
     const { pages } = host.settings.limits;
-    const pager = paging && new Pager(paging, site.at('paging'), used, pages, findFilter(split, outputs));
+    const filter = paging && findFilter(split, outputs);
+    const pager = paging && new Pager(paging, site.at('paging'), pages, filter);
+    if (paging !== undefined) checkPaging(paging, site.at('paging'), used, filter);
     const streamBy = (key: string | undefined, ...place: string[]): Stream =>
         new Stream(definition, request, site, key === undefined ? undefined : site.at(...place).template(key), outer);
     const watermark =

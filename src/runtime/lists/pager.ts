@@ -11,7 +11,7 @@ import { nextLink, resolveReference } from './link';
 import type { ListProgress } from './progress';
 import { compileSelector, type Selector } from './selector';
 
-const POSITION_NAMES: Record<PagingDefinition['type'], string[]> = {
+export const POSITION_NAMES: Record<PagingDefinition['type'], string[]> = {
     page: ['page'],
     offset: ['offset'],
     cursor: ['cursor'],
@@ -39,7 +39,7 @@ function markOfPosition(position: Value): string {
 /** What the reply says of the page, by the key that finds it. */
 type Facts = (key: 'next' | 'total' | 'totalPages' | 'more' | 'last') => Value | undefined;
 
-const USE_WHERE = 'Give "split" the whole list that the API pages, and drop items with "where".';
+export const USE_WHERE = 'Give "split" the whole list that the API pages, and drop items with "where".';
 
 /** Decides where the next page is, and whether there is one. */
 export class Pager {
@@ -52,7 +52,6 @@ export class Pager {
     public constructor(
         private readonly definition: PagingDefinition,
         site: Site,
-        used: ReadonlySet<string | undefined>,
         private readonly mostPages: number,
         /** What drops items before they are counted here, if anything does. */
         private readonly filter: string | undefined,
@@ -68,22 +67,6 @@ export class Pager {
         if (type === 'link') this.selectors.next ??= nextLink;
         if (type === 'page' || type === 'offset' || type === 'lastId') this.scrolls = false;
         if (type === 'lastId') this.idOf = site.at('next').path(next ?? 'id');
-        if ((type === 'cursor' || type === 'nextUrl') && next === undefined) {
-            site.error(`Paging by ${type} needs "next": where the reply holds it.`, 'key');
-        }
-        if (definition.allowIdentical === true && (definition.total ?? definition.totalPages) === undefined)
-            site.at('allowIdentical').error('"allowIdentical" needs "total" or "totalPages" to end on.', 'key');
-        const [name] = POSITION_NAMES[type];
-        if (name !== undefined && !POSITION_NAMES[type].some((candidate) => used.has(candidate))) {
-            site.error(`The request never uses $(${name}), so every page would be the first.`, 'key');
-        }
-        if (name === undefined && start !== undefined)
-            site.at('start').error(`Paging by ${type} starts at the request's own URL. Remove "start".`, 'key');
-        if (definition.size !== undefined && this.selectors.next !== undefined && !used.has('size'))
-            site.at('size').warn('"size" does nothing here, since the request never uses $(size).', 'key');
-        const isTold = (next ?? definition.totalPages ?? definition.more ?? definition.last) !== undefined;
-        if (filter !== undefined && (type === 'offset' || type === 'lastId' || (type === 'page' && !isTold)))
-            site.error(`Paging by ${type} counts a page's items, and ${filter} changes them. ${USE_WHERE}`, 'key');
     }
 
     public begin(call: EffectCall, progress: ListProgress): void {

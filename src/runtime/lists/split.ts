@@ -5,7 +5,6 @@ import { compileFilter } from '../../language/expression/compile';
 import { UnreadList, unreadList } from '../../language/json-parse';
 import { parsePath, type Step } from '../../language/json-path-parser';
 import { compileSteps, definiteKeys, type Selection } from '../../language/json-path-walk';
-import { QUOTED } from '../../language/scanner';
 import { getField, isRecord, type JsonText, kindOf, type Value } from '../../language/value';
 import { compileXmlPath } from '../../language/xml-path';
 
@@ -19,7 +18,7 @@ function readsXml({ transformer = '', expression = '' }: StanzaDefinition): bool
 }
 
 /** A mistake in the path is reported where it is compiled. */
-function stepsOf(path: string): Step[] | undefined {
+export function stepsOf(path: string): Step[] | undefined {
     try {
         return parsePath(path, compileFilter);
     } catch {
@@ -68,38 +67,4 @@ export function compileUnparsedSplit(split: string): (whole: Value | UnreadList)
     if (last === undefined) return (whole) => (whole instanceof UnreadList ? whole.itemsAsWritten() : undefined);
     const parentOf = compileSteps(steps.slice(0, -1));
     return (whole) => (whole instanceof UnreadList ? undefined : unreadList(parentOf(whole), last)?.itemsAsWritten());
-}
-
-/** A filter or a slice drops items, and a list in each item of a list adds some. */
-function pathChangesCount(path: string): boolean {
-    const steps = stepsOf(path) ?? [];
-    const lists = steps.filter((step) => !step.descends && definiteKeys([step]) === undefined);
-    const drops = steps.some(({ selectors }) => selectors.some(({ type }) => type === 'filter' || type === 'slice'));
-    return drops || (lists.length > 1 && !/\.\s*\*/.test(path));
-}
-
-const TOKEN = new RegExp(String.raw`${QUOTED}|=>|\b(?:filter|distinct|slice|flatten)\s*\(|[()]`, 'gi');
-
-/** What stands after `=>` works inside one item, and so leaves their number alone. */
-function expressionChangesCount(expression: string): boolean {
-    let [depth, lambdaAt] = [0, Infinity];
-    for (const [token] of expression.matchAll(TOKEN)) {
-        const isCall = token.length > 1 && token.endsWith('(');
-        if (lambdaAt === Infinity && (isCall || token.includes('[?'))) return true;
-        if (token === '=>') lambdaAt = Math.min(lambdaAt, depth);
-        else if (token.endsWith('(')) depth++;
-        else if (token === ')' && --depth < lambdaAt) lambdaAt = Infinity;
-    }
-    return false;
-}
-
-function stanzaChangesCount({ status, continuation = 'ok', transformer, expression = '' }: StanzaDefinition): boolean {
-    const takesPages = continuation === 'ok' && (status.length === 0 || status.some((each) => /^2/.test(String(each))));
-    return takesPages && (transformer?.toLowerCase() === 'dcr' ? expressionChangesCount : pathChangesCount)(expression);
-}
-
-/** Names what makes a page's items other than those that the API counted. */
-export function findFilter(split: string, stanzas: readonly StanzaDefinition[]): string | undefined {
-    if (pathChangesCount(split)) return '"split"';
-    return stanzas.some(stanzaChangesCount) ? 'a response rule' : undefined;
 }
