@@ -48,7 +48,7 @@ export abstract class CallingApplication extends AApplication {
         if (revoke === undefined || !this.isSignedIn(install)) return;
         const grant = grantOf(install);
         const tokens = { accessToken: grant?.token.value ?? null, refreshToken: grant?.refreshToken ?? null };
-        await revoke(this.callerFor(this.open(install, true, true)), tokens);
+        await revoke(this.callerOf(install, true), tokens);
     }
 
     public isAuthorized(install: ApplicationInstall): boolean {
@@ -107,7 +107,11 @@ export abstract class CallingApplication extends AApplication {
     }
 
     /** For calls that no message of ours asked for. */
-    public callerFor(
+    public callerOf(stored: ApplicationInstall, isSigningIn = false): Caller {
+        return this.callerFor(this.open(stored, true, isSigningIn));
+    }
+
+    protected callerFor(
         install: Install,
         dto: AProcessDto = formDto(this.getName(), install.user, crypto.randomUUID()),
     ): Caller {

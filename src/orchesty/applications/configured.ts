@@ -88,7 +88,7 @@ export class ConfiguredApplication extends CallingApplication {
             const value = toText(field.value as Value);
             let choices: Choice[] = [];
             try {
-                if (this.isSignedIn(install)) choices = await list(this.callerFor(this.open(install, true, true)));
+                if (this.isSignedIn(install)) choices = await list(this.callerOf(install, true));
                 else field.description = 'The choices appear once you have signed in.';
             } catch (error) {
                 field.description = this.services.host.secrets.mask(messageOf(error));

@@ -227,13 +227,10 @@ export class Subscriptions {
     private async addAtApi({ name, node, topology, parameters }: Required<Wanted>, url: string): Promise<string> {
         const { application, install } = this;
         if (application instanceof ConfiguredApplication)
-            return application
-                .webhook(name)
-                .subscribe(application.callerFor(application.open(install, true)), { ...parameters, url });
+            return application.webhook(name).subscribe(application.callerOf(install), { ...parameters, url });
         const own = application as unknown as IWebhookApplication;
-        const request = await Promise.resolve(
-            own.getWebhookSubscribeRequestDto(install, new WebhookSubscription(name, node, topology, parameters), url),
-        );
+        const event = new WebhookSubscription(name, node, topology, parameters);
+        const request = await Promise.resolve(own.getWebhookSubscribeRequestDto(install, event, url));
         // Applications pass on whatever the API gave, and the platform expects text.
         const id: unknown = own.processWebhookSubscribeResponse(await this.services.sender.send(request), install);
         return String(id);
@@ -244,22 +241,16 @@ export class Subscriptions {
         // One that was cut short has no id, so only a webhook with `find` can be removed.
         if (subscribed.pending && !this.isFindable(subscribed.name)) return;
         if (application instanceof ConfiguredApplication) {
-            const values = {
-                ...subscribed.parameters,
-                id: subscribed.webhookId,
-                url: subscribed.triggerUrl ?? this.urlOf(subscribed),
-            };
-            await application
-                .webhook(subscribed.name)
-                .unsubscribe(application.callerFor(application.open(install, true)), values);
+            const url = subscribed.triggerUrl ?? this.urlOf(subscribed);
+            const values = { ...subscribed.parameters, id: subscribed.webhookId, url };
+            await application.webhook(subscribed.name).unsubscribe(application.callerOf(install), values);
             return;
         }
         // It masks the credentials, and throws rather than let the application build a URL of empty settings.
         openHandWritten(application, install, this.services.host.secrets);
         const own = application as unknown as IWebhookApplication;
-        const request = await Promise.resolve(
-            own.getWebhookUnsubscribeRequestDto(install, Object.assign(new SdkWebhook(), subscribed)),
-        );
+        const webhook = Object.assign(new SdkWebhook(), subscribed);
+        const request = await Promise.resolve(own.getWebhookUnsubscribeRequestDto(install, webhook));
         if (!own.processWebhookUnsubscribeResponse(await this.services.sender.send(request))) {
             throw new EffectError('value', `The API did not remove the webhook "${subscribed.name}".`);
         }
