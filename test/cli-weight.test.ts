@@ -20,16 +20,20 @@ const effects = {
     constant: { implementation: { id: 'Const', arguments: { message: 'Hello' } } },
 };
 
-/** The packages that a command has loaded when it ends. */
-async function packagesOf(...args: string[]) {
+/** The files that a command has loaded when it ends. */
+async function modulesOf(...args: string[]) {
     const cwd = tempFolder({ 'list-modules.js': LIST_MODULES, 'connectors/effects.json': { effects } });
     const { code, stderr } = await runCli(args, { cwd, env: { NODE_OPTIONS: '--require ./list-modules.js' } });
     expect({ code, stderr }).toMatchObject({ code: 0 });
-    const modules = readFileSync(join(cwd, 'modules.txt'), 'utf8').replaceAll('\\', '/');
-    return [...new Set(modules.match(/(?<=node_modules\/)(?:@[^/]+\/)?[^/]+/g))];
+    return readFileSync(join(cwd, 'modules.txt'), 'utf8').replaceAll('\\', '/');
 }
 
-test('--help loads only the argument parser', async () => {
+async function packagesOf(...args: string[]) {
+    return [...new Set((await modulesOf(...args)).match(/(?<=node_modules\/)(?:@[^/]+\/)?[^/]+/g))];
+}
+
+test('--help loads only the argument parser, and no table of the store', async () => {
+    expect((await modulesOf('--help')).match(/dist\/(?:store|runtime)\/.*/g)).toEqual(['dist/store/states.js']);
     expect(await packagesOf('--help')).toEqual(['commander']);
 });
 

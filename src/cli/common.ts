@@ -20,6 +20,10 @@ export function connectorsOf(command: Command): string {
 }
 
 /** Data goes to stdout. */
+export function json(): typeof import('../language/json') {
+    return require('../language/json') as typeof import('../language/json');
+}
+
 export function print(text: string): void {
     process.stdout.write(`${text}\n`);
 }

@@ -12,10 +12,6 @@ export function time(milliseconds: number): string {
     return new Date(milliseconds).toISOString().replace(/\.\d+/, '');
 }
 
-export function json(): typeof import('../language/json') {
-    return require('../language/json') as typeof import('../language/json');
-}
-
 export function printTable(head: string[], rows: string[][]): void {
     if (rows.length > 0) print(table([head, ...rows]));
 }

@@ -2,7 +2,7 @@ import { toText } from '../language/json';
 import { isRecord } from '../language/value';
 import type { Runtime } from '../loading/load';
 import type { EventEntry } from '../runtime/triggers/operations';
-import { EVENT_STATES } from '../store/events';
+import { EVENT_STATES } from '../store/states';
 import type { Done } from './actions';
 import { type ApiCall, choiceIn, onlyFields, orNotFound, Refusal, type Routes, textField } from './api';
 import { messageView } from './masking';

@@ -1,25 +1,9 @@
 import { type Due, type LastArrival, lastArrival, type OutboxRow, type Posting } from './outbox';
 import { deleteInBatches } from './prune';
+import type { EventState } from './states';
 import type { Database } from './types';
 import { apply, type ChangeOf, VersionedTable } from './versioned';
 import { type Wait, type WaitChange, WAITS } from './waits';
-
-/**
- * `pending`: its token is posted until a run brings it. `kept`: its wait is not open yet. `delivered`: it has ended
- * its wait. `failed`: its route could not be applied. `expired`: its wait never opened.
- * `dismissed`: an operator has given it up.
- */
-export const EVENT_STATES = [
-    'pending',
-    'started',
-    'kept',
-    'delivered',
-    'ignored',
-    'failed',
-    'expired',
-    'dismissed',
-] as const;
-export type EventState = (typeof EVENT_STATES)[number];
 
 /** The short columns of an event that came to a trigger. */
 export interface EventRow extends OutboxRow {

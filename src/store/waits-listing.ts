@@ -1,13 +1,7 @@
 import { bytewiseCases, counting, findMatches, FOLDED_CASE, QUICK_ROWS, type Search } from './search';
+import { WAIT_STATES, type WaitState } from './states';
 import type { Database } from './types';
 import { SELECT_WAITS, type Wait } from './waits';
-
-/**
- * What an operator sees. `overdue`: past its deadline, and no worker has acted on that. `answered`: ended, and the
- * message is about to go on. `abandoned`: Orchesty should have brought the message to its node, and has not.
- */
-export const WAIT_STATES = ['open', 'overdue', 'answered', 'abandoned', 'early', 'finished'] as const;
-export type WaitState = (typeof WAIT_STATES)[number];
 
 /** `search` is part of the case id, the node or the wait's id. */
 export interface WaitFilter extends Search {

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { stringifyJson } from '../../language/json';
 import type { Runtime } from '../../loading/load';
-import { connectorsOf, print } from '../common';
+import { connectorsOf, json, print } from '../common';
 import { nodeNamed } from '../node-named';
 
 interface FormatOptions {
@@ -13,14 +12,14 @@ export function declare(program: Command): void {
         .command('list')
         .description('list the nodes')
         .option('--json', 'print them as JSON')
-        .action(({ json }: FormatOptions, command: Command) => show(command, (runtime) => list(runtime, json)));
+        .action((options: FormatOptions, command: Command) => show(command, (runtime) => list(runtime, options.json)));
     program
         .command('describe')
         .description("show a node's parameters, outcomes, routes and callback URL")
         .argument('<id>', 'the node')
         .option('--json', 'print it as JSON')
-        .action((id: string, { json }: FormatOptions, command: Command) =>
-            show(command, (runtime) => describe(runtime, id, json)),
+        .action((id: string, options: FormatOptions, command: Command) =>
+            show(command, (runtime) => describe(runtime, id, options.json)),
         );
     program
         .command('schema')
@@ -40,17 +39,17 @@ async function show(command: Command, text: (runtime: Runtime) => string): Promi
     print(text(runtime));
 }
 
-function list(runtime: Runtime, json = false): string {
+function list(runtime: Runtime, asJson = false): string {
     const { describeNode } = descriptions();
     const nodes = [...runtime.summaries.keys()].sort().map((id) => describeNode(runtime, id));
     nodes.sort((left, right) => Number(left.origin === 'built-in') - Number(right.origin === 'built-in'));
-    return json ? stringifyJson(nodes, 2) : texts().listText(nodes);
+    return asJson ? json().stringifyJson(nodes, 2) : texts().listText(nodes);
 }
 
-function describe(runtime: Runtime, id: string, json = false): string {
+function describe(runtime: Runtime, id: string, asJson = false): string {
     const node = descriptions().describeNode(runtime, nodeNamed(runtime, id).id);
     const { nodeView } = require('../../console/node-view') as typeof import('../../console/node-view');
-    return json ? stringifyJson(node, 2) : texts().descriptionText(node, nodeView(runtime, node.id));
+    return asJson ? json().stringifyJson(node, 2) : texts().descriptionText(node, nodeView(runtime, node.id));
 }
 
 /** Only modules are loaded: the schema is wanted most while the configuration has mistakes. */

@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
 import type { Runtime } from '../../loading/load';
 import type { EventEntry } from '../../runtime/triggers/operations';
-import { EVENT_STATES, type EventState } from '../../store/events';
-import { connectorsOf, print, readApplicationSettings, readData, tell } from '../common';
+import { EVENT_STATES, type EventState } from '../../store/states';
+import { connectorsOf, json, print, readApplicationSettings, readData, tell } from '../common';
 import { addHeader, portNumber, wholeNumber } from '../options';
-import { json, printTable, storeCommands, time } from '../stored';
+import { printTable, storeCommands, time } from '../stored';
 
 interface Options {
     readonly trigger?: string;

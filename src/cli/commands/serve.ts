@@ -1,7 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import { EffectError } from '../../base/errors';
-import { readSettings } from '../../base/settings';
 import { closeOnSignals } from '../../base/signals';
 import type { Listener } from '../../http/inbound';
 import type { Worker } from '../../orchesty/worker';
@@ -15,6 +14,7 @@ export function declare(program: Command): void {
 }
 
 async function serve(connectors: string): Promise<void> {
+    const { readSettings } = require('../../base/settings') as typeof import('../../base/settings');
     const { consolePort, consoleToken } = readSettings(process.env);
     if (consolePort !== undefined && consoleToken === undefined) {
         throw new EffectError(

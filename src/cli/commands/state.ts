@@ -2,9 +2,9 @@ import type { Command } from 'commander';
 import type { Value } from '../../language/value';
 import type { Runtime } from '../../loading/load';
 import type { StateEntry, StateOperations } from '../../runtime/memory/operations';
-import { print, readData, tell } from '../common';
+import { json, print, readData, tell } from '../common';
 import { wholeNumber } from '../options';
-import { json, printTable, time, withStore } from '../stored';
+import { printTable, time, withStore } from '../stored';
 
 interface Options {
     readonly limit: number;

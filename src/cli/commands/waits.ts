@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
 import type { Runtime } from '../../loading/load';
 import type { WaitEntry, WaitState } from '../../runtime/waits';
-import { WAIT_STATES } from '../../store/waits-listing';
-import { print, readData, tell, UsageError } from '../common';
+import { WAIT_STATES } from '../../store/states';
+import { json, print, readData, tell, UsageError } from '../common';
 import { wholeNumber } from '../options';
-import { json, printTable, storeCommands, time } from '../stored';
+import { printTable, storeCommands, time } from '../stored';
 
 interface Options {
     readonly state?: WaitState | 'all';

@@ -29,7 +29,8 @@ import { type Sweep, Sweeper } from './sweeper';
 import { redeem } from './tokens';
 import { receiverOf, type RoutedWaits, WaitingNode, type WaitSummary } from './waiting-node';
 
-export type { WaitFilter, WaitState } from '../../store/waits-listing';
+export type { WaitState } from '../../store/states';
+export type { WaitFilter } from '../../store/waits-listing';
 export type { WaitDetails, WaitEntry } from './operations';
 
 export const waitingEffects: CoreEffectDefinition[] = [receiveHttp, receiveWebhook, receiveForm, webApi];
