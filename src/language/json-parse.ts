@@ -1,5 +1,5 @@
 import { EffectError, messageOf } from '../base/errors';
-import { type ListSpan, type Outline, outlineOf, type Span } from './json-scan';
+import { type ListSpan, LONG_LIST, numbersOf, type Outline, outlineOf, type Span } from './json-scan';
 import { Pieces } from './pieces';
 import { type ExactNumber, isRecord, jsonMarks, JsonText, numberFrom, type Value, type ValueRecord } from './value';
 
@@ -69,7 +69,7 @@ export function unreadList(record: Value | undefined, field: string | number): U
     return descriptor?.get && listsByGetter.get(descriptor.get);
 }
 
-/** Takes one span of a valid text through the native parser, with stand-ins for exact numbers and unread lists. */
+/** Takes one span of a text through the native parser, with stand-ins for exact numbers and unread lists. */
 class Reading {
     private readonly found: (ExactNumber | UnreadList)[] = [];
     private rewritten: Pieces | undefined;
@@ -113,7 +113,8 @@ class Reading {
     }
 
     private standInFor(found: ExactNumber | UnreadList): string {
-        return `${this.found.push(found)}e16`;
+        // The spaces keep it from joining its neighbours, which could make broken JSON valid.
+        return ` ${this.found.push(found)}e16 `;
     }
 
     private replace(start: number, end: number, standIn: string): void {
@@ -152,12 +153,7 @@ function describeMistake(source: string): string {
     return `it is not JSON (${cause || 'a bare word'})`;
 }
 
-/** As `parseJson`, but a text that is one long list is left unread too. */
-export function openJson(text: string, nesting: number): Value | UnreadList {
-    const source = text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text;
-    const outline = outlineOf(source, nesting);
-    if (outline === undefined) throw new EffectError('value', describeMistake(source));
-    const { numbers, lists } = outline;
+function read(source: string, { numbers, lists }: Outline): Value | UnreadList {
     if (numbers.length + lists.length === 0) return JSON.parse(source) as Value;
     const [first] = lists;
     if (first !== undefined && first.start === source.search(/\S/)) return new UnreadList(source, first, numbers);
@@ -172,8 +168,24 @@ export function openJson(text: string, nesting: number): Value | UnreadList {
     return reading.value();
 }
 
+function open(text: string, nesting: number, isReadWhole: boolean): Value | UnreadList {
+    const source = text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text;
+    const outline = (isReadWhole || source.length < LONG_LIST ? numbersOf : outlineOf)(source, nesting);
+    try {
+        if (outline !== undefined) return read(source, outline);
+    } catch (error) {
+        if ((error as Error).name !== 'SyntaxError') throw error;
+    }
+    throw new EffectError('value', describeMistake(source));
+}
+
+/** As `parseJson`, but a text that is one long list is left unread too. */
+export function openJson(text: string, nesting: number): Value | UnreadList {
+    return open(text, nesting, false);
+}
+
 /** Parses JSON with every digit kept. The error's message is a clause: "it is not JSON (…)". */
 export function parseJson(text: string, nesting = DEFAULT_NESTING): Value {
-    const value = openJson(text, nesting);
+    const value = open(text, nesting, text[0] === '[');
     return value instanceof UnreadList ? value.value() : value;
 }

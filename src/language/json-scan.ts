@@ -25,9 +25,27 @@ const ALWAYS_SAFE_DIGITS = 15;
 export const LONG_LIST = 2048;
 /** A regular expression is quicker than a loop over more characters than this. */
 const SHORT_STRING = 32;
-/** The count bounds the engine's stack. */
-// eslint-disable-next-line no-control-regex
-const STRING_PART = /[^"\\\x00-\x1f]*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[^"\\\x00-\x1f]*){0,1000}/y;
+
+// In these patterns, the counts bound the engine's stack.
+const UNESCAPED = String.raw`[^"\\\x00-\x1f]*`;
+const ESCAPED = String.raw`(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${UNESCAPED})`;
+const STRING_PART = new RegExp(`${UNESCAPED}${ESCAPED}{0,1000}`, 'y');
+const PLAIN_NUMBER = String.raw`-?[1-9]\d{0,13}|0|-?(?:[1-9]\d{0,6}|0)\.\d{0,5}[1-9]`;
+const PLAIN_VALUE = `(?:"${UNESCAPED}"|${PLAIN_NUMBER}|true|false|null)`;
+
+/**
+ * From a name on, the fields that change nothing in the outline, which a pattern checks in a third of the loop's time.
+ * It ends behind a colon or behind an object's last value.
+ */
+function plainFields(space: string, crossesItems = false): RegExp {
+    const name = String.raw`"(?!\d)${UNESCAPED}"${space}:`;
+    const between = crossesItems ? String.raw`(?:,|\}${space},${space}\{)` : ',';
+    const field = String.raw`${space}${PLAIN_VALUE}(?:${space}${between}${space}${name}|(?=${space}\}))`;
+    return new RegExp(`${name}(?:${field}){0,500}`, 'y');
+}
+
+const SPACES = String.raw`[ \n\r\t]*`;
+const [COMPACT_FIELDS, FIELDS, ITEMS_FIELDS] = [plainFields(''), plainFields(SPACES), plainFields(SPACES, true)];
 
 /** A stretch of a JSON text. */
 export interface Span {
@@ -123,6 +141,35 @@ function afterWord(text: string, from: number): number {
     return text.startsWith('false', from) ? from + 5 : -1;
 }
 
+/** All that changes neither a digit nor the depth, such as the step from one item to the next. */
+const UNEVENTFUL = new RegExp(
+    String.raw`(?:"[^"\\]*"|[^"\d[\]{}-]|(?:${PLAIN_NUMBER})(?![\d.eE])|\},\{|\],\[){1,2000}`,
+    'y',
+);
+
+/** The outline of a text that is parsed whole. It checks only the numbers and the nesting, and so is quicker. */
+export function numbersOf(text: string, nesting: number): Outline | undefined {
+    const numbers: number[] = [];
+    for (let at = 0, depth = 0; at < text.length;) {
+        const code = text.charCodeAt(at);
+        if (code === QUOTE) {
+            UNEVENTFUL.lastIndex = at;
+            at = UNEVENTFUL.test(text) ? UNEVENTFUL.lastIndex : afterString(text, at);
+        } else if (code === MINUS || isDigit(code)) {
+            const found = numbers.length;
+            UNEVENTFUL.lastIndex = at = afterNumber(text, at, numbers);
+            // Numbers are mostly like their neighbours.
+            if (at > 0 && numbers.length === found && UNEVENTFUL.test(text)) at = UNEVENTFUL.lastIndex;
+        } else {
+            if ((code | LOWER_CASE) === OPEN_OBJECT && ++depth > nesting) throw new NestingError(nesting);
+            if ((code | LOWER_CASE) === OPEN_OBJECT + TO_CLOSING) depth--;
+            at++;
+        }
+        if (at < 0) return undefined;
+    }
+    return { numbers, lists: [] };
+}
+
 /** What may come next. */
 const [VALUE, NAME, AFTER_NAME, AFTER_VALUE] = [0, 1, 2, 3] as const;
 
@@ -169,6 +216,20 @@ export function outlineOf(text: string, nesting: number): Outline | undefined {
             next = VALUE;
             at++;
         } else if (code === QUOTE) {
+            if (next === NAME && (isEmpty || text.charCodeAt(at - 2) > NINE || text.charCodeAt(at - 2) < ZERO)) {
+                const fields = itemEnds
+                    ? COMPACT_FIELDS
+                    : around[around.length - 1] === OPEN_LIST
+                      ? ITEMS_FIELDS
+                      : FIELDS;
+                fields.lastIndex = at;
+                if (fields.test(text)) {
+                    at = fields.lastIndex;
+                    next = text.charCodeAt(at - 1) === COLON ? VALUE : AFTER_VALUE;
+                    isEmpty = false;
+                    continue;
+                }
+            }
             if (next === NAME && isDigit(codeAt(text, at + 1))) itemEnds = undefined;
             next = next === NAME ? AFTER_NAME : AFTER_VALUE;
             at = afterString(text, at);

@@ -16,6 +16,12 @@ const leaf = fc.oneof(
         '9007199254740993',
         '10.50',
         '7',
+        '0',
+        '-0.5',
+        '0.000001',
+        '0.0000001',
+        '1234567.123456',
+        '99999999999999',
         'true',
         'null',
         '"\\u00f8"',
@@ -37,6 +43,9 @@ const { json } = fc.letrec<{ json: string }>((tie) => ({
         fc
             .tuple(fc.uniqueArray(fc.tuple(name, tie('json')), { maxLength: 3, selector: ([key]) => key }), comma)
             .map(([fields, by]) => `{${fields.map(([key, value]) => `"${key}":${value}`).join(by)}}`),
+        fc
+            .tuple(fc.array(fc.tuple(name, leaf, leaf), { maxLength: 4 }), comma)
+            .map(([rows, by]) => `[${rows.map(([key, a, b]) => `{"x":${a}${by}"${key}":${b}}`).join(by)}]`),
     ),
 }));
 
@@ -60,7 +69,7 @@ test('a text is read and written the same, whether or not its long lists are par
     expect(unparsed).toBeGreaterThan(50);
 });
 
-test('a damaged text passes the check exactly when JSON.parse takes it', () => {
+test('a damaged text passes the check, and is parsed, exactly when JSON.parse takes it', () => {
     const edit = fc.tuple(fc.nat(), fc.nat(2), fc.constantFrom('', ...'"\\,:[]{}0-.eEu+ \t\n\u0001\u00a0tf/'));
     const short = json.map((text) => text.replaceAll(PADDING, `"${'x'.repeat(40)}\\n"`));
     const property = fc.property(short, fc.array(edit, { minLength: 1, maxLength: 2 }), (whole, edits) => {
@@ -69,15 +78,24 @@ test('a damaged text passes the check exactly when JSON.parse takes it', () => {
                 now.slice(0, at % (now.length + 1)) + put + now.slice((at % (now.length + 1)) + cut),
             whole,
         );
-        let isJson = true;
-        try {
-            JSON.parse(text);
-        } catch {
-            isJson = false;
-        }
-        return (outlineOf(text, 200) !== undefined) === isJson;
+        const takes = (parse: (text: string) => unknown) => {
+            try {
+                return parse(text) !== undefined;
+            } catch {
+                return false;
+            }
+        };
+        const isJson = takes(JSON.parse);
+        if (isJson) expect(parseJson(`{"long":[${text},${PADDING}]}`)).toMatchObject({ long: { 0: parseJson(text) } });
+        return takes((all) => outlineOf(all, 200)) === isJson && takes(parseJson) === isJson;
     });
     fc.assert(property, { ...SEEDED, numRuns: 20_000 });
+});
+
+test('an object of a million fields is checked', () => {
+    const fields = `${'"a":1,'.repeat(1_000_000)}"b":1.0`;
+    for (const text of [`{${fields}}`, `[{${fields}}]`, `[ {${fields}}]`])
+        expect(outlineOf(text, 200)?.numbers).toHaveLength(2);
 });
 
 test('a string with a million escapes is read', () => {
