@@ -24,6 +24,13 @@ test('a text is measured as Go writes it', () => {
     fc.assert(property, { seed: 3 });
 });
 
+test('a long text is measured the same wherever its characters fall, and again', () => {
+    const unit = 'ab"<🙂ø\u2028\n';
+    for (const start of ['', 'x', 'xx', 'xxx'])
+        for (const times of [2000, 200_000, 200_000])
+            expect(quotedSize(start + unit.repeat(times))).toBe(start.length + 24 * times);
+});
+
 test('13 MiB of ordinary JSON is too large once it is quoted, and a read routes that as a failure', async () => {
     const body = `[${Array<string>(Math.floor((13 * MIB) / 18))
         .fill('{"a":"b","c":"d"}')
