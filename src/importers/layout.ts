@@ -34,23 +34,18 @@ function membersOf(draft: Draft): [label: string, value: Draft][] {
         .map(([key, value]) => [`${JSON.stringify(key)}: `, value]);
 }
 
-function onOneLine(draft: Draft): string {
-    const inner = membersOf(draft).map(([label, value]) => label + onOneLine(value));
-    if (Array.isArray(draft)) return `[${inner.join(', ')}]`;
-    if (!isRecord(draft)) return stringifyJson(draft);
-    return inner.length === 0 ? '{}' : `{ ${inner.join(', ')} }`;
-}
-
 /** JSON in which whatever fits on a line stands on one. */
 export function asJson(draft: Draft, depth = 0, labelWidth = 0): string {
-    const members = membersOf(draft);
-    if (members.length === 0) return onOneLine(draft);
-    const line = depth < SPREAD_LEVELS ? undefined : onOneLine(draft);
+    const isList = Array.isArray(draft);
+    if (!isList && !isRecord(draft)) return stringifyJson(draft);
+    const members = membersOf(draft).map(([label, value]) => label + asJson(value, depth + 1, label.length));
+    if (members.length === 0) return isList ? '[]' : '{}';
     const margin = INDENT.repeat(depth);
-    if (line !== undefined && margin.length + labelWidth + line.length < WIDTH) return line;
-    const lines = members.map(([label, value]) => margin + INDENT + label + asJson(value, depth + 1, label.length));
-    const [open, close] = Array.isArray(draft) ? ['[', ']'] : ['{', '}'];
-    return `${open}\n${lines.join(',\n')}\n${margin}${close}`;
+    const width = members.reduce((sum, member) => sum + member.length + ', '.length, isList ? 0 : 2);
+    if (depth >= SPREAD_LEVELS && margin.length + labelWidth + width < WIDTH)
+        return isList ? `[${members.join(', ')}]` : `{ ${members.join(', ')} }`;
+    const inner = `\n${margin}${INDENT}`;
+    return `${isList ? '[' : '{'}${inner}${members.join(`,${inner}`)}\n${margin}${isList ? ']' : '}'}`;
 }
 
 export function asYaml(draft: Draft): string {

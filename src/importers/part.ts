@@ -19,8 +19,15 @@ const LONGEST_CHAIN = 50;
 export class Reading {
     private readonly documents = new Map<string, Document>();
     private readonly places = new Map<string, { first: Layer; all: Set<string> }>();
+    private readonly identities = new Map<Value | undefined, object>();
 
     public constructor(private readonly followsFiles: boolean) {}
+
+    public identityOf(value: Value | undefined): object {
+        const identity = this.identities.get(value) ?? {};
+        this.identities.set(value, identity);
+        return identity;
+    }
 
     public root(document: Document): Part {
         this.documents.set(resolve(document.file), document);
@@ -105,9 +112,16 @@ export class Part {
         return !isAbsent(this.value);
     }
 
+    /** The same for every part that leads to this value in one reading. */
+    public get identity(): object {
+        return this.reading.identityOf(this.value);
+    }
+
     /** Each object along the references, with only its own keys. */
     public get steps(): Part[] {
-        return this.layers.map((layer) => new Part(this.reading, [layer]));
+        return this.layers.length === 1 && !this.isBroken
+            ? [this]
+            : this.layers.map((layer) => new Part(this.reading, [layer]));
     }
 
     public raw(key: string | number): Value | undefined {
@@ -116,7 +130,7 @@ export class Part {
 
     public at(key: string | number): Part {
         const { document, path, value } = this.layerWith(key);
-        return this.reading.follow({ document, path: [...path, key], value: getField(value, key) });
+        return this.reading.follow({ document, path: path.concat(key), value: getField(value, key) });
     }
 
     public text(key: string): string | undefined {
@@ -139,6 +153,11 @@ export class Part {
         return [...new Set(keys)].filter((key) => key !== '$ref');
     }
 
+    /** Those of the list under `key`, which most parts lack. */
+    public itemsAt(key: string): Part[] {
+        return this.raw(key) === undefined ? [] : this.at(key).items();
+    }
+
     public items(): Part[] {
         const { value } = this;
         if (this.exists && !this.isBroken && !Array.isArray(value))
@@ -156,6 +175,7 @@ export class Part {
     }
 
     private layerWith(key: string | number): Layer {
-        return this.layers.find(({ value }) => getField(value, key) !== undefined) ?? this.layers[0];
+        const { layers } = this;
+        return (layers.length > 1 && layers.find(({ value }) => getField(value, key) !== undefined)) || layers[0];
     }
 }

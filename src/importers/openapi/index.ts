@@ -41,7 +41,9 @@ export function importOpenApi(original: Document, options: OpenApiImportOptions 
     const [security, variables] = [new Security(root, api), new Environment(api)];
     const settings = new Settings(variables, options.setting ?? [], options.application !== undefined);
 
-    const all = everyCall(document, options);
+    const operations = operationsOf(root);
+    const calls = selected(operations, api, options).map((operation) => callOf(operation, root));
+    const all = calls.length === operations.length ? (): Call[] => calls : everyCall(document, options);
     const paging = new Paging(all);
     const planOf = (call: Call): Plan => {
         const stated =
@@ -49,9 +51,7 @@ export function importOpenApi(original: Document, options: OpenApiImportOptions 
         return stated === undefined ? paging.planOf(call) : statedPlan(call, stated);
     };
     const importing = { security, settings, planOf, tokens: new Tokens(all) };
-    const converted = selected(operationsOf(root), api, options).flatMap(
-        (operation) => convert(callOf(operation, root), importing) ?? [],
-    );
+    const converted = calls.flatMap((call) => convert(call, importing) ?? []);
     if (root.at('webhooks').keys().length > 0)
         root.at('webhooks').note('Webhooks are left out: they start a topology, or end a Receive.Webhook.');
     if (converted.length === 0)

@@ -11,6 +11,9 @@ export interface Property {
     readonly part: Part;
 }
 
+/** Many operations share one schema. */
+const knownProperties = new WeakMap<object, readonly Property[]>();
+
 /** The top level of a JSON Schema, with `allOf` merged. It never descends, so circular schemas are no trouble. */
 export class Schema {
     /** All of these hold. */
@@ -30,8 +33,8 @@ export class Schema {
             for (const step of part.steps) {
                 if (!isRecord(step.value) || visited.size === visited.add(step.value).size) continue;
                 this.parts.push(step);
-                pending.push(...step.at('allOf').items());
-                const all = [...step.at('oneOf').items(), ...step.at('anyOf').items()];
+                pending.push(...step.itemsAt('allOf'));
+                const all = [...step.itemsAt('oneOf'), ...step.itemsAt('anyOf')];
                 const real = all.filter((choice) => choice.raw('type') !== 'null' && choice.raw('type') !== null);
                 this.allowsNull ||= real.length < all.length;
                 if (real.length === 1) pending.push(...real);
@@ -118,7 +121,15 @@ export class Schema {
     }
 
     /** Its own properties, and those of every alternative. One that alternatives define differently keeps only its type. */
-    public properties(): Property[] {
+    public properties(): readonly Property[] {
+        const [only, other] = this.parts.filter((part) => part.raw('properties') ?? part.raw('required'));
+        if (only === undefined || other !== undefined || this.alternatives.length > 0) return this.mergedProperties();
+        const properties = knownProperties.get(only.identity) ?? this.mergedProperties();
+        knownProperties.set(only.identity, properties);
+        return properties;
+    }
+
+    private mergedProperties(): Property[] {
         const definitions = new Map<string, [Part, ...Part[]]>();
         for (const list of this.parts.map((part) => part.at('properties'))) {
             for (const name of list.keys()) definitions.set(name, [list.at(name), ...(definitions.get(name) ?? [])]);
