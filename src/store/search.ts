@@ -78,12 +78,14 @@ export async function findMatches<Row extends Match>(
     const newest = `ORDER BY ${time} DESC`;
     const pattern = `%${literal(wanted).replace(/[^\0-\x7f]+/g, '%')}%`;
     const isAscii = /^[\0-\x7f]*$/.test(wanted);
-    const read = `SELECT ${columns}, ${text} AS searched ${from} ${isQuick ? `${newest} LIMIT ${QUICK_ROWS}` : ''}`;
+    const texts = `SELECT key, ${text} AS searched ${from} ${isQuick ? `${newest} LIMIT ${QUICK_ROWS}` : ''}`;
+    // Keys first, which an index may give without reading the rows.
+    const keys = `SELECT key FROM (${texts}) AS rows WHERE LOWER(searched) LIKE $2 ESCAPE '!'`;
     const byPrefix = `SELECT ${columns} ${from} AND ${FOLDED_CASE} >= $2 AND ${FOLDED_CASE} < $3
         ORDER BY ${FOLDED_CASE} LIMIT ${MOST_BY_PREFIX}`;
     const [inText, byKey, older, ...ranges] = await Promise.all([
         database.read<Row & { searched: string }>(
-            `SELECT * FROM (${read}) AS rows WHERE LOWER(searched) LIKE $2 ESCAPE '!'`,
+            `SELECT ${columns}, ${text} AS searched FROM ${table} WHERE key IN (${keys})`,
             [value, pattern],
         ),
         database.read<Row>(`SELECT ${columns} ${from} AND key = $2`, [value, wanted]),
