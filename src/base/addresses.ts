@@ -1,5 +1,8 @@
 import { BlockList, isIP } from 'node:net';
+import { BoundedMap } from './bounded-map';
 import { EffectError } from './errors';
+
+const MOST_REMEMBERED = 256;
 
 const NAMED_RANGES = new Map([
     ['loopback', ['127.0.0.0/8', '::1']],
@@ -28,8 +31,13 @@ export function compileAddressRules(rules: string | readonly string[]): (address
     for (const entry of entries) {
         for (const range of NAMED_RANGES.get(entry.toLowerCase()) ?? [entry]) addRange(list, range);
     }
+    // A check takes microseconds, and most requests come from a few addresses.
+    const allowed = new BoundedMap<string, true>(MOST_REMEMBERED);
     return (address = '') => {
+        if (allowed.has(address)) return true;
         const version = isIP(address);
-        return version !== 0 && list.check(address, version === 4 ? 'ipv4' : 'ipv6');
+        const isAllowed = version !== 0 && list.check(address, version === 4 ? 'ipv4' : 'ipv6');
+        if (isAllowed) allowed.set(address, true);
+        return isAllowed;
     };
 }

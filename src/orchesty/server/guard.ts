@@ -1,5 +1,4 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
-import type { Socket } from 'node:net';
 import { compileAddressRules } from '../../base/addresses';
 import { EffectError, messageOf } from '../../base/errors';
 
@@ -14,14 +13,10 @@ export function compileGuard(workerAllow = 'loopback, private'): (request: Incom
     } catch (cause) {
         throw new EffectError('configuration', `WORKER_ALLOW: ${messageOf(cause)}`, { cause });
     }
-    const allowed = new WeakSet<Socket>();
     return ({ socket, headers, url }) => {
-        if (!allowed.has(socket)) {
-            const address = socket.remoteAddress;
-            if (!allows(address))
-                return `The worker does not answer ${address ?? 'this address'}. WORKER_ALLOW lists those it does.`;
-            allowed.add(socket);
-        }
+        const address = socket.remoteAddress;
+        if (!allows(address))
+            return `The worker does not answer ${address ?? 'this address'}. WORKER_ALLOW lists those it does.`;
         // Monitors often pass for browsers, and this tells a page nothing.
         return url === '/health' && headers.origin === undefined ? undefined : browserRefusal(headers);
     };

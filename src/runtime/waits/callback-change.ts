@@ -15,6 +15,9 @@ import type { WaitingNode } from './waiting-node';
 
 export const EMPTY_RESPONSE: CallbackResponse = { contentType: 'text/plain; charset=utf-8', body: '' };
 
+/** With its content as JSON, which is long to write for a large one. */
+export type Written = Brought & { readonly json: string };
+
 /** What one callback does to its wait. Processes run once, however often the write then loses a race. */
 export class CallbackChange {
     public response = EMPTY_RESPONSE;
@@ -25,6 +28,7 @@ export class CallbackChange {
         private readonly meaning: Meaning,
         private readonly isFinal: boolean,
         private readonly earlyMark?: string,
+        private readonly fieldsJson?: string,
     ) {}
 
     /** Both events come before the write, so that a process which fails leaves nothing stored. */
@@ -32,16 +36,24 @@ export class CallbackChange {
         context: WaitContext,
         waiting: WaitingNode,
         wait: FullWait,
-        { content, isFinal }: Brought,
+        { content, isFinal, json = stringifyJson(content) }: Brought & Partial<Written>,
     ): Promise<CallbackChange> {
         const { platform, pipelines, host } = context;
         const { id, receiver } = waiting;
         const attachment = pipelines.around(id);
         if (platform === undefined || (attachment ?? receiver.respond) === undefined) {
-            return new CallbackChange(context, waiting, receiver.interpret(content), isFinal);
+            const meaning = receiver.interpret(content);
+            return new CallbackChange(
+                context,
+                waiting,
+                meaning,
+                isFinal,
+                undefined,
+                meaning.fields === content ? json : undefined,
+            );
         }
         const headers = headersIn(wait);
-        const keyIn = (round: string): string => digest(wait.address, round, Number(isFinal), stringifyJson(content));
+        const keyIn = (round: string): string => digest(wait.address, round, Number(isFinal), json);
         // One that first came early keeps its steps when it is sent again, although its case may wait by then.
         const mark = attachment && receiver.terms.acceptEarly && `callback:early:${keyIn('')}`;
         if (mark && wait.state === 'early') await host.entries.set(mark, '', REDELIVERY_WINDOW_MS);
@@ -80,8 +92,10 @@ export class CallbackChange {
     public changeFor(wait: FullWait, isCopy = false): WaitChange {
         const { receiver } = this.waiting;
         const { note, failed } = this.meaning;
-        const fields = isCopy ? withoutComments(this.fields, receiver) : this.fields;
-        const data = withFields(wait.data, stringifyJson(fields), receiver);
+        const json = isCopy
+            ? stringifyJson(withoutComments(this.fields, receiver))
+            : (this.fieldsJson ?? stringifyJson(this.fields));
+        const data = withFields(wait.data, json, receiver);
         const notes = withNotes(wait, note);
         try {
             const { limits } = this.context.host.settings;

@@ -15,7 +15,7 @@ import { RETRY_WINDOW_MS } from '../../store/retention';
 import type { Entry, EntryChange } from '../../store/types';
 import { type Ending, type FullWait, lastCallbackKey, type Wait } from '../../store/waits';
 import { replaying } from '../steps/execute';
-import { CallbackChange, EMPTY_RESPONSE } from './callback-change';
+import { CallbackChange, EMPTY_RESPONSE, type Written } from './callback-change';
 import { findComments } from './comments';
 import { localFlag, type WaitContext } from './context';
 import { isRightKey } from './keys';
@@ -39,17 +39,21 @@ function pageEndingOf(ending: Ending | null): Parameters<Pages['ended']>[0] {
     return ending === 'cancelled' || ending === 'unstarted' ? 'withdrawn' : 'answered';
 }
 
-function fingerprintOf({ content, isFinal }: Brought): string {
-    return digest(Number(isFinal), stringifyJson(content));
+function written({ content, isFinal }: Brought): Written {
+    return { content, isFinal, json: stringifyJson(content) };
+}
+
+function fingerprintOf({ json, isFinal }: Written): string {
+    return digest(Number(isFinal), json);
 }
 
 /** One callback, from its key to the write that makes it durable. It throws a `Refusal` when nothing is stored. */
 export class CallbackHandler {
     private readonly address: string;
-    private brought: Brought | undefined;
+    private brought: Written | undefined;
     private accepted: CallbackChange | undefined;
-    /** The fingerprint of the last callback that ended a wait at this address, each time that it was read. */
-    private readonly lastSeen: (Entry | undefined)[] = [];
+    /** The fingerprint of the last callback that ended a wait at this address, as first and as last read. */
+    private seen: { readonly first?: Entry; readonly last?: Entry } | undefined;
 
     public constructor(
         private readonly context: WaitContext,
@@ -67,8 +71,10 @@ export class CallbackHandler {
             // A stranger's request must not be what creates the store.
             const hasStore = await host.store.exists();
             // Before the waits, so that the write loses to any callback that has ended one since they were read.
-            if (read !== undefined && !this.waiting.hasOwnUrls)
-                this.lastSeen.push(hasStore ? await host.entries.get(lastCallbackKey(this.address)) : undefined);
+            if (read !== undefined && !this.waiting.hasOwnUrls) {
+                const last = hasStore ? await host.entries.get(lastCallbackKey(this.address)) : undefined;
+                this.seen = { first: this.seen === undefined ? last : this.seen.first, last };
+            }
             const live = hasStore ? await rows.live(this.address) : undefined;
             const known = live ?? (hasStore ? await rows.latest(this.address) : undefined);
             if (live === undefined && (known?.state === 'open' || known?.state === 'early')) continue;
@@ -92,7 +98,7 @@ export class CallbackHandler {
     /** Undefined when the wait must be read again. */
     private async take(live: FullWait | undefined, read: () => Brought): Promise<CallbackResponse | undefined> {
         const { context, waiting } = this;
-        const brought = (this.brought ??= read());
+        const brought = (this.brought ??= written(read()));
         const wait = live ?? this.earlyWait();
         const ending = brought.isFinal && !waiting.hasOwnUrls ? this.endingEntry(brought) : undefined;
         const accepted = (this.accepted ??= await CallbackChange.prepare(context, waiting, wait, brought));
@@ -107,8 +113,8 @@ export class CallbackHandler {
     }
 
     /** It throws when a copy has overtaken this callback, which would otherwise end the case's next wait. */
-    private endingEntry(brought: Brought): EntryChange {
-        const [first, last, value] = [this.lastSeen[0], this.lastSeen.at(-1), fingerprintOf(brought)];
+    private endingEntry(brought: Written): EntryChange {
+        const [{ first, last } = {}, value] = [this.seen, fingerprintOf(brought)];
         if (last?.value === value && last.version !== first?.version) throw refusal(409, 'case', ALREADY_DONE);
         return { key: lastCallbackKey(this.address), value, version: last?.version, keepMs: RETRY_WINDOW_MS };
     }
@@ -170,7 +176,7 @@ export class CallbackHandler {
         if (read === undefined || this.waiting.hasOwnUrls) throw refusal(409, 'case', cause);
         if (ending === 'callback') {
             const last = (await host.entries.get(lastCallbackKey(this.address)))?.value;
-            if (last === fingerprintOf((this.brought ??= read()))) throw refusal(409, 'case', cause);
+            if (last === fingerprintOf((this.brought ??= written(read())))) throw refusal(409, 'case', cause);
             if (last !== undefined && state !== 'early') return;
         }
         throw notYet(`${cause} It may yet wait here again.`);
