@@ -25,7 +25,7 @@ export interface Reply {
     readonly resent?: true;
     /** An earlier request of this call has had its effect, so even a 429 is no refusal. */
     readonly partial?: true;
-    /** An operator has said whether this uncertain write happened. `isRetry`: it was the attempt before this one. */
+    /** An operator has said whether this uncertain write happened. `isRetry`: it was an attempt before this one. */
     readonly settled?: { readonly hasHappened: boolean; readonly hasValue: boolean; readonly isRetry?: true };
     /** A job has failed so, whatever the status of the step that failed. */
     readonly outcome?: 'fail' | 'timeout';

@@ -72,6 +72,12 @@ const RECORD = `${INSERT_REPLY} DO UPDATE SET state = excluded.state, changed_at
     body = excluded.body, reason = excluded.reason, reply = excluded.reply WHERE effects_ledger.reply IS NULL`;
 const GIVE_UP = `UPDATE effects_ledger SET state = 'uncertain', changed_at = ${NOW}, owner = NULL, reason = $4, reply = $5
     WHERE key = $1 AND owner = $2 AND attempt = $3`;
+const KEEP_LATER_ATTEMPTS = `UPDATE effects_ledger SET state = 'kept', changed_at = ${NOW} WHERE key IN (
+    WITH RECURSIVE later (key) AS (
+        SELECT retry_key FROM effects_ledger WHERE state = 'uncertain'
+        UNION SELECT retry_key FROM effects_ledger JOIN later ON effects_ledger.key = later.key
+    ) SELECT key FROM later
+) AND (state IN ('done', 'kept') AND changed_at < $1) IS TRUE`;
 const BEAT = `INSERT INTO effects_owners (id, machine, pid, seen_at) VALUES ($1, $2, $3, ${NOW})
     ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`;
 
@@ -91,6 +97,8 @@ function forOperators({ request, retryKey }: Write): SqlValue[] {
 
 /** The ledger's transitions, each one atomic write. A boolean result is false when another writer came first. */
 export class LedgerRows {
+    private keptAt = 0;
+
     public constructor(private readonly database: Database) {}
 
     public async find(key: string): Promise<LedgerRow | undefined> {
@@ -193,6 +201,11 @@ export class LedgerRows {
     /** Gives the uncertain writes that it removed. */
     public async prune(now: number): Promise<WriteId[]> {
         const { database } = this;
+        // Settling a write follows its later attempts to the next one, so none of them may be missing.
+        if (now - this.keptAt > DAY_MS) {
+            await database.write(KEEP_LATER_ATTEMPTS, [now - DAY_MS]);
+            this.keptAt = now;
+        }
         for (const [condition, keptMs] of RETENTION) {
             const where = { sql: `${condition} AND changed_at < $1`, values: [now - keptMs] };
             await deleteInBatches(database, 'effects_ledger', where);

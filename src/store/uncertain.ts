@@ -47,10 +47,18 @@ export interface UncertainPage {
     readonly isPartial: boolean;
 }
 
-/** What a redelivery and a retry of a settled write find. Without `retry`, a retry sends it again. */
+/** Where the attempts that follow an uncertain one end. */
+export interface NextAttempt {
+    /** Of the first that has not begun. Null when that has an operator's finding already, or cannot be known. */
+    readonly key: string | null;
+    /** Others have begun before it. */
+    readonly isRetried: boolean;
+}
+
+/** What a redelivery and the next attempt of a settled write find, in place of what they would have. */
 export interface SettledReplies {
-    readonly redelivery: string;
-    readonly retry: string | undefined;
+    readonly redelivery?: string;
+    readonly retry?: { readonly key: string; readonly reply: string };
 }
 
 const LINE = 'key, node, case_id AS "caseId", changed_at AS at, claimed_at AS "sentAt", settlement';
@@ -59,7 +67,8 @@ const SETTLE = `UPDATE effects_ledger SET state = 'settled', changed_at = ${NOW}
     WHERE key = $1 AND state = 'uncertain'`;
 const ANSWER_RETRY = `INSERT INTO effects_ledger (key, node, case_id, resendable, changed_at, state, reply)
     VALUES ($1, $2, $3, 0, ${NOW}, 'kept', $4) ON CONFLICT (key) DO UPDATE
-    SET state = 'kept', changed_at = excluded.changed_at, reply = excluded.reply WHERE effects_ledger.state = 'unsent'`;
+    SET state = 'kept', changed_at = excluded.changed_at, reply = excluded.reply, retry_key = NULL
+    WHERE effects_ledger.state = 'unsent'`;
 
 /** The ledger's uncertain writes, as operators see and settle them. Looking does not create the store. */
 export class UncertainRows {
@@ -111,14 +120,21 @@ export class UncertainRows {
         return (await this.database.read<UncertainWrite>(sql, [key]))[0];
     }
 
-    /** Without `replies`, its message finds what it found before. False when it is settled, or its retry has begun. */
-    public settle(write: UncertainWrite, settlement: string, replies?: SettledReplies): Promise<boolean> {
-        const { key, node, caseId, retryKey } = write;
+    public async nextAttempt({ retryKey }: UncertainWrite): Promise<NextAttempt> {
+        const sql = `SELECT retry_key AS next FROM effects_ledger WHERE key = $1 AND state <> 'unsent'`;
+        for (let key = retryKey, isRetried = false; ; isRetried = true) {
+            const [row] = await this.database.read<{ next: string | null }>(sql, [key]);
+            if (row === undefined) return { key, isRetried };
+            if ((key = row.next) === null) return { key, isRetried };
+        }
+    }
+
+    /** False when it is settled, or the attempt that `retry` is for has begun. */
+    public settle(write: UncertainWrite, settlement: string, { redelivery, retry }: SettledReplies): Promise<boolean> {
+        const { key, node, caseId } = write;
         return this.database.writeAll([
-            { sql: SETTLE, values: [key, settlement, replies?.redelivery ?? null] },
-            ...(replies?.retry === undefined
-                ? []
-                : [{ sql: ANSWER_RETRY, values: [retryKey, node, caseId, replies.retry] }]),
+            { sql: SETTLE, values: [key, settlement, redelivery ?? null] },
+            ...(retry === undefined ? [] : [{ sql: ANSWER_RETRY, values: [retry.key, node, caseId, retry.reply] }]),
         ]);
     }
 }

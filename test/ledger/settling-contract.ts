@@ -1,11 +1,14 @@
+import { LedgerRows } from '../../src/store/ledger';
+import { DAY_MS } from '../../src/store/retention';
 import { effect, seedWaits, startServed } from '../console/support';
-import { startApi } from '../support/api';
+import { type Answer, startApi } from '../support/api';
 
 export function settlingContract(freshUrl: () => string | Promise<string>) {
-    async function startPaying(more: object = {}) {
-        const api = await startApi((_request, response) =>
-            api.requests.length === 1 ? void response.destroy() : { json: { id: 'second' } },
-        );
+    async function startPaying(more: object = {}, answers: (Answer | 'drop')[] = ['drop']) {
+        const api = await startApi((_request, response) => {
+            const answer = answers[api.requests.length - 1] ?? { json: { id: 'second' } };
+            return answer === 'drop' ? void response.destroy() : answer;
+        });
         const effects = {
             pay: effect('Http.Post', { url: api.url, json: { ref: '$(= uuid())' } }, { into: 'charge', ...more }),
             job: { steps: [{ id: 'paid', effect: 'pay' }], value: '{paid: paid}' },
@@ -46,10 +49,53 @@ export function settlingContract(freshUrl: () => string | Promise<string>) {
         expect([(await worker.call('pay')).json, api.requests.length]).toEqual([{ id: 'first' }, 1]);
     });
 
-    test('settling after a retry says that the call was sent again', async () => {
+    test('settling after a retry says so, and does not take the message on a second time', async () => {
         const { worker, settle } = await startPaying();
-        await worker.again(await worker.call('pay'));
+        const trashed = await worker.call('pay');
+        await worker.again(trashed);
         expect((await settle({ happened: true })).json.sequel).toContain('had been retried already');
+        expect((await worker.deliver(trashed.sent)).code).toBe('1006');
+    });
+
+    describe.each(['pay', 'job'])('once a call of "%s" is settled as happened, nothing is sent', (node) => {
+        test.each<[string, (Answer | 'drop')[], number]>([
+            ['was uncertain too', ['drop'], 0],
+            ['was refused', [{ status: 409 }], 0],
+            ['was repeated and refused', [{ status: 429 }, { status: 429 }, { status: 409 }], 0],
+            ['was refused, and each later one for weeks', [{ status: 409 }, { status: 409 }, { status: 409 }], 25],
+        ])('although its retry %s', async (_, later, daysBetween) => {
+            const { api, worker, listed, post } = await startPaying({ into: undefined }, ['drop', ...later]);
+            const { store } = worker.runtime.host;
+            let reply = await worker.call(node);
+            const first = await listed();
+            while (api.requests.length <= later.length) {
+                reply = await worker.again(reply);
+                for (let day = 0; day < daysBetween; day++) {
+                    await store.database.write('UPDATE effects_ledger SET changed_at = changed_at - $1', [DAY_MS]);
+                    await new LedgerRows(store.database).prune(Date.now());
+                }
+            }
+            await post(`uncertain/${first}/settle`, { happened: true, value: '"first"' });
+            const { code, body } = await worker.again(reply);
+            expect([code, body, api.requests.length]).toEqual([
+                '0',
+                expect.stringContaining('first'),
+                1 + later.length,
+            ]);
+        });
+    });
+
+    test.each([true, false])('another attempt is then settled as %s, and still nothing is sent', async (happened) => {
+        const { api, worker, listed, post, settle } = await startPaying({}, ['drop', 'drop']);
+        const trashed = await worker.call('pay');
+        const first = await listed();
+        const again = await worker.again(trashed);
+        await post(`uncertain/${first}/settle`, { happened: true });
+        expect((await settle({ happened })).json.sequel).toContain('nothing is sent');
+        const [retried, redelivered] = [await worker.again(again), await worker.deliver(again.sent)];
+        const ended = happened ? redelivered : await worker.again(redelivered);
+        expect([retried.code, ended.code, api.requests.length]).toEqual(['0', '0', 2]);
+        expect(ended.headers['effect-progress']).toBe(retried.headers['effect-progress']);
     });
 
     test('a search puts whole case ids first, ignores case, and says what it has not read', async () => {

@@ -26,7 +26,7 @@ const SEQUELS = {
     happened: 'Retry its message from the trash, if it is there: it goes on as ok, and nothing is sent.',
     missing: 'Retry its message from the trash, if it is there: the call is then sent.',
     retried:
-        'Its message had been retried already, so the call was sent again. Look for a second one in the other system. Another retry may send it once more.',
+        'Its message had been retried already, so look for a second call in the other system. Another retry goes on as ok, and nothing is sent.',
 };
 
 /** Version 0.1.0 did not record under which key a retry would look for the finding. */
@@ -59,8 +59,8 @@ function replyOf({ hasHappened, note, value }: Finding, isRetry?: true): string 
 }
 
 /**
- * Records the finding where the message will look: under the write's own key for a redelivery, and under that of its
- * next attempt for a retry from the trash. So no message reads more than it would anyway.
+ * Records the finding where the message will look: under the write's own key for a redelivery, and under that of the
+ * first attempt that has not begun for a retry from the trash. So no message reads more than it would anyway.
  */
 export async function settle(host: Host, key: string, finding: Finding): Promise<UncertainWrite & Settlement> {
     const { uncertain } = host.store;
@@ -68,22 +68,19 @@ export async function settle(host: Host, key: string, finding: Finding): Promise
     if (note.length > LONGEST_NOTE) refuse(`The note may have at most ${LONGEST_NOTE} characters.`);
     if (value !== undefined && !hasHappened) refuse('A call that has not happened has no value.');
     checkMessageSize(Payload.ofJson(value ?? null).text(), host.settings.limits);
-    const write = (await uncertain.find(key)) ?? refuse(`No uncertain write has the key "${key}".`);
-    const obstacle = hasHappened && write.settlement === null ? obstacleToHappened(write) : undefined;
-    if (obstacle !== undefined) refuse(obstacle);
-    const record = async (
-        sequel: string,
-        replies?: Parameters<typeof uncertain.settle>[2],
-    ): Promise<Settlement | undefined> => {
+    for (;;) {
+        const write = (await uncertain.find(key)) ?? refuse(`No uncertain write has the key "${key}".`);
+        if (write.settlement !== null) refuse('This call has been settled already.');
+        const obstacle = obstacleToHappened(write);
+        if (hasHappened && obstacle !== undefined) refuse(obstacle);
+        const { key: next, isRetried } = await uncertain.nextAttempt(write);
+        const isSent = !hasHappened && (next ?? obstacle) !== undefined;
+        const sequel = SEQUELS[isSent ? 'missing' : isRetried ? 'retried' : 'happened'];
         const settlement = { hasHappened, note, sequel };
-        return (await uncertain.settle(write, JSON.stringify(settlement), replies)) ? settlement : undefined;
-    };
-    const redelivery = replyOf(finding);
-    let settlement: Settlement | undefined;
-    if (!hasHappened) settlement = await record(SEQUELS.missing, { redelivery, retry: undefined });
-    else {
-        const replies = { redelivery, retry: replyOf(finding, true) };
-        settlement = (await record(SEQUELS.happened, replies)) ?? (await record(SEQUELS.retried));
+        // The retry may have taken the message on, and a redelivery must not do that a second time.
+        const redelivery = hasHappened && isRetried ? undefined : replyOf(finding);
+        const retry = hasHappened && next !== null ? { key: next, reply: replyOf(finding, true) } : undefined;
+        if (await uncertain.settle(write, JSON.stringify(settlement), { redelivery, retry }))
+            return { ...write, ...settlement };
     }
-    return { ...write, ...(settlement ?? refuse('This call has been settled already.')) };
 }
