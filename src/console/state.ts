@@ -47,8 +47,8 @@ class State {
 
     public async show(given: string): Promise<EntryView> {
         const id = this.idOf(given);
-        const { store, secrets } = this.runtime().host;
-        const stored = (await store.exists()) ? await store.entries.get(id) : undefined;
+        const { secrets } = this.runtime().host;
+        const { version } = await orNotFound(() => this.operations.require(id));
         const entry = await orNotFound(() => this.operations.get(id));
         const { value, caseId, expiresAt } = entry;
         return {
@@ -56,7 +56,7 @@ class State {
             holder: caseId === undefined ? undefined : { id: caseId },
             expiresAt,
             value: value === undefined ? undefined : messageView(stringifyJson(value), {}, secrets),
-            version: { id: String(stored?.version) },
+            version: { id: String(version) },
         };
     }
 
@@ -64,9 +64,9 @@ class State {
     public async reset({ id, fields }: ApiCall): Promise<Done> {
         onlyFields(fields, 'version');
         const { kind, node, key, version, holder } = await this.show(id);
-        if (textField(fields, 'version') !== version.id)
+        const isShown = textField(fields, 'version') === version.id;
+        if (!isShown || !(await this.operations.delete(this.idOf(id), Number(version.id))))
             throw new Refusal(409, 'The entry has changed since it was shown. Refresh, and look at it again.');
-        await this.operations.delete(this.idOf(id));
         return { did: 'reset an entry', node, caseId: holder?.id ?? key, details: { kind, key } };
     }
 

@@ -63,7 +63,7 @@ export class WriteRequest {
         return this.logging(this.host.entries.delete(this.key));
     }
 
-    private logging(write: Promise<void>): Promise<void> {
-        return write.catch((error: unknown) => this.host.log.warn(messageOf(error)));
+    private async logging(write: Promise<unknown>): Promise<void> {
+        await write.catch((error: unknown) => this.host.log.warn(messageOf(error)));
     }
 }

@@ -1,5 +1,5 @@
 import { NOW } from './driver';
-import type { Database } from './types';
+import type { Database, Entry } from './types';
 
 /** In a language's order, the keys that start alike are not together. SQLite orders by bytes already. */
 export const BYTEWISE_KEYS = { postgres: 'ALTER TABLE effects_entries ALTER COLUMN key TYPE TEXT COLLATE "C"' };
@@ -10,6 +10,8 @@ export interface ListedEntry {
     readonly expiresAt: number | null;
 }
 
+export type FoundEntry = ListedEntry & Entry;
+
 export const LAST_CHARACTER = '\u{10FFFF}';
 const COLUMNS = 'key, expires_at AS "expiresAt"';
 const IS_LIVE = `(expires_at IS NULL OR expires_at > ${NOW})`;
@@ -18,10 +20,10 @@ const IS_LIVE = `(expires_at IS NULL OR expires_at > ${NOW})`;
 export class EntryListing {
     public constructor(private readonly database: Database) {}
 
-    public async find(key: string): Promise<ListedEntry | undefined> {
+    public async find(key: string): Promise<FoundEntry | undefined> {
         if (!(await this.database.exists())) return undefined;
-        const sql = `SELECT ${COLUMNS}, value FROM effects_entries WHERE key = $1 AND ${IS_LIVE}`;
-        return (await this.database.read<ListedEntry>(sql, [key]))[0];
+        const sql = `SELECT ${COLUMNS}, value, version FROM effects_entries WHERE key = $1 AND ${IS_LIVE}`;
+        return (await this.database.read<FoundEntry>(sql, [key]))[0];
     }
 
     /** In the order of their keys, from the one that follows `after`. Each value is cut to `length` characters. */

@@ -44,8 +44,9 @@ export class StoredEntries implements Entries {
         await this.database.write(SET, rowValues(key, value, keepMs));
     }
 
-    public async delete(key: string): Promise<void> {
-        await this.database.write('DELETE FROM effects_entries WHERE key = $1', [shorten(key)]);
+    public async delete(key: string, version?: number): Promise<boolean> {
+        const sql = 'DELETE FROM effects_entries WHERE key = $1 AND version = COALESCE($2, version)';
+        return (await this.database.change(sql, [shorten(key), version ?? null])) > 0;
     }
 
     public commit(changes: readonly EntryChange[]): Promise<boolean> {

@@ -44,7 +44,8 @@ export interface EntryChange {
 export interface Entries {
     get(key: string): Promise<Entry | undefined>;
     set(key: string, value: string, keepMs?: number): Promise<void>;
-    delete(key: string): Promise<void>;
+    /** With `version`, only if the entry is still as it was read. False when nothing was deleted. */
+    delete(key: string, version?: number): Promise<boolean>;
     /** Writes all changes at once, or none (false) when any entry has changed since it was read. */
     commit(changes: readonly EntryChange[]): Promise<boolean>;
     /** Runs `work` while no other caller, here or on another replica, holds `key`. A dead holder's lock expires. */

@@ -296,6 +296,31 @@ export function storedContract(storeUrl: () => string | Promise<string>) {
             ]);
         });
 
+        test('a reset leaves an entry that changes while the reset is under way', async () => {
+            const { worker, get, post } = await serveOrders();
+            const { entries } = worker.runtime.host;
+            const [id, carryover] = ['watermark:list:a', 'carryover:watermark:list:a'];
+            await Promise.all([entries.set(id, '1'), entries.set(carryover, '[]')]);
+            const { version } = await get(entry(id));
+            const remove = entries.delete.bind(entries);
+            jest.spyOn(entries, 'delete').mockImplementationOnce(async (...given) => {
+                await entries.set(id, '2');
+                return remove(...given);
+            });
+            expect((await post(`${entry(id)}/reset`, { version: version.id })).status).toBe(409);
+            expect([(await entries.get(id))?.value, (await entries.get(carryover))?.value]).toEqual(['2', '[]']);
+        });
+
+        test('a watermark that is named by its node alone is reset only as it was shown', async () => {
+            const { worker, get, post } = await serveOrders();
+            const [{ entries }, path] = [worker.runtime.host, entry('watermark:list')];
+            const reset = async ({ version }: any) => (await post(`${path}/reset`, { version: version.id })).status;
+            await entries.set('watermark:list:a', '1');
+            const shown = await get(path);
+            await entries.set('watermark:list:a', '2');
+            expect([await reset(shown), await reset(await get(path))]).toEqual([409, 200]);
+        });
+
         test('a cache whose keys hold a secret is shown masked, and can be emptied', async () => {
             const { worker, shop, get, post, responses } = await serveOrders({}, (effects) => {
                 const url = effects.pay.implementation.arguments.url.replace('charges', 'people');

@@ -5,7 +5,7 @@ import { DURATION_FORM, millisecondsOf } from '../../config/memory';
 import { stringifyJson } from '../../language/json';
 import { Payload } from '../../language/payload';
 import { isRecord, type Value } from '../../language/value';
-import type { ListedEntry } from '../../store/entries-listing';
+import type { FoundEntry, ListedEntry } from '../../store/entries-listing';
 import type { Host } from '../host';
 import { seenStreamOf } from '../lists/changes';
 import { redact } from '../redact';
@@ -122,12 +122,14 @@ export class StateOperations {
         return id;
     }
 
-    /** Gives the id that it has removed. */
-    public async delete(given: string): Promise<string> {
+    /** Gives the id that it has removed. It is empty when the entry no longer has `version`, and so stays. */
+    public async delete(given: string, version?: number): Promise<string> {
         const { key } = await this.require(given);
         if (kindOf(key) === 'collect')
             throw new EffectError('input', 'A list of "Collect" cannot be deleted, since its bodies would be lost.');
-        await this.remove([key]);
+        if (version === undefined) await this.remove([key]);
+        else if (await this.host.entries.delete(key, version)) await this.forgetWith(kindOf(key), key);
+        else return '';
         if (kindOf(key) === 'cache') await this.host.localCache.dropEverywhere();
         return key;
     }
@@ -169,7 +171,7 @@ export class StateOperations {
     }
 
     /** A watermark may go by its node alone, and a case's state by the case id. */
-    private async find(id: string): Promise<ListedEntry | undefined> {
+    private async find(id: string): Promise<FoundEntry | undefined> {
         const { entryListing } = this.host.store;
         const kind = kindOf(id);
         const exact = await entryListing.find(id);
@@ -181,7 +183,7 @@ export class StateOperations {
         throw new EffectError('input', `"${id}" has several entries. "state list ${id}" shows their ids.`);
     }
 
-    private async require(id: string): Promise<ListedEntry> {
+    public async require(id: string): Promise<FoundEntry> {
         const found = await this.find(id);
         if (found === undefined) throw new EffectError('input', `The store has no entry "${id}".`);
         return found;
