@@ -17,6 +17,7 @@ import { readParameters } from '../runtime/running/parameters';
 import type { Message } from '../runtime/running/result';
 import { structureOf, Verdict } from '../runtime/running/verdict';
 import { Execution } from '../runtime/steps/execution';
+import { checkNoFollower } from './callees';
 import { compileEffect, type Surroundings } from './effect';
 import { placeEffect } from './placement';
 import { DCR_PREFIX } from './registry';
@@ -120,6 +121,7 @@ export class Authenticators {
         if (effect === undefined)
             return () => Promise.reject(new EffectError('configuration', `"${id}" is not configured.`));
         if (effect.waits || effect.list !== undefined) site.error('This effect must give one value at once.');
+        checkNoFollower(effect, 'A call of an authenticator or an application', site);
         const placement = placeEffect(effect);
         const hasCredentials = asApplication || effect.application !== undefined;
         // Asking for a token twice does no harm, whatever the method.

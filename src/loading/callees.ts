@@ -7,6 +7,7 @@ import type { Value, ValueRecord } from '../language/value';
 import { type Callee, type Directory, planOf } from '../runtime/jobs/plan';
 import { placeholdersIn } from '../runtime/lists/stream';
 import { CASE_NAMES } from '../runtime/running/call';
+import type { Effect } from '../runtime/running/effect';
 import type { EffectNode } from '../runtime/running/node';
 import type { Binding } from '../runtime/running/parameters';
 import { compileBindings } from './placement';
@@ -45,6 +46,17 @@ export function guardingSecrets(callee: Callee, given: ValueRecord, site: Site, 
     }
     if (late.size === 0) return callee;
     return { ...callee, hasSecrets: true, ...(isStored && { bindings, late: { bindings: late, names } }) };
+}
+
+/** Its caller would go on as after a success, also after a refusal or a form's "reject". `role` starts a sentence. */
+export function checkNoFollower(
+    { id, targets }: Effect,
+    role: string,
+    site: Site,
+    fix = 'Give it an effect with no "to".',
+): void {
+    if (targets.length > 0)
+        site.error(`${role} has no followers, so it cannot have "to", which "${id}" has. ${fix}`, 'key');
 }
 
 export function readersOf(bindings: ReadonlyMap<string, Binding>): Map<string, Reader> {

@@ -3,7 +3,7 @@ import { getField, type ValueRecord } from '../language/value';
 import { Reconciliation } from '../runtime/jobs/reconcile';
 import { type Callee, givesOneValue } from '../runtime/jobs/plan';
 import type { Effect } from '../runtime/running/effect';
-import { type Callees, namedCallee } from './callees';
+import { type Callees, checkNoFollower, namedCallee } from './callees';
 import { withNames } from './steps';
 
 /** An effect written in place has no message of its own, so what the read is not given comes from the job. */
@@ -37,6 +37,7 @@ export function compileReconcile(effect: Effect, site: Site, callees: Callees | 
         const cause = `"${written.effect}" writes, waits or splits`;
         place.at('effect').error(`"reconcile" needs a read that gives one value, and ${cause}.`);
     }
+    checkNoFollower(callee.node.effect, 'The read of "reconcile"', place.at('effect'));
     const isOwn = (name: string): boolean => effect.parameters.some(({ definition }) => definition.name === name);
     const others = passed.filter((name) => !isOwn(name));
     if (others.length > 0) site.names.resolve('input');

@@ -10,7 +10,7 @@ import { isRecord, type Value, type ValueRecord } from '../language/value';
 import { type Action, type Callee, type Plan, planOf, type Sequence, type Step } from '../runtime/jobs/plan';
 import { placeholdersIn } from '../runtime/lists/stream';
 import type { EffectNode } from '../runtime/running/node';
-import { type Callees, guardingSecrets, namedCallee, readersOf } from './callees';
+import { type Callees, checkNoFollower, guardingSecrets, namedCallee, readersOf } from './callees';
 import { compileBindings } from './placement';
 import { checkId, checkKeys, checkNotInline, isStepKey, LOOP_NAMES } from './step-checks';
 
@@ -216,15 +216,13 @@ class JobCompiler {
         return guardingSecrets(callee, given, site, isUndo);
     }
 
-    /** The job would go on with its next step, also after a refusal or a form's "reject". */
     private checkNoFollower(node: EffectNode, site: Site): void {
         const { id, definition } = node.effect;
-        const chooser = [node, this.callees.waiterOf(node)].find((part) => part?.effect.targets.length)?.effect.id;
+        const chooser = [node, this.callees.waiterOf(node)].find((part) => part?.effect.targets.length);
         const fix = 'Give the later steps "when", or put "to" in the "outputs" of the job.';
         if (definition.switch !== undefined)
             site.at('effect').error(`"${id}" is a switch, and a step has no followers. Give the steps "when".`);
-        else if (chooser !== undefined)
-            site.error(`A step has no followers, so it cannot have "to", which "${chooser}" has. ${fix}`, 'key');
+        else if (chooser !== undefined) checkNoFollower(chooser.effect, 'A step', site, fix);
     }
 
     private named(id: string, given: ValueRecord, site: Site): Callee | undefined {

@@ -95,6 +95,25 @@ test.each<[object, string]>([
     expect(problemsOf({ effects: { ...others, e } })).toEqual([expect.stringContaining(message)]);
 });
 
+describe.each([
+    ['a response rule', get(url, { outputs: [{ status: [404], to: 'x' }, { status: [200] }] })],
+    ['a switch', others.branch],
+])('an effect that chooses a follower by %s', (_, chooser) => {
+    const withEffect = (e: object) => ({ effects: { chooser, e } });
+    const withApplication = (crm: object) => ({ effects: { chooser }, applications: { crm } });
+
+    test.each([
+        ['a step', withEffect({ steps: [{ id: 'a', effect: 'chooser' }] })],
+        ['an undo', withEffect({ steps: [{ id: 'a', ...post(url, {}), undo: { effect: 'chooser' } }] })],
+        ['the read of "reconcile"', withEffect(post(url, {}, { reconcile: { effect: 'chooser', found: 'true' } }))],
+        ['a login', { authentication: { login: { type: 'HttpTokenAuthenticator', tokenEffect: chooser } } }],
+        ['a look-up', withApplication({ lookUp: { effect: 'chooser', keep: { id: 'id' } } })],
+        ['a revocation', withApplication({ revoke: 'chooser' })],
+    ])('cannot be %s', (_, config) => {
+        expect(problemsOf(config)).toEqual([expect.stringMatching(/^effects\.json:\d+:\d+ .* has no followers/)]);
+    });
+});
+
 test('a warning about a step in place is given once', () => {
     const wait = { id: 'w', implementation: { id: 'Receive.Webhook', arguments: { app: 'shop', field: 'paid' } } };
     expect(problemsOf({ effects: { e: { steps: [wait] } } })).toEqual([expect.stringContaining('With no "key"')]);
