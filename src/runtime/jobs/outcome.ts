@@ -99,6 +99,16 @@ export function later(cause: Later['cause'], seconds: number, reason: string): P
     return { kind: 'paused', result: { kind: 'later', cause, seconds, reason } };
 }
 
+export function labelOf(path: string, index: number | undefined): string {
+    return `step "${path}"${index === undefined ? '' : ` (item ${index + 1})`}`;
+}
+
+/** `uncertain`: writes may have happened that nothing could undo. */
+export function mistake(path: string, index: number | undefined, cause: string, uncertain: boolean): Failed {
+    const reason = `At ${labelOf(path, index)}: ${cause}`;
+    return { kind: 'failed', failure: { outcome: 'fail', status: 400, reason, isRefusal: true, uncertain } };
+}
+
 /** The one to answer with, when two steps have paused. */
 export function sooner(first: Paused | undefined, second: Paused): Paused {
     if (first?.result.kind !== 'later') return second;

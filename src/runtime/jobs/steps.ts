@@ -7,31 +7,30 @@ import { maskNamed } from '../redact';
 import { Suspension } from '../running/result';
 import type { Progress } from '../steps/delivery';
 import { callEffect, type StepCall } from './call';
-import { forget, isWithin, type JobContext } from './context';
+import { forget, type JobContext } from './context';
 import { evaluate, type Frame, named, withStep } from './frame';
-import { fingerprintOf, inlineInputOf, inlineScope, inputOf, lateValuesOf, storedInputOf } from './input';
-import { hasChanged, kept, readsChanged } from './kept';
+import { inlineInputOf, inlineScope, inputOf, lateValuesOf, storedInputOf } from './input';
+import { hasChanged, readsChanged } from './kept';
 import { LoopRun } from './loop';
 import {
     type Done,
-    doneText,
     extend,
     type Failed,
-    type Failure,
     isUncertain,
+    labelOf,
     later,
+    mistake,
     NULL,
     ofText,
     type Outcome,
-    parseDone,
-    type Recorded,
     SKIPPED,
     type Trail,
     type Undo,
 } from './outcome';
 import { readPages, valueIn } from './pages';
 import type { Callee, Poll, Sequence, Step } from './plan';
-import { labelOf, undoAll } from './undo';
+import { heldIfRun, recorded } from './recall';
+import { undoAll } from './undo';
 
 const MAX_ERROR_DETAIL = 500;
 
@@ -61,10 +60,12 @@ export async function runSequence(job: JobContext, { steps, value }: Sequence, f
         if (outcome.kind === 'paused') return outcome;
         extend(trail, outcome);
         known = undefined;
-        if (outcome.kind === 'failed') {
-            const isEarly = hasRun(steps.slice(steps.indexOf(step) + 1), frame);
-            return { ...trail, kind: 'failed', failure: isEarly ? held(outcome.failure) : outcome.failure };
-        }
+        if (outcome.kind === 'failed')
+            return {
+                ...trail,
+                kind: 'failed',
+                failure: heldIfRun(steps.slice(steps.indexOf(step) + 1), frame, outcome),
+            };
         if (outcome.stop) return { ...trail, kind: 'done', value: NULL, stop: true };
         if (past !== undefined && hasChanged(step, own, outcome)) past.changed.add(step.id);
         values.set(step.id, (last = outcome.value));
@@ -78,18 +79,6 @@ export async function runSequence(job: JobContext, { steps, value }: Sequence, f
         const failure = { status: 500, reason, isRefusal: true, uncertain: steps.some(({ records }) => records) };
         return { ...trail, kind: 'failed', failure: { ...failure, outcome: 'fail' } };
     }
-}
-
-/** After an edit, or a change of the configuration, a step may fail before one that an earlier round came to. */
-function hasRun(steps: readonly Step[], { name, part }: Frame): boolean {
-    const own = steps.filter(({ records }) => records).map(({ id }) => `${name}/${id}`);
-    if (own.length > 0) for (const row of part.rows.keys()) if (own.some((step) => isWithin(row, step))) return true;
-    return false;
-}
-
-function held(failure: Failure): Failure {
-    const reason = `${failure.reason} A later step has run before, so nothing is undone.`;
-    return { ...failure, reason, isRefusal: true, uncertain: true };
 }
 
 function runStep(job: JobContext, step: Step, frame: Frame): Promise<Outcome> {
@@ -116,53 +105,6 @@ function runOnce(job: JobContext, step: Step, frame: Frame): Promise<Outcome> {
     });
 }
 
-type Run = (frame: Frame) => Promise<Outcome | Recorded>;
-
-/** A step that calls nothing gives the same each time, and needs no row. */
-function recorded(job: JobContext, step: Step, frame: Frame, isSingle: boolean, run: Run): Promise<Outcome> {
-    return step.calls ? recalled(job, step, frame, isSingle, run) : run(frame);
-}
-
-/**
- * Gives what an earlier delivery recorded, or else runs the step and records it. A read is made again when an
- * operator has changed what it was made for.
- */
-async function recalled(job: JobContext, step: Step, frame: Frame, isSingle: boolean, run: Run): Promise<Outcome> {
-    const { action } = step;
-    const { edits = 0 } = job.progress;
-    const callee = isSingle && action.kind === 'call' ? action.callee : undefined;
-    const input = (): string | undefined => {
-        if (step.records) return undefined;
-        return callee ? fingerprintOf(callee, frame.scope, job.call) : String(edits);
-    };
-    // The pages of an unfinished list may be those of another request.
-    const hasPages = callee?.node.effect.list !== undefined && !step.records;
-    let [own, row] = [frame, frame.part.rows.get(frame.name)];
-    if (edits > 0 && (row === undefined ? hasPages : parseDone(row).input !== input())) {
-        own = named(frame, `${frame.name} for ${input() ?? ''}`);
-        row = frame.part.rows.get(own.name);
-    }
-    if (row !== undefined) return readable(step, own, parseDone(row));
-    // The reads inside a loop or a list of steps keep their names, and each sees whether it has changed.
-    const running = callee ? own : frame;
-    const before = kept(job, step, running, isSingle);
-    const outcome = 'kind' in before ? readable(step, own, before) : await run(before);
-    if (outcome.kind !== 'done' || outcome === SKIPPED) return outcome;
-    if (job.steps.size > 0) forget(job, running.name);
-    own.lane.add(own.part, own.name, () => doneText(step.records ? outcome : { ...outcome, input: input() }));
-    return outcome;
-}
-
-function readable(step: Step, frame: Frame, known: Recorded | Failed): Outcome {
-    if (known.kind === 'failed' || !(known.isDropped && step.isRead)) return known;
-    return mistake(
-        step,
-        frame,
-        'Its values were not kept, since the configuration did not read them when it ran.',
-        true,
-    );
-}
-
 /**
  * A mistake in an expression, or in what it is given, fails the step and sends the message to the trash. A loop
  * that cannot go on `mayHaveWritten`, and cannot say what there is to undo.
@@ -177,13 +119,8 @@ async function guarded(
         return await run();
     } catch (error) {
         if (error instanceof Suspension || hasCode(error, 'store')) throw error;
-        return mistake(step, frame, asSentence(messageOf(error)), mayHaveWritten);
+        return mistake(step.path, frame.index, asSentence(messageOf(error)), mayHaveWritten);
     }
-}
-
-function mistake({ path }: Step, { index }: Frame, cause: string, uncertain: boolean): Failed {
-    const reason = `At ${labelOf(path, index)}: ${cause}`;
-    return { kind: 'failed', failure: { outcome: 'fail', status: 400, reason, isRefusal: true, uncertain } };
 }
 
 function isSkipped(job: JobContext, { when, path }: Step, frame: Frame): boolean {

@@ -7,14 +7,10 @@ import { callEffect } from './call';
 import type { JobContext } from './context';
 import { evaluate, type Frame } from './frame';
 import { completedInput, storedScope } from './input';
-import type { Failed, Failure, Paused, Undo } from './outcome';
+import { type Failed, type Failure, labelOf, type Paused, type Undo } from './outcome';
 import { type Callee, type Plan, planOf, type Step } from './plan';
 
 const MOST_NAMED = 10;
-
-export function labelOf(path: string, index: number | undefined): string {
-    return `step "${path}"${index === undefined ? '' : ` (item ${index + 1})`}`;
-}
 
 /** Takes back the steps that finished before `failed`, last first. Undefined once all are undone. */
 export async function undoAll(job: JobContext, frame: Frame, failed: Failed): Promise<Failed | Paused | undefined> {

@@ -1,5 +1,5 @@
 import { count } from '../../config/problems';
-import { labelOf } from '../../runtime/jobs/undo';
+import { labelOf } from '../../runtime/jobs/outcome';
 import type { Entry, Step } from './entries';
 import type { Endings, Heading, Printer, Summary } from './summary';
 
