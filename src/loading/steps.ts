@@ -115,6 +115,7 @@ class JobCompiler {
             called: [...new Set(called.flatMap((node) => [node, ...(planOf(node.effect)?.called ?? [])]))],
             width,
             byPath,
+            recorded: [...byPath.values()].filter(({ records }) => records).map(({ path }) => path),
             directory: callees.directory,
         };
         return { plan, passed: [...this.passed] };

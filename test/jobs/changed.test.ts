@@ -59,3 +59,75 @@ test('nothing is undone when a new step fails before a write that has run', asyn
     const { reply, sent } = await change('a+ b+ z', 'a+ c b+ z', { c: { status: 402 } });
     expect([reply.headers['effect-reason'], sent()]).toEqual([expect.stringContaining('nothing is undone'), 'a b z c']);
 });
+
+describe('a step is renamed before the redelivery of a message whose answer was lost', () => {
+    type Steps = (write: object, other: object) => object[];
+
+    async function redeliver(stepsOf: Steps, routes: Routes = {}, answered = 0) {
+        const shop = await startShop(routes);
+        const env = { EFFECTS_STORE: freshSqliteUrl() };
+        const start = (id: string) => {
+            const steps = stepsOf({ id, ...post(`${shop.url}/a`, {}) }, { id: 'z', ...post(`${shop.url}/z`, {}) });
+            return startEffects(
+                { effects: { inner: { steps: [{ id: 'w', ...post(`${shop.url}/a`, {}) }] }, e: { steps } } },
+                { env },
+            );
+        };
+        const [first, second] = [await start('a'), await start('b')];
+        let lost = await first.call('e');
+        for (let turn = 0; turn < answered; turn++) lost = await first.again(lost);
+        const before = shop.requests.length;
+        const reply = await second.deliver(lost.sent);
+        return {
+            first,
+            second,
+            reply,
+            sent: () =>
+                shop.requests
+                    .slice(before)
+                    .map(({ path }) => path.slice(1))
+                    .join(' '),
+        };
+    }
+    const items = JSON.stringify([...Array(20).keys()]);
+
+    test.each<[string, Steps, Routes?, number?]>([
+        ['the only write', (write) => [write]],
+        ['the last write', (write, other) => [other, write]],
+        ['a write after a repeat', (write, other) => [other, write], { z: [BUSY, { json: {} }] }, 1],
+        ['a write that a retry has sent', (write) => [write], { a: [{ status: 402 }, { json: {} }] }, 1],
+        ['a loop', (write) => [{ ...write, forEach: '[1]', concurrency: 2 }]],
+        ['a step that runs a job', (write: any) => [{ id: write.id, effect: 'inner' }]],
+        [
+            'a write of a late item',
+            (write, other) => [
+                {
+                    id: 'all',
+                    forEach: items,
+                    steps: [
+                        { ...write, when: 'item = 19' },
+                        { ...other, when: 'item = 19' },
+                    ],
+                },
+            ],
+        ],
+        [
+            'an uncertain write that was passed over',
+            (write, other) => [{ ...write, onFail: 'continue' }, other],
+            { a: 'drop' },
+        ],
+    ])('%s is not sent again', async (_, ...given) => {
+        const { first, reply, sent } = await redeliver(...given);
+        expect([reply.code, sent()]).toEqual(['1006', '']);
+        expect(reply.headers['effect-reason']).toMatch(/The step "(all\/)?a" has run, and is no longer/);
+        expect([(await first.again(reply)).code, sent()]).toEqual(['0', '']);
+    });
+
+    test.each<[string, Steps, Routes, string]>([
+        ['had not come to', (write, other) => [other, write], { z: [BUSY, { json: {} }] }, 'z a'],
+        ['had skipped', (write, other) => [{ ...write, when: 'false' }, other], { z: [BUSY, { json: {} }] }, 'z'],
+    ])('a step that the job %s holds nothing up', async (_, stepsOf, routes, calls) => {
+        const { second, reply, sent } = await redeliver(stepsOf, routes);
+        expect([(await second.again(reply)).code, sent()]).toEqual(['0', calls]);
+    });
+});

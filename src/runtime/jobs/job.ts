@@ -15,7 +15,7 @@ import { EVERY_NAME } from './kept';
 import { type Done, type Failed, hasDoubt, isUncertain, mustBeKept, type Paused } from './outcome';
 import type { Plan } from './plan';
 import { Lane, Part, Records } from './records';
-import { recordedPaths, renamedStep } from './renamed';
+import { renamedStep } from './renamed';
 import { runSequence } from './steps';
 import { undoAll } from './undo';
 import type { Tell } from './watching';
@@ -260,7 +260,7 @@ class JobRun {
         const { records, lane } = this;
         records.keepMs = KEPT_MS;
         if (!part.rows.has('saved')) {
-            lane.add(part, 'saved', () => recordedPaths(this.plan).join(' '));
+            lane.add(part, 'saved', () => '');
             lane.add(new Part(caseJournal(this.call.caseId)), `${Date.now()} ${records.key}`, () => this.plan.id);
         }
         await lane.commit();

@@ -79,6 +79,8 @@ export interface Plan extends Sequence {
     readonly width: number;
     /** Every step, by its path. */
     readonly byPath: ReadonlyMap<string, Step>;
+    /** The paths of the steps that must not run twice. */
+    readonly recorded: readonly string[];
     readonly directory: Directory;
 }
 

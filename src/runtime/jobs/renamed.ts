@@ -1,43 +1,49 @@
 import { HEADER } from '../running/headers';
-import type { JobContext } from './context';
-import { type Failed, parseDone } from './outcome';
-import type { Plan } from './plan';
+import { isWithin, type JobContext } from './context';
+import type { Frame } from './frame';
+import { type Failed, hasDoubt, parseDone } from './outcome';
+import type { Step } from './plan';
 import type { Part } from './records';
 
 const QUESTION = 'renamed';
+const BEGUN = ' begun';
 
-/** The steps that must not run twice. A job that is put aside stores them, to tell a renamed one from a removed one. */
-export function recordedPaths({ byPath }: Plan): string[] {
-    return [...byPath.values()].filter(({ records }) => records).map(({ path }) => path);
-}
-
-function pathOf(name: string): string {
-    return name.replace(/\[\d+\]| .*/g, '').slice(1);
+/** A write's own row goes only with the next claim, and this one with its own. A loop's stands for all inside it. */
+export function noteBegun({ plan }: JobContext, { path, records }: Step, { index, part, lane }: Frame): void {
+    const name = `/${path}${BEGUN}`;
+    if (records && index === undefined && !part.rows.has(name)) lane.add(part, name, () => plan.recorded.join(' '));
 }
 
 /** Holds a job whose configuration has lost a step, if that would send its write again or leave out its undo. */
 export function renamedStep({ plan, steps }: JobContext, part: Part): Failed | undefined {
     if (part.rows.size + part.earlier.length === 0 || steps.get(QUESTION)?.isWaived) return undefined;
     steps.delete(QUESTION);
-    const lives = [part.rows, ...part.earlier];
-    const known = (lives.at(-1)?.get('saved') ?? '').split(' ');
-    const hasNew = recordedPaths(plan).some((path) => !known.includes(path));
-    const isGone = (name: string): boolean => name.startsWith('/') && !plan.byPath.has(pathOf(name));
-    const begun = [...steps].filter(
-        ([name, { isUncertain, pause }]) => hasNew && (isUncertain ?? pause) && known.includes(pathOf(name)),
+    const rows = [part.rows, ...part.earlier].flatMap((life) =>
+        [...life].map(([name, text]) => ({ life, name, text })),
     );
-    const finished = lives.flatMap((rows) =>
-        [...rows].filter(([name, text]) => {
-            if (name.includes(' ') || !isGone(name)) return false;
-            const { undos, wrote, stands } = parseDone(text);
-            return undos === undefined ? hasNew && (wrote ?? stands) : rows === part.rows;
-        }),
-    );
-    const gone = [...finished, ...begun].find(([name]) => isGone(name));
+    const marks = rows.filter(({ name }) => name.endsWith(BEGUN));
+    // With no new step, one that is gone was removed and not renamed.
+    const hasNew = (): boolean =>
+        marks.length === 0 ||
+        marks.some(({ text }) => plan.recorded.some((path) => !` ${text} `.includes(` ${path} `)));
+    const isGone = (path: string): boolean => !plan.byPath.has(path);
+    const finished = rows.flatMap(({ life, name, text }) => {
+        const path = name.replace(/\[\d+\]/g, '').slice(1);
+        if (!/^\/\S+$/.test(name) || !isGone(path)) return [];
+        const done = parseDone(text);
+        const hasWritten = done.wrote ?? done.stands ?? hasDoubt(done);
+        return (done.undos === undefined ? hasWritten && hasNew() : life === part.rows) ? path : [];
+    });
+    const begun = marks.flatMap(({ life, name, text }) => {
+        const step = name.slice(0, -BEGUN.length);
+        if (life !== part.rows || life.has(step)) return [];
+        return text.split(' ').filter((path) => isGone(path) && isWithin(`/${path}`, step) && hasNew());
+    });
+    const [gone] = [...finished, ...begun];
     if (gone === undefined) return undefined;
     steps.set(QUESTION, { isStuck: true });
     const reason =
-        `The step "${pathOf(gone[0])}" has run, and is no longer in the configuration. Under another id it would be ` +
+        `The step "${gone}" has run, and is no longer in the configuration. Under another id it would be ` +
         `sent again, and nothing would undo it. Put it back and retry, or to go on without it, set the header ` +
         `"${HEADER.outcome}" to "ok".`;
     return { kind: 'failed', failure: { outcome: 'fail', status: 409, reason, isRefusal: true, isStuck: true } };

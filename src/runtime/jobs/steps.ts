@@ -30,6 +30,7 @@ import {
 import { readPages, valueIn } from './pages';
 import type { Callee, Poll, Sequence, Step } from './plan';
 import { heldIfRun, recorded } from './recall';
+import { noteBegun } from './renamed';
 import { undoAll } from './undo';
 
 const MAX_ERROR_DETAIL = 500;
@@ -87,6 +88,7 @@ function runStep(job: JobContext, step: Step, frame: Frame): Promise<Outcome> {
     return recorded(job, step, frame, false, async (own) => {
         const outcome = await guarded(step, own, step.records, () => {
             if (!loop.filters && isSkipped(job, step, own)) return SKIPPED;
+            noteBegun(job, step, own);
             return new LoopRun(job, step, loop, own, (item) => runOnce(job, step, item)).run();
         });
         job.tell?.(own.name, { stage: 'ended', outcome });
@@ -165,6 +167,7 @@ async function call(job: JobContext, step: Step, callee: Callee, frame: Frame): 
             ? [inlineInputOf(frame, job.call), inlineScope(callee, frame.scope)]
             : [inputOf(callee, frame.scope, job.call), undefined],
     );
+    noteBegun(job, step, frame);
     const stepCall: StepCall = {
         node,
         body,
