@@ -28,8 +28,8 @@ export interface Callees {
     claimList(node: EffectNode, site: Site): void;
 }
 
-/** Marks a call whose `parameters` may hold a secret. Where its message `isStored`, it goes without those. */
-export function guardingSecrets(callee: Callee, given: ValueRecord, site: Site, isStored: boolean): Callee {
+/** An undo's message is stored, so the `parameters` that may hold a secret are left to be read when it runs. */
+export function guardingSecrets(callee: Callee, given: ValueRecord, site: Site): Callee {
     const [bindings, late, names] = [new Map(callee.bindings), new Map<string, Reader>(), new Parts()];
     const declared = namesOf([...bindings.keys()]);
     for (const [written, value] of Object.entries(given)) {
@@ -44,8 +44,7 @@ export function guardingSecrets(callee: Callee, given: ValueRecord, site: Site, 
             watching(site.names, (each, path) => each !== 'settings' && names.add([each, ...path])),
         );
     }
-    if (late.size === 0) return callee;
-    return { ...callee, hasSecrets: true, ...(isStored && { bindings, late: { bindings: late, names } }) };
+    return late.size === 0 ? callee : { ...callee, bindings, late: { bindings: late, names } };
 }
 
 /** Its caller would go on as after a success, also after a refusal or a form's "reject". `role` starts a sentence. */

@@ -18,6 +18,7 @@ import { Journals } from '../runtime/steps/journals';
 import { SlowReads } from '../runtime/steps/slow-reads';
 import { States } from '../runtime/steps/states';
 import { createStore } from '../store';
+import { Encryption } from '../store/encryption';
 import { type Catalogue, compileCatalogue } from './catalogue';
 import { ownEffects } from './core-effects';
 import { loadModules } from './modules';
@@ -81,7 +82,8 @@ export function inspectRuntime(options: LoadOptions): Runtime {
     const secrets = options.secrets ?? new Secrets();
     maskSettings(settings, secrets);
     const log = createLog(settings.logLevel, secrets, options.writeLog);
-    const store = createStore(standIn === undefined ? settings.store : 'sqlite::memory:', log);
+    const encryption = new Encryption(settings.cryptSecret, secrets.credentials);
+    const store = createStore(standIn === undefined ? settings.store : 'sqlite::memory:', log, encryption);
     const ledger = new Ledger(store, log, { nesting: settings.limits.nesting });
     const closers: (() => void | Promise<void>)[] = [() => store.close()];
     const onClose: Host['onClose'] = (close) => void closers.push(close);

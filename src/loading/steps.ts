@@ -214,7 +214,7 @@ class JobCompiler {
         this.callees.claimList(node, site);
         this.called.add(node);
         this.width = Math.max(this.width, width * (planOf(node.effect)?.width ?? 1));
-        return guardingSecrets(callee, given, site, isUndo);
+        return isUndo ? guardingSecrets(callee, given, site) : callee;
     }
 
     private checkNoFollower(node: EffectNode, site: Site): void {

@@ -1,4 +1,5 @@
 import { digest } from '../base/digest';
+import { ENCRYPTED, type Encryption } from './encryption';
 import { literal } from './search';
 import { lastPartOf, type StepRow } from './steps';
 import type { Database, SqlValue } from './types';
@@ -38,6 +39,8 @@ export type NamedRow = Pick<StepRow, 'name' | 'value'>;
 const WRITE = `SELECT key, node, case_id AS "caseId", state, claimed_at AS "claimedAt", changed_at AS "changedAt",
     reason, SUBSTR(body, 1, $1) AS body, SUBSTR(request, 1, $1) AS request,
     SUBSTR(reply, 1, $1) AS reply FROM effects_ledger WHERE key = $2`;
+/** Part of an encrypted value could not be read. */
+const ROW = `SELECT name, CASE WHEN SUBSTR(value, 1, ${ENCRYPTED.length}) = '${ENCRYPTED}' THEN value ELSE SUBSTR(value, 1, $4) END AS value`;
 const IN_JOB = `FROM effects_steps WHERE journal BETWEEN $1 AND $2 AND name LIKE $3 ESCAPE '!'`;
 
 /** The journal that names a case's jobs which have paused or failed, since those may have claimed nothing. */
@@ -47,7 +50,10 @@ export function caseJournal(caseId: string): string {
 
 /** What the store has of a case, as operators look through it. `length` cuts each long text. Looking creates nothing. */
 export class CaseListing {
-    public constructor(private readonly database: Database) {}
+    public constructor(
+        private readonly database: Database,
+        private readonly encryption: Encryption,
+    ) {}
 
     /** The writes that were last answered, newest first. */
     public latest(
@@ -78,17 +84,13 @@ export class CaseListing {
 
     /** The rows of one journal whose names start with `prefix`. */
     public rows(journal: string, prefix: string, limit: number, length: number): Promise<NamedRow[]> {
-        return this.read(
-            `SELECT name, SUBSTR(value, 1, $4) AS value FROM effects_steps
-            WHERE journal = $1 AND name LIKE $2 ESCAPE '!' ORDER BY name LIMIT $3`,
-            [journal, `${literal(prefix)}%`, limit, length],
-        );
+        const sql = `${ROW} FROM effects_steps WHERE journal = $1 AND name LIKE $2 ESCAPE '!' ORDER BY name LIMIT $3`;
+        return this.readSteps(sql, [journal, `${literal(prefix)}%`, limit, length], length);
     }
 
     /** The rows of a job's failures, in whichever part they are. */
     public failures(job: string, limit: number, length: number): Promise<NamedRow[]> {
-        const sql = `SELECT name, SUBSTR(value, 1, $5) AS value ${IN_JOB} LIMIT $4`;
-        return this.read(sql, [job, lastPartOf(job), '% failed %', limit, length]);
+        return this.readSteps(`${ROW} ${IN_JOB} LIMIT $5`, [job, lastPartOf(job), '% failed %', length, limit], length);
     }
 
     /** How many items of a loop are recorded as over. */
@@ -97,6 +99,14 @@ export class CaseListing {
         const sql = `SELECT COUNT(*) AS count ${IN_JOB} AND name NOT LIKE $4 ESCAPE '!'`;
         const [row] = await this.read<{ count: number }>(sql, [job, lastPartOf(job), item, `${item}%]`]);
         return row?.count ?? 0;
+    }
+
+    private async readSteps(sql: string, values: readonly SqlValue[], length: number): Promise<NamedRow[]> {
+        const rows = await this.read<NamedRow>(sql, values);
+        return rows.map(({ name, value }) => ({
+            name,
+            value: this.encryption.readable(value)?.slice(0, length) ?? '',
+        }));
     }
 
     private async read<Row>(sql: string, values: readonly SqlValue[]): Promise<Row[]> {

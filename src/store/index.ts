@@ -3,6 +3,7 @@ import { loadSqlite } from '../base/sqlite';
 import { AllowanceRows } from './allowances';
 import { CaseListing } from './case-listing';
 import { LazyDatabase } from './database';
+import { Encryption } from './encryption';
 import { StoredEntries } from './entries';
 import { EventRows } from './events';
 import { EntryListing } from './entries-listing';
@@ -70,11 +71,15 @@ async function probe(database: LazyDatabase, entries: Entries): Promise<'ok' | '
 }
 
 /** Touches nothing and loads no driver: the store opens on first use. */
-export function createStore(url: string, log: Log): Store & { readonly database: Database } {
+export function createStore(
+    url: string,
+    log: Log,
+    encryption = new Encryption(),
+): Store & { readonly database: Database } {
     const location = parseLocation(url);
     const database = new LazyDatabase(location);
     const entries = new StoredEntries(database);
-    const steps = new StepRows(database);
+    const steps = new StepRows(database, encryption);
     const events = new EventRows(database);
     const seen = new SeenRows(database);
     const pruner = new Pruner(database, log);
@@ -93,8 +98,8 @@ export function createStore(url: string, log: Log): Store & { readonly database:
     return {
         database,
         steps,
-        ledger: new LedgerRows(database),
-        caseListing: new CaseListing(database),
+        ledger: new LedgerRows(database, steps),
+        caseListing: new CaseListing(database, encryption),
         uncertain: new UncertainRows(database),
         waits: new WaitRows(database),
         waitListing: new WaitListing(database),

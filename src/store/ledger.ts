@@ -1,7 +1,7 @@
 import { NOW } from './driver';
 import { deleteInBatches } from './prune';
 import { DAY_MS, REDELIVERY_WINDOW_MS, RETRY_WINDOW_MS } from './retention';
-import { type StepRow, stepStatement } from './steps';
+import type { StepRow, StepRows } from './steps';
 import type { Database, SqlValue } from './types';
 
 /*
@@ -47,7 +47,7 @@ export interface LedgerRow {
 export const UNCERTAIN_DAYS = 365;
 
 /** Operators need enough of a message to recognise it; Orchesty still has all of it. */
-const MAX_BODY_LENGTH = 65_536;
+export const MAX_BODY_LENGTH = 65_536;
 
 /** A message from the trash may come back for a kept or an unsent record. */
 const RETENTION = [
@@ -99,7 +99,10 @@ function forOperators({ request, retryKey }: Write): SqlValue[] {
 export class LedgerRows {
     private keptAt = 0;
 
-    public constructor(private readonly database: Database) {}
+    public constructor(
+        private readonly database: Database,
+        private readonly steps: StepRows,
+    ) {}
 
     public async find(key: string): Promise<LedgerRow | undefined> {
         const sql = 'SELECT reply, owner, attempt, resendable FROM effects_ledger WHERE key = $1';
@@ -116,7 +119,7 @@ export class LedgerRows {
     public claim(write: Write, { owner, attempt }: Holder, steps: readonly StepRow[] = []): Promise<boolean> {
         const values = [...identify(write), bodyOf(write), owner, attempt, write.step ?? null, ...forOperators(write)];
         if (steps.length === 0) return this.changes(CLAIM, values);
-        return this.database.writeAll([...steps.map(stepStatement), { sql: CLAIM, values }]);
+        return this.database.writeAll([...steps.map(this.steps.insertion), { sql: CLAIM, values }]);
     }
 
     public takeOver(write: Write, { owner, attempt }: Holder, from: LedgerRow): Promise<boolean> {

@@ -1,5 +1,6 @@
 import { digest } from '../base/digest';
 import { NOW } from './driver';
+import type { Encryption } from './encryption';
 import { entryStatement } from './entries';
 import { deleteInBatches } from './prune';
 import type { Database, EntryChange, Statement } from './types';
@@ -27,40 +28,48 @@ export function lastPartOf(journal: string): string {
     return journal + '9'.repeat(PART_DIGITS);
 }
 
-export function stepStatement({ journal, name, value, keepMs }: StepRow): Statement {
-    return { sql: INSERT, values: [journal, name, value, keepMs] };
-}
-
 /** The journals of executions. */
 export class StepRows {
-    public constructor(private readonly database: Database) {}
+    public constructor(
+        private readonly database: Database,
+        private readonly encryption: Encryption,
+    ) {}
+
+    public readonly insertion = ({ journal, name, value, keepMs }: StepRow): Statement => ({
+        sql: INSERT,
+        values: [journal, name, this.encryption.toStored(value), keepMs],
+    });
 
     /** It does not create a SQLite store. */
     public async load(journal: string): Promise<Pick<StepRow, 'name' | 'value'>[]> {
         if (!this.database.mayExist()) return [];
-        return this.database.read('SELECT name, value FROM effects_steps WHERE journal = $1', [journal]);
+        const sql = 'SELECT name, value FROM effects_steps WHERE journal = $1';
+        const rows = await this.database.read<{ name: string; value: string }>(sql, [journal]);
+        for (const row of rows) row.value = this.encryption.fromStored(row.value);
+        return rows;
     }
 
     public async find(journal: string, name: string): Promise<string | undefined> {
         const sql = 'SELECT value FROM effects_steps WHERE journal = $1 AND name = $2';
-        return (await this.database.read<{ value: string }>(sql, [journal, name]))[0]?.value;
+        const [row] = await this.database.read<{ value: string }>(sql, [journal, name]);
+        return row && this.encryption.fromStored(row.value);
     }
 
     /** Writes the steps and the change at once, or nothing (false) when another writer came first with any. */
     public commit(steps: readonly StepRow[], change?: EntryChange): Promise<boolean> {
-        return this.database.writeAll([...(change ? [entryStatement(change)] : []), ...steps.map(stepStatement)]);
+        return this.database.writeAll([...(change ? [entryStatement(change)] : []), ...steps.map(this.insertion)]);
     }
 
     /** Writes those of the steps that are not there yet. */
     public async add(steps: readonly StepRow[]): Promise<void> {
-        await Promise.all(steps.map(stepStatement).map(({ sql, values }) => this.database.write(sql, values)));
+        await Promise.all(steps.map(this.insertion).map(({ sql, values }) => this.database.write(sql, values)));
     }
 
     /** Writes the steps anew. An UPDATE would leave SQLite's pages nearly empty where a long value stood. */
     public async replace(steps: readonly StepRow[]): Promise<void> {
         const sql = 'DELETE FROM effects_steps WHERE journal = $1 AND name = $2';
         await this.database.writeAll(
-            steps.flatMap((step) => [{ sql, values: [step.journal, step.name] }, stepStatement(step)]),
+            steps.flatMap((step) => [{ sql, values: [step.journal, step.name] }, this.insertion(step)]),
         );
     }
 

@@ -72,7 +72,7 @@ export function settlingContract(freshUrl: () => string | Promise<string>) {
                 reply = await worker.again(reply);
                 for (let day = 0; day < daysBetween; day++) {
                     await store.database.write('UPDATE effects_ledger SET changed_at = changed_at - $1', [DAY_MS]);
-                    await new LedgerRows(store.database).prune(Date.now());
+                    await new LedgerRows(store.database, store.steps).prune(Date.now());
                 }
             }
             await post(`uncertain/${first}/settle`, { happened: true, value: '"first"' });

@@ -1,27 +1,10 @@
-import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
+import { hkdfSync } from 'node:crypto';
+import { seal, unseal } from '../../base/cipher';
 import type { Entries } from '../../store/types';
 import type { Grant } from './endpoint';
 import type { GrantStore } from './refresher';
 
-const CIPHER = 'aes-256-gcm';
 const NO_TOKEN = { value: '', renewAt: 0, expiresAt: 0 };
-
-function seal(text: string, key: Buffer): string {
-    const nonce = randomBytes(12);
-    const cipher = createCipheriv(CIPHER, key, nonce);
-    const sealed = Buffer.concat([cipher.update(text), cipher.final()]);
-    return [nonce, cipher.getAuthTag(), sealed].map((bytes) => bytes.toString('base64url')).join('.');
-}
-
-function unseal(text: string, key: Buffer): string {
-    const [nonce, tag, sealed] = text.split('.').map((part) => Buffer.from(part, 'base64url')) as [
-        Buffer,
-        Buffer,
-        Buffer,
-    ];
-    const decipher = createDecipheriv(CIPHER, key, nonce).setAuthTag(tag);
-    return Buffer.concat([decipher.update(sealed), decipher.final()]).toString();
-}
 
 /**
  * The successors of one configured refresh token, in the store. Name and key both come from that token, so the store

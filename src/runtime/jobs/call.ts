@@ -29,7 +29,6 @@ export interface StepCall {
     readonly storedBody?: () => string;
     readonly cursor?: string;
     readonly isPolled?: boolean;
-    readonly hasSecrets?: boolean;
     /** It reads the value of a step that has been undone and made again. */
     readonly isChanged?: boolean;
     /** Laid over the job's. */
@@ -92,7 +91,6 @@ export async function callEffect(job: JobContext, frame: Frame, call: StepCall):
             isUndoable: frame.isUndoable,
             handOver,
             isPolled: call.isPolled,
-            hasSecrets: call.hasSecrets ?? outer.step?.hasSecrets,
             past: frame.past && {
                 ids: job.records.earlier.slice(0, frame.past.lives).map((key) => `${key}\n${frame.name}`),
                 isChanged: call.isChanged === true,

@@ -14,9 +14,7 @@ export interface Callee {
     readonly bodyParts?: () => Parts | undefined;
     /** For an effect written in place: the names of the job that it reads, and its placeholders. */
     readonly inline?: { readonly names: Parts; readonly placeholders: readonly Reader[] };
-    /** Its bindings read a setting, a variable or a file, any of which may be a secret. */
-    readonly hasSecrets?: boolean;
-    /** For an undo, whose message is stored: those bindings, to be read when it runs, and the names that they need. */
+    /** For an undo, whose message is stored: the bindings that may give a secret, and the names that they need. */
     readonly late?: { readonly bindings: ReadonlyMap<string, Reader>; readonly names: Parts };
 }
 

@@ -7,6 +7,7 @@ import type { Reader } from '../../language/scope';
 import { type EffectCall, withValue } from '../running/call';
 import type { Responder } from '../running/effect';
 import { fitsInMessage } from '../running/message';
+import { shownBody } from '../running/outgoing';
 import { attemptsOf, secondsBeforeRepeat } from '../running/repeats';
 import { type Later, type Report, type Result, Suspension } from '../running/result';
 import type { Execution } from '../steps/execution';
@@ -124,7 +125,7 @@ export class Reconciliation {
         const { otherwise, retry } = this.terms;
         const reason = `${report.reason ?? ''} ${this.sentence(obstacle)}`;
         if (otherwise === 'uncertain' || obstacle !== undefined) {
-            execution.listAsUncertain(call.node, call.message.body, reason);
+            execution.listAsUncertain(call.node, shownBody({ waits: false }, call), reason);
             return node.finish(call, { ...report, reason, outcome: 'timeout', uncertain: true });
         }
         await this.dismiss();

@@ -159,7 +159,7 @@ function act(job: JobContext, step: Step, frame: Frame): Outcome | Promise<Outco
 }
 
 async function call(job: JobContext, step: Step, callee: Callee, frame: Frame): Promise<Outcome> {
-    const { node, inline, hasSecrets } = callee;
+    const { node, inline } = callee;
     const { path, poll: terms } = step;
     const { index } = frame;
     const [body, scope] = evaluate(frame, 'parameters', () =>
@@ -175,7 +175,6 @@ async function call(job: JobContext, step: Step, callee: Callee, frame: Frame): 
         label: labelOf(path, index),
         scope,
         isPolled: terms !== undefined,
-        hasSecrets,
         isChanged: readsChanged(step, frame),
     };
     if (node.effect.list !== undefined)

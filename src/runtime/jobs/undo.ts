@@ -69,7 +69,6 @@ async function undoOne(
             label,
             path: `${path}/undo`,
             scope: callee.inline && storedScope(body),
-            hasSecrets: callee.hasSecrets,
             headers: { [HEADER.reason]: cause.reason },
         },
     );

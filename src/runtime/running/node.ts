@@ -102,7 +102,7 @@ export class EffectNode implements Runnable, Responder {
         const perform = (): Promise<Reply> => (tracer ? tracedCall(tracer, effect, call) : effect.perform(call));
         return call.execution.perform({
             node: placement.id,
-            body: shownBody(effect, call),
+            body: writes ? shownBody(effect, call) : '',
             request: writes ? outgoingRecord(effect, call) : undefined,
             writes,
             resendable: effect.resendable,

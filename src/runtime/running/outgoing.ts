@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { stringifyJson } from '../../language/json';
+import { MAX_BODY_LENGTH } from '../../store/ledger';
 import { maskText } from '../redact-text';
 import type { EffectCall } from './call';
 import type { Effect } from './effect';
@@ -41,10 +42,10 @@ export function outgoingRecord(effect: Effect, call: EffectCall): string | undef
     );
 }
 
-/** A case's own callback key may be in its message, or a setting in a step's. After a restart nobody knows them. */
-export function shownBody({ waits }: Effect, { message, execution }: EffectCall): string {
-    const hasSecrets = waits || execution.delivery.step?.hasSecrets;
-    return hasSecrets ? maskText(message.body, execution.host.secrets.credentials) : message.body;
+/** A case's own callback key may be in its message, or a secret in an inner one. After a restart nobody knows them. */
+export function shownBody({ waits }: Pick<Effect, 'waits'>, { message, execution }: EffectCall): string {
+    const hasSecrets = waits || execution.delivery.step !== undefined || execution.name !== '';
+    return hasSecrets ? maskText(message.body, execution.host.secrets.credentials, MAX_BODY_LENGTH) : message.body;
 }
 
 export function readOutgoing(record: string): Outgoing {

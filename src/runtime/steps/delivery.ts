@@ -135,8 +135,6 @@ export interface StepDelivery {
     readonly lives?: Readonly<Record<string, number>>;
     /** For a job: its ids in the earlier lives of the one around it, and whether its message may differ from then. */
     readonly past?: { readonly ids: readonly string[]; readonly isChanged: boolean };
-    /** Its message may hold a secret. */
-    readonly hasSecrets?: boolean;
     /** It is read again and again, so no `cache` answers for it. */
     readonly isPolled?: boolean;
     /** The step, or one around it, has an undo. */
