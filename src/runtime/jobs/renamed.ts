@@ -18,9 +18,8 @@ export function noteBegun({ plan }: JobContext, { path, records }: Step, { index
 export function renamedStep({ plan, steps }: JobContext, part: Part): Failed | undefined {
     if (part.rows.size + part.earlier.length === 0 || steps.get(QUESTION)?.isWaived) return undefined;
     steps.delete(QUESTION);
-    const rows = [part.rows, ...part.earlier].flatMap((life) =>
-        [...life].map(([name, text]) => ({ life, name, text })),
-    );
+    const lives = [part.rows, ...part.earlier];
+    const rows = lives.flatMap((life) => [...life].map(([name, text]) => ({ life, name, text })));
     const marks = rows.filter(({ name }) => name.endsWith(BEGUN));
     // With no new step, one that is gone was removed and not renamed.
     const hasNew = (): boolean =>

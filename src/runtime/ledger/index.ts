@@ -58,12 +58,8 @@ export class Ledger {
         if (call !== undefined && claim.steps !== undefined) return Promise.resolve(CONFLICT);
         if (call === undefined) {
             if (this.context.phase !== 'open') return Promise.resolve(STOPPING);
-            call = new RunningWrite(
-                this.context,
-                claim,
-                { owner: this.context.lease.owner, attempt: ++this.attempts },
-                send,
-            );
+            const holder = { owner: this.context.lease.owner, attempt: ++this.attempts };
+            call = new RunningWrite(this.context, claim, holder, send);
             this.calls.set(claim.key, call);
             const forget = (): void => {
                 // Once closed, a call may end unrecorded, and must not then be released as never sent.

@@ -209,12 +209,7 @@ export class RunningWrite {
         const late = `The worker stalled during this call, so the message went on as uncertain. The call then ended with status ${reply.status}.`;
         if (reply.failure === undefined) await rows.explain(claim.key, late);
         const { node, caseId, key } = claim;
-        log.warn('A write ended after its worker was taken for dead.', {
-            node,
-            caseId,
-            key,
-            status: reply.status,
-        });
+        log.warn('A write ended after its worker was taken for dead.', { node, caseId, key, status: reply.status });
         return this.recorded(first);
     }
 

@@ -89,12 +89,8 @@ export class States {
 
         const lifetime = this.trial === '' ? keepMs : RETRY_WINDOW_MS;
         const change = { key: this.trial + key, value: state, version: stored.version, keepMs: lifetime };
-        if (
-            await this.store.steps.commit(
-                applied.flatMap(({ rows }) => rows),
-                change,
-            )
-        ) {
+        const steps = applied.flatMap(({ rows }) => rows);
+        if (await this.store.steps.commit(steps, change)) {
             for (const { update, value, rows } of applied) {
                 update.journal.confirm(rows);
                 update.resolve(value);
