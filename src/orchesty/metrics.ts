@@ -7,7 +7,7 @@ export type ReportLevel = 'debug' | 'info' | 'warn' | 'error';
 const LONGEST_URL = 1024;
 const LONGEST_LINE = 2048;
 
-/** The body of `POST /metrics/connectors`, or undefined outside a node: worker-api insists on a node and a user. */
+/** Gives the body of `POST /metrics/connectors` later, or undefined outside a node: worker-api insists on a node and a user. */
 export function connectorMetric(
     { origin, path }: HttpRequest,
     status: number,
@@ -15,29 +15,32 @@ export function connectorMetric(
     dto: AProcessDto,
     secrets: Secrets,
     describeError?: (node: string) => string,
-): object | undefined {
+): (() => object) | undefined {
     const nodeId = dto.getHeader('node-id');
     if (nodeId === undefined) return undefined;
     // Orchesty 3.0 groups its Connectors page by these tags; 2.1 sends no node name, and refuses them and the error.
     const nodeName = dto.getHeader('node-name');
-    const now = new Date();
-    const query = path.indexOf('?');
-    return {
-        fields: {
-            created: now.toISOString(),
-            sent_request_total_duration: now.getTime() - startedAt,
-            response_code: status,
-            response_error: nodeName && describeError?.(nodeName),
-        },
-        tags: {
-            user_id: dto.getUser() ?? 'orchesty',
-            node_id: nodeId,
-            node_name: nodeName,
-            topology_id: nodeName && dto.getHeader('topology-id'),
-            application_id: dto.getCurrentApp() || undefined,
-            correlation_id: dto.getHeader('correlation-id'),
-            url: secrets.mask(origin + (query < 0 ? path : path.slice(0, query)), LONGEST_URL),
-        },
+    const endedAt = Date.now();
+    const fields = {
+        created: '',
+        sent_request_total_duration: endedAt - startedAt,
+        response_code: status,
+        response_error: nodeName && describeError?.(nodeName),
+    };
+    const tags = {
+        user_id: dto.getUser() ?? 'orchesty',
+        node_id: nodeId,
+        node_name: nodeName,
+        topology_id: nodeName && dto.getHeader('topology-id'),
+        application_id: dto.getCurrentApp() || undefined,
+        correlation_id: dto.getHeader('correlation-id'),
+        url: '',
+    };
+    return () => {
+        const query = path.indexOf('?');
+        fields.created = new Date(endedAt).toISOString();
+        tags.url = secrets.mask(origin + (query < 0 ? path : path.slice(0, query)), LONGEST_URL);
+        return { fields, tags };
     };
 }
 

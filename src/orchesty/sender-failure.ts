@@ -40,7 +40,8 @@ export function maskReplyText(text: string, { headers, path }: HttpRequest, secr
     new URLSearchParams(/\?.*/.exec(path)?.[0]).forEach(add);
     const masked = secrets.mask(text, 8 * LONGEST_RESULT_MESSAGE);
     // By name last: that may hide only the start of a value, whose rest would then match nothing.
-    return secrets.mask(maskNamed(sent?.mask(masked) ?? masked), LONGEST_RESULT_MESSAGE);
+    const named = maskNamed(sent?.mask(masked) ?? masked);
+    return named.length > LONGEST_RESULT_MESSAGE ? secrets.mask(named, LONGEST_RESULT_MESSAGE) : named;
 }
 
 /** By name too: a package of connectors may bring its own copy of the SDK. */

@@ -8,7 +8,8 @@ import type { WorkerApi } from './worker-api';
 
 interface Post {
     readonly path: string;
-    readonly body: string;
+    /** Asked when the batch is sent. Doing all in one go takes half the CPU. */
+    readonly value: () => object;
 }
 
 const MOST_WAITING = 10_000;
@@ -38,13 +39,13 @@ export class WorkerApiQueue {
         private readonly log: Log,
     ) {}
 
-    public post(path: string, value: unknown): void {
+    public post(path: string, value: Post['value']): void {
         if (this.isClosed) return;
         if (this.waiting.length >= MOST_WAITING) {
             this.drop(1, 'it is too slow');
             return;
         }
-        this.waiting.push({ path, body: JSON.stringify(value) });
+        this.waiting.push({ path, value });
         this.schedule();
     }
 
@@ -109,12 +110,17 @@ export class WorkerApiQueue {
         const { origin, basePath, headers } = this.api;
         const options = { pipelining: MOST_PIPELINED, headersTimeout: 0, bodyTimeout: 0 };
         this.connection ??= new Connection(new Dialer(origin, this.settings.environment), options);
+        const posts = batch.map(({ path, value }) => ({
+            method: 'POST',
+            origin,
+            path: basePath + path,
+            headers,
+            body: JSON.stringify(value()),
+        }));
         const { connection } = this;
         const { socket } = connection;
         socket?.cork();
-        for (const { path, body } of batch) {
-            connection.dispatch({ method: 'POST', origin, path: basePath + path, headers, body }, handler, true);
-        }
+        for (const post of posts) connection.dispatch(post, handler, true);
         // undici checks an idle socket for one turn of the event loop before it writes.
         setImmediate(() => socket?.uncork());
     }

@@ -12,12 +12,12 @@ export const SECRET_NAME =
 /** In a query these hold a credential, unless the value is as short as a country code or an issue key. */
 const SECRET_IN_QUERY = /^(?:(?:key|pass|sig|appid)=.{8}|code=.{20})/i;
 
-/** Each gives what comes before a value, the value's name, and the value. */
-const NAMED_VALUES = [
-    /((?:^|[?&;])([\w.-]{1,64})=)([^&;#\s"]+)/g,
-    /("([\w.-]{1,64})"\s{0,8}:\s{0,8}")((?:[^"\\]|\\.){1,8192})/g,
-    /(<([\w:.-]{1,64})(?:\s[^<>]{0,512})?>)([^<\s][^<]*)/g,
-];
+/** By a character that it needs, which most texts lack. Each gives what comes before a value, its name, and the value. */
+const NAMED_VALUES = Object.entries({
+    '=': /((?:^|[?&;])([\w.-]{1,64})=)([^&;#\s"]+)/g,
+    '"': /("([\w.-]{1,64})"\s{0,8}:\s{0,8}")((?:[^"\\]|\\.){1,8192})/g,
+    '<': /(<([\w:.-]{1,64})(?:\s[^<>]{0,512})?>)([^<\s][^<]*)/g,
+});
 const LOGIN_IN_URL = /(:\/\/(?:(?:\$\([^()\s]*\)|[^\s/:@])*:)?)([^\s/?#]{1,512})(?=@)/g;
 
 /** `value` with each text in it passed through `change`, which also gets the name of the field that holds it. */
@@ -47,22 +47,24 @@ function replaceCredentials(text: string, field: string, replace: (credential: s
             /^((?:Bearer|Basic|Token) )?(.+)$/is,
             (_, scheme: string | undefined, value: string) => (scheme ?? '') + hide(value),
         );
-    if (SECRET_NAME.test(field)) return hideAfterScheme(text);
-    return NAMED_VALUES.reduce(
-        (result, pattern) =>
-            result.replace(pattern, (whole, before: string, name: string, value: string) =>
-                SECRET_NAME.test(name) || (before.endsWith('=') && SECRET_IN_QUERY.test(`${name}=${value}`))
-                    ? before + hideAfterScheme(value)
-                    : whole,
-            ),
-        text.replace(LOGIN_IN_URL, (_, before: string, value: string) => before + hide(value)),
-    );
+    if (field !== '' && SECRET_NAME.test(field)) return hideAfterScheme(text);
+    let result = text.includes('@')
+        ? text.replace(LOGIN_IN_URL, (_, before: string, value: string) => before + hide(value))
+        : text;
+    for (const [needed, pattern] of NAMED_VALUES) {
+        if (!result.includes(needed)) continue;
+        result = result.replace(pattern, (whole, before: string, name: string, value: string) =>
+            SECRET_NAME.test(name) || (needed === '=' && SECRET_IN_QUERY.test(`${name}=${value}`))
+                ? before + hideAfterScheme(value)
+                : whole,
+        );
+    }
+    return result;
 }
 
 /** Masks what a text shows to be a credential, such as a `password` that an API echoes in its error. */
 export function maskNamed(text: string): string {
-    // Each pattern needs one of these, and most reasons have none.
-    return /[="<@]/.test(text) ? replaceCredentials(text, '', () => HIDDEN) : text;
+    return replaceCredentials(text, '', () => HIDDEN);
 }
 
 /** Masks the known secrets, and whatever its name or its place in a URL marks as a credential. */
