@@ -1,42 +1,35 @@
-import { BYTES, fillWindow, WORDS } from './utf8-window';
-
-/** What each byte adds to its own. Go's JSON writes `<`, `>` and `&` as `\u003c` and the like. */
-const ADDED = Uint8Array.from({ length: 256 }, (_, code) => {
-    const character = String.fromCharCode(code);
-    if ('"\\\n\r\t'.includes(character)) return 1;
-    return code < 0x20 || '<>&'.includes(character) ? 5 : 0;
-});
+/** What each character adds to its own UTF-8. Go's JSON writes `<`, `>` and `&` as `\u003c` and the like. */
+const ADDED = new Uint8Array(2 ** 16).fill(5, 0, 0x20);
+for (const [characters, added] of Object.entries({ '<>&': 5, '"\\\n\r\t': 1, '\u2028\u2029': 3 }))
+    for (const character of characters) ADDED[character.charCodeAt(0)] = added;
 
 /** No character takes more, so most texts need no measuring. */
 export const MAX_QUOTED_BYTES_PER_CHARACTER = 6;
 
 const LONG_TEXT = 2 ** 20;
+// A loop over a copy of the characters, two at a time, takes a third as long as one over the text.
+const WINDOW = 8192;
+const PAIRS = new Int32Array(WINDOW / 2);
+const COPY = Buffer.from(PAIRS.buffer);
 
 /** A long body is measured by its node, and again when the answer leaves. */
 let last: { readonly text: string; readonly size: number } | undefined;
 
-function addedInWindow(size: number): number {
+function addedBy(part: string): number {
+    const pairs = COPY.write(part.length % 2 === 0 ? part : `${part} `, 'utf16le') / 4;
     let added = 0;
-    for (let at = 0; at < size >> 2; at++) {
-        const word = WORDS[at] as number;
-        added += (ADDED[word & 255] as number) + (ADDED[(word >> 8) & 255] as number);
-        added += (ADDED[(word >> 16) & 255] as number) + (ADDED[word >>> 24] as number);
+    for (let at = 0; at < pairs; at++) {
+        const pair = PAIRS[at] as number;
+        added += (ADDED[pair & 0xffff] as number) + (ADDED[pair >>> 16] as number);
     }
-    for (let at = size & ~3; at < size; at++) added += ADDED[BYTES[at] as number] as number;
     return added;
 }
 
 /** The bytes that `text` takes inside a message on Orchesty's broker, where the bridge writes it as a JSON string. */
 export function quotedSize(text: string): number {
     if (last?.text === text) return last.size;
-    let size = 0;
-    for (let rest = text; rest !== '';) {
-        const { read, written } = fillWindow(rest);
-        rest = rest.slice(read);
-        size += written + addedInWindow(written);
-    }
-    for (const separator of '\u2028\u2029')
-        for (let at = text.indexOf(separator); at >= 0; at = text.indexOf(separator, at + 1)) size += 3;
+    let size = Buffer.byteLength(text);
+    for (let at = 0; at < text.length; at += WINDOW) size += addedBy(text.slice(at, at + WINDOW));
     if (text.length > LONG_TEXT) {
         last = { text, size };
         setImmediate(() => (last = undefined));

@@ -1,10 +1,16 @@
-import { BYTES, fillWindow, WORDS } from '../base/utf8-window';
 import { type MessageHeaders, presentHeaders } from '../runtime/running/headers';
 import type { Item } from '../runtime/running/result';
 import { ITEM_HEADER, PROGRESS_HEADER } from './progress';
 import type { AProcessDto, BatchProcessDto, IBatchMessage } from './sdk';
 
+/** The most bytes of a text that `ItemIds` has encoded at a time. */
+export const WINDOW = 32 * 1024;
 const MAX_ID_LENGTH = 20;
+
+const BYTES = new Uint8Array(WINDOW + 4);
+const WORDS = new Int32Array(BYTES.buffer);
+const ROOM = BYTES.subarray(0, WINDOW);
+const ENCODER = new TextEncoder();
 const DIGITS = Buffer.from('0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_');
 const THIRTY_BITS = 2 ** 30 - 1;
 
@@ -24,8 +30,9 @@ export class ItemIds {
         let low = text.length;
         let high = ~low;
         for (let rest = text; rest !== '';) {
-            const { read, written } = fillWindow(rest);
+            const { read, written } = ENCODER.encodeInto(rest, ROOM);
             rest = rest.slice(read);
+            BYTES[written] = BYTES[written + 1] = BYTES[written + 2] = 0;
             for (let at = 0; at * 4 < written; at++) {
                 const word = WORDS[at] as number;
                 low = Math.imul(low ^ word, 0x9e3779b1);

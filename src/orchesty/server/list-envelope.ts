@@ -1,7 +1,6 @@
-import { WINDOW } from '../../base/utf8-window';
 import type { MessageHeaders } from '../../runtime/running/headers';
 import type { Item } from '../../runtime/running/result';
-import { identified, isPlain, ItemIds } from '../items';
+import { identified, isPlain, ItemIds, WINDOW } from '../items';
 import { ITEM_HEADER } from '../progress';
 import type { Envelope } from './envelope';
 
