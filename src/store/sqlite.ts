@@ -12,6 +12,21 @@ interface Prepared {
     readonly statement: SqliteStatement;
     /** Which value each `?` takes. */
     readonly order: readonly number[];
+    /** Set when it gives its rows as lists. */
+    readonly toRow?: (cells: unknown) => Row;
+}
+
+/** better-sqlite3 makes lists in half the time of its objects, which are slow to read and to copy as well. */
+function readingLists(statement: SqliteStatement): Prepared['toRow'] {
+    const names = statement.reader ? statement.columns?.().map(({ name }) => name) : undefined;
+    if (names === undefined) return undefined;
+    statement.raw?.();
+    const blank: Row = Object.fromEntries(names.map((name) => [name, null]));
+    return (cells) => {
+        const row = { ...blank };
+        names.forEach((name, index) => (row[name] = (cells as SqlValue[])[index] ?? null));
+        return row;
+    };
 }
 
 async function whenUnlocked<Result>(work: () => Result): Promise<Result> {
@@ -89,10 +104,12 @@ class SqliteDriver implements Driver {
     }
 
     private run(sql: string, values: readonly SqlValue[] = []): Row[] {
-        const { statement, order } = this.prepare(sql);
+        const { statement, order, toRow } = this.prepare(sql);
         // better-sqlite3 refuses to give the rows of a statement that has none.
-        if (statement.reader !== false)
-            return statement.all(...order.map((index) => values[index] as SqlValue)) as Row[];
+        if (statement.reader !== false) {
+            const rows = statement.all(...order.map((index) => values[index] as SqlValue));
+            return toRow ? rows.map(toRow) : (rows as Row[]);
+        }
         this.changes(sql, values);
         return [];
     }
@@ -111,7 +128,8 @@ class SqliteDriver implements Driver {
                 order.push(Number(position) - 1);
                 return '?';
             });
-            prepared = { statement: this.connection.prepare(text), order };
+            const statement = this.connection.prepare(text);
+            prepared = { statement, order, toRow: readingLists(statement) };
             this.prepared.set(sql, prepared);
         }
         return prepared;

@@ -11,8 +11,15 @@ function escapeCharacter(character: string): string {
     return MARK + character.charCodeAt(0).toString(16).padStart(4, '0');
 }
 
+/** Far quicker than to replace nothing. */
+function isStorable(text: string): boolean {
+    return !/[\uD800-\uDFFF\uFFFF]/.test(text) && !text.includes('\0');
+}
+
 export function toStored(values: readonly SqlValue[]): SqlValue[] {
-    return values.map((value) => (typeof value === 'string' ? value.replace(UNSTORABLE, escapeCharacter) : value));
+    return values.map((value) =>
+        typeof value === 'string' && !isStorable(value) ? value.replace(UNSTORABLE, escapeCharacter) : value,
+    );
 }
 
 /** Undoes `toStored`, in place. */

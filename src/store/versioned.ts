@@ -17,6 +17,8 @@ const columnOf = (field: string): string => field.replace(/[A-Z]/g, (letter) => 
 /** The statements of a table whose columns are the fields of `Row`. */
 export class VersionedTable<Row extends Versioned> {
     private readonly insert: string;
+    /** By the fields that they change. */
+    private readonly updates = new Map<string, string>();
 
     public constructor(
         public readonly name: string,
@@ -39,8 +41,13 @@ export class VersionedTable<Row extends Versioned> {
     }
 
     public alteration({ key, version }: Versioned, change: ChangeOf<Row>): Statement {
-        const columns = Object.keys(change).map((field, index) => `${columnOf(field)} = $${index + 3}`);
-        const sql = `UPDATE ${this.name} SET version = version + 1, ${columns.join(', ')} WHERE key = $1 AND version = $2`;
+        const fields = Object.keys(change);
+        let sql = this.updates.get(fields.join());
+        if (sql === undefined) {
+            const columns = fields.map((field, index) => `${columnOf(field)} = $${index + 3}`);
+            sql = `UPDATE ${this.name} SET version = version + 1, ${columns.join(', ')} WHERE key = $1 AND version = $2`;
+            this.updates.set(fields.join(), sql);
+        }
         return { sql, values: [key, version, ...(Object.values(change) as SqlValue[])] };
     }
 }

@@ -59,13 +59,15 @@ export type WaitChange = ChangeOf<FullWait & Posting>;
 const SHORT =
     'key version state address node app caseId isLocal openedAt deadline expectedAt finishedAt counter started repeats ending keyHash secret identity token taker resume dueAt tries obstacle';
 const SHORT_FIELDS = SHORT.split(' ') as (keyof Wait)[];
-const FIELDS: (keyof FullWait)[] = [...SHORT_FIELDS, 'notes', 'failure', 'headers', 'data', 'body', 'message'];
+const CONTENT_FIELDS: (keyof WaitContent)[] = ['notes', 'failure', 'headers', 'data', 'body', 'message'];
+const FIELDS: (keyof FullWait)[] = [...SHORT_FIELDS, ...CONTENT_FIELDS];
 
 export const WAITS = new VersionedTable<FullWait>('effects_waits', FIELDS);
 
 export const SELECT_WAITS = WAITS.select(SHORT_FIELDS);
 const FIND = `${SELECT_WAITS} WHERE key = $1`;
 const LOAD = `${WAITS.select(FIELDS)} WHERE key = $1`;
+const CONTENT = `${WAITS.select(CONTENT_FIELDS)} WHERE key = $1 AND version = $2`;
 const LIVE = `${WAITS.select(FIELDS)} WHERE address = $1 AND state IN ('open', 'early')`;
 const LATEST = `${SELECT_WAITS} WHERE address = $1 ORDER BY opened_at DESC LIMIT 1`;
 const DUE = `${WAITS.select([...SHORT_FIELDS, 'acceptedAt'])} WHERE is_local = $1 AND due_at <= $2 ORDER BY due_at LIMIT $3`;
@@ -86,6 +88,12 @@ export class WaitRows {
 
     public load(key: string): Promise<FullWait | undefined> {
         return this.one(LOAD, key);
+    }
+
+    /** Undefined when the wait has changed since it was read. */
+    public async withContent(wait: Wait): Promise<FullWait | undefined> {
+        const [content] = await this.database.read<WaitContent>(CONTENT, [wait.key, wait.version]);
+        return content && Object.assign({}, wait, content);
     }
 
     public async headersOf(key: string): Promise<Record<string, unknown>> {
@@ -118,7 +126,7 @@ export class WaitRows {
     /** The wait as it now is, or undefined when another writer came first. */
     public async change<Row extends Wait>(wait: Row, change: WaitChange): Promise<Row | undefined> {
         const isChanged = await apply(this.database, WAITS.alteration(wait, change));
-        return isChanged ? { ...wait, ...change, version: wait.version + 1 } : undefined;
+        return isChanged ? Object.assign({ ...wait, version: wait.version + 1 }, change) : undefined;
     }
 
     /** All or nothing: `wait` takes the place of `replaced`, and `changed` is changed. False when another writer came first. */

@@ -61,7 +61,7 @@ export class WaitStep {
         const { tries } = this.execution;
         if (wait === undefined) return this.open(false);
         if (wait.token !== null && wait.token !== this.token) return parked(wait);
-        if (wait.state === 'finished') return tries > wait.counter ? this.open(true) : this.conclude();
+        if (wait.state === 'finished') return tries > wait.counter ? this.open(true) : this.conclude(wait);
         const isOverdue = wait.state === 'open' && wait.deadline <= Date.now();
         if (!isOverdue && starting?.isDue(wait)) return starting.run(wait);
         if (isOverdue || wait.state === 'settled')
@@ -82,9 +82,9 @@ export class WaitStep {
         return new Opening(context, waiting, execution, this.message).open(key, earlier, this.starting);
     }
 
-    private async conclude(): Promise<Next> {
-        const wait = await this.context.rows.load(this.key);
-        return wait?.state === 'finished' ? resultOf(wait, this.waiting, this.execution, this.message) : wait;
+    private async conclude(finished: Wait): Promise<Next> {
+        const wait = await this.context.rows.withContent(finished);
+        return wait && resultOf(wait, this.waiting, this.execution, this.message);
     }
 
     private async poll(wait: Wait): Promise<Result> {
