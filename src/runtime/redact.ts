@@ -9,6 +9,8 @@ export const HIDDEN = '***';
 /** A paging token is no credential. */
 export const SECRET_NAME =
     /(?<!(?:page|next|prev|previous|continuation|cursor|sync)[_-]?)token$|secret(?!ar)|passw(?:or)?d|passphrase|^pwd$|(?:api|access|private|subscription|functions)[_-]?key|auth$|authorization$|cookie$|signature$|wsse$/i;
+/** Such a name anywhere in a text. */
+const SECRET_WORD = new RegExp(SECRET_NAME.source.replace(/[$^]/g, ''), 'i');
 /** In a query these hold a credential, unless the value is as short as a country code or an issue key. */
 const SECRET_IN_QUERY = /^(?:(?:key|pass|sig|appid)=.{8}|code=.{20})/i;
 
@@ -52,7 +54,7 @@ function replaceCredentials(text: string, field: string, replace: (credential: s
         ? text.replace(LOGIN_IN_URL, (_, before: string, value: string) => before + hide(value))
         : text;
     for (const [needed, pattern] of NAMED_VALUES) {
-        if (!result.includes(needed)) continue;
+        if (!result.includes(needed) || (needed !== '=' && !SECRET_WORD.test(result))) continue;
         result = result.replace(pattern, (whole, before: string, name: string, value: string) =>
             SECRET_NAME.test(name) || (needed === '=' && SECRET_IN_QUERY.test(`${name}=${value}`))
                 ? before + hideAfterScheme(value)
