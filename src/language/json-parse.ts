@@ -127,7 +127,11 @@ class Reading {
             return value < STAND_IN ? value : (this.found[Math.round(value / STAND_IN) - 1] ?? null);
         if (typeof value !== 'object' || value === null) return value;
         // No unread list is inside another list.
-        if (Array.isArray(value)) return value.map((item) => this.restore(item) as Value);
+        if (Array.isArray(value)) {
+            for (let index = 0; index < value.length; index++)
+                value[index] = this.restore(value[index] ?? null) as Value;
+            return value;
+        }
         const record = value as ValueRecord;
         for (const field of Object.keys(record)) {
             const item = record[field] ?? null;

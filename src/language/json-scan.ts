@@ -25,12 +25,14 @@ const ALWAYS_SAFE_DIGITS = 15;
 export const LONG_LIST = 2048;
 /** A regular expression is quicker than a loop over more characters than this. */
 const SHORT_STRING = 32;
+const SHORT_NUMBER = 4;
 
 // In these patterns, the counts bound the engine's stack.
 const UNESCAPED = String.raw`[^"\\\x00-\x1f]*`;
 const ESCAPED = String.raw`(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})${UNESCAPED})`;
 const STRING_PART = new RegExp(`${UNESCAPED}${ESCAPED}{0,1000}`, 'y');
-const PLAIN_NUMBER = String.raw`-?[1-9]\d{0,13}|0|-?(?:[1-9]\d{0,6}|0)\.\d{0,5}[1-9]`;
+const FRACTION = String.raw`\.\d{0,5}[1-9]`;
+const PLAIN_NUMBER = String.raw`(?!\d{15})(?:-?[1-9]\d{0,6}(?:${FRACTION})?|-?0${FRACTION}|0|[1-9]\d{7,13})`;
 const PLAIN_VALUE = `(?:"${UNESCAPED}"|${PLAIN_NUMBER}|true|false|null)`;
 
 /**
@@ -143,7 +145,7 @@ function afterWord(text: string, from: number): number {
 
 /** All that changes neither a digit nor the depth, such as the step from one item to the next. */
 const UNEVENTFUL = new RegExp(
-    String.raw`(?:"[^"\\]*"|[^"\d[\]{}-]|(?:${PLAIN_NUMBER})(?![\d.eE])|\},\{|\],\[){1,2000}`,
+    String.raw`(?:"[^"\\]*"|[^"\d[\]{}-]|${PLAIN_NUMBER}(?![\d.eE])|\},\{|\],\[){1,2000}`,
     'y',
 );
 
@@ -156,10 +158,12 @@ export function numbersOf(text: string, nesting: number): Outline | undefined {
             UNEVENTFUL.lastIndex = at;
             at = UNEVENTFUL.test(text) ? UNEVENTFUL.lastIndex : afterString(text, at);
         } else if (code === MINUS || isDigit(code)) {
+            const start = at;
             const found = numbers.length;
             UNEVENTFUL.lastIndex = at = afterNumber(text, at, numbers);
-            // Numbers are mostly like their neighbours.
-            if (at > 0 && numbers.length === found && UNEVENTFUL.test(text)) at = UNEVENTFUL.lastIndex;
+            // Long lists of numbers have long ones, and each is mostly like its neighbours.
+            if (at - start > SHORT_NUMBER && numbers.length === found && UNEVENTFUL.test(text))
+                at = UNEVENTFUL.lastIndex;
         } else {
             if ((code | LOWER_CASE) === OPEN_OBJECT && ++depth > nesting) throw new NestingError(nesting);
             if ((code | LOWER_CASE) === OPEN_OBJECT + TO_CLOSING) depth--;
@@ -216,7 +220,8 @@ export function outlineOf(text: string, nesting: number): Outline | undefined {
             next = VALUE;
             at++;
         } else if (code === QUOTE) {
-            if (next === NAME && (isEmpty || text.charCodeAt(at - 2) > NINE || text.charCodeAt(at - 2) < ZERO)) {
+            // Behind a number that the pattern has left, it would most likely fail again.
+            if (next === NAME && (isEmpty || !isDigit(text.charCodeAt(at - 2)))) {
                 const fields = itemEnds
                     ? COMPACT_FIELDS
                     : around[around.length - 1] === OPEN_LIST
