@@ -133,7 +133,7 @@ class Reading {
             return value;
         }
         const record = value as ValueRecord;
-        for (const field of Object.keys(record)) {
+        for (const field in record) {
             const item = record[field] ?? null;
             if (typeof item === 'string') continue;
             const restored = this.restore(item);
