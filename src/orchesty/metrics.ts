@@ -1,13 +1,14 @@
 import type { Secrets } from '../base/secrets';
 import type { HttpRequest } from '../http/types';
 import type { AProcessDto } from './sdk';
+import type { PostBody } from './worker-api-queue';
 
 export type ReportLevel = 'debug' | 'info' | 'warn' | 'error';
 
 const LONGEST_URL = 1024;
 const LONGEST_LINE = 2048;
 
-/** Gives the body of `POST /metrics/connectors` later, or undefined outside a node: worker-api insists on a node and a user. */
+/** The body of `POST /metrics/connectors`, or undefined outside a node: worker-api insists on a node and a user. */
 export function connectorMetric(
     { origin, path }: HttpRequest,
     status: number,
@@ -15,7 +16,7 @@ export function connectorMetric(
     dto: AProcessDto,
     secrets: Secrets,
     describeError?: (node: string) => string,
-): (() => object) | undefined {
+): PostBody | undefined {
     const nodeId = dto.getHeader('node-id');
     if (nodeId === undefined) return undefined;
     // Orchesty 3.0 groups its Connectors page by these tags; 2.1 sends no node name, and refuses them and the error.
@@ -36,16 +37,18 @@ export function connectorMetric(
         correlation_id: dto.getHeader('correlation-id'),
         url: '',
     };
-    return () => {
+    const complete = (): Record<string, unknown> => {
         const query = path.indexOf('?');
         fields.created = new Date(endedAt).toISOString();
         tags.url = secrets.mask(origin + (query < 0 ? path : path.slice(0, query)), LONGEST_URL);
         return { fields, tags };
     };
+    const isLong = path.length > LONGEST_URL || (fields.response_error?.length ?? 0) > LONGEST_URL;
+    return isLong ? complete() : complete;
 }
 
 /** The body of `POST /logger/logs`, which the admin shows on its log page. */
-export function adminLogLine(level: ReportLevel, message: string, dto: AProcessDto, secrets: Secrets): object {
+export function adminLogLine(level: ReportLevel, message: string, dto: AProcessDto, secrets: Secrets): PostBody {
     return {
         previousNodeId: dto.getHeader('previous-node-id'),
         nodeId: dto.getHeader('node-id'),

@@ -139,9 +139,7 @@ export class EffectsSender extends CurlSender {
 
     /** Adds a masked line to the admin's log page. */
     public report(level: ReportLevel, message: string, dto: AProcessDto): void {
-        if (this.queue === undefined || isAxiosMocked()) return;
-        const line = adminLogLine(level, message, dto, this.secrets);
-        this.queue.post('/logger/logs', () => line);
+        if (!isAxiosMocked()) this.queue?.post('/logger/logs', adminLogLine(level, message, dto, this.secrets));
     }
 
     /** Waits for the calls under way, then for their metrics, a second at most. */

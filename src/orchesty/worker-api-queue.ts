@@ -6,10 +6,15 @@ import { Dialer } from '../http/dialer';
 import { causeOf } from '../http/failure';
 import type { WorkerApi } from './worker-api';
 
+/**
+ * A function is asked when its batch is sent, since doing all in one go takes half the CPU. A value is written at
+ * once, which lets go of the long texts that its own were cut from.
+ */
+export type PostBody = Record<string, unknown> | (() => Record<string, unknown>);
+
 interface Post {
     readonly path: string;
-    /** Asked when the batch is sent. Doing all in one go takes half the CPU. */
-    readonly value: () => object;
+    readonly body: string | (() => object);
 }
 
 const MOST_WAITING = 10_000;
@@ -39,13 +44,13 @@ export class WorkerApiQueue {
         private readonly log: Log,
     ) {}
 
-    public post(path: string, value: Post['value']): void {
+    public post(path: string, body: PostBody): void {
         if (this.isClosed) return;
         if (this.waiting.length >= MOST_WAITING) {
             this.drop(1, 'it is too slow');
             return;
         }
-        this.waiting.push({ path, value });
+        this.waiting.push({ path, body: typeof body === 'function' ? body : JSON.stringify(body) });
         this.schedule();
     }
 
@@ -110,12 +115,12 @@ export class WorkerApiQueue {
         const { origin, basePath, headers } = this.api;
         const options = { pipelining: MOST_PIPELINED, headersTimeout: 0, bodyTimeout: 0 };
         this.connection ??= new Connection(new Dialer(origin, this.settings.environment), options);
-        const posts = batch.map(({ path, value }) => ({
+        const posts = batch.map(({ path, body }) => ({
             method: 'POST',
             origin,
             path: basePath + path,
             headers,
-            body: JSON.stringify(value()),
+            body: typeof body === 'string' ? body : JSON.stringify(body()),
         }));
         const { connection } = this;
         const { socket } = connection;

@@ -1,3 +1,6 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { maskReplyText } from '../../src/orchesty/sender-failure';
 import { openSender, requestTo } from './support';
 import { closedUrl, startApi } from '../support/api';
 import { eventually } from '../support/cleanup';
@@ -55,6 +58,30 @@ test("a report reaches the admin's log masked, with no empty field for worker-ap
         nodeId: 'node-1',
     });
     expect(Object.values(JSON.parse(body))).not.toContain('');
+});
+
+test.each<[string, (sender: any, text: string) => void, number]>([
+    ['log line', (sender, text) => sender.report('error', text, dto()), 100_000],
+    ['URL', (sender, text) => sender.measure({ origin: 'http://api', path: `/?${text}` }, 200, 0, dto()), 100_000],
+    [
+        'error',
+        (sender, text) => {
+            const [request, named] = [{ origin: 'http://api', path: '/', headers: {} }, dto()];
+            named.addHeader('node-name', 'e');
+            sender.measure(request, 500, 0, named, () => maskReplyText(text, request as never, sender.secrets));
+        },
+        14_000,
+    ],
+])('a waiting post does not hold all of a long %s in memory', async (_, post, length) => {
+    setFlagsFromString('--expose-gc');
+    const collect = runInNewContext('gc');
+    const heap = () => (collect(), process.memoryUsage().heapUsed);
+    const workerApi = await startApi();
+    const { sender } = openSender({ WORKER_API_HOST: workerApi.url });
+    const before = heap();
+    for (let index = 0; index < 500; index++) post(sender, Buffer.alloc(length, `${index} `).toString());
+    expect((heap() - before) / 500).toBeLessThan(10_000);
+    await eventually(() => workerApi.requests.length === 500);
 });
 
 test('a burst arrives whole and once, on one connection', async () => {
