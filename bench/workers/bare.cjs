@@ -33,10 +33,11 @@ async function call(ids, method, path, body) {
     const created = new Date();
     const headers = body ? { 'content-type': 'application/json' } : {};
     const reply = await transport.send({ method, origin: API_URL, path, headers, body, timeoutMs: 30_000 });
-    metrics.post('/metrics/connectors', {
-        fields: { created, sent_request_total_duration: Date.now() - created, response_code: reply.status },
+    const [{ status }, duration] = [reply, Date.now() - created];
+    metrics.post('/metrics/connectors', () => ({
+        fields: { created, sent_request_total_duration: duration, response_code: status },
         tags: { user_id: ids.user, node_id: ids['node-id'], correlation_id: ids['correlation-id'], url: API_URL },
-    });
+    }));
     return reply.body.toString();
 }
 
