@@ -19,11 +19,11 @@ export function connectorsOf(command: Command): string {
     return command.optsWithGlobals<CommonOptions>().connectors;
 }
 
-/** Data goes to stdout. */
 export function json(): typeof import('../language/json') {
     return require('../language/json') as typeof import('../language/json');
 }
 
+/** Data goes to stdout. */
 export function print(text: string): void {
     process.stdout.write(`${text}\n`);
 }
