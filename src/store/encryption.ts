@@ -1,9 +1,12 @@
-import { hkdfSync } from 'node:crypto';
+import { hkdfSync, randomUUID } from 'node:crypto';
 import { seal, unseal } from '../base/cipher';
 import { EffectError } from '../base/errors';
 import type { Masker } from '../base/secrets';
 
 export const ENCRYPTED = 'aes-256-gcm:';
+
+/** What `run` and `dev` use for want of a CRYPT_SECRET. It ends with the process, so nothing is stored under it. */
+export const TEMPORARY_CRYPT_SECRET = randomUUID();
 
 /** Encrypts the value of a step that holds a secret. Masking it would change what a redelivery sends. */
 export class Encryption {
@@ -14,7 +17,8 @@ export class Encryption {
         password?: string,
         private readonly secrets?: Masker,
     ) {
-        if (password !== undefined) this.key = Buffer.from(hkdfSync('sha256', password, '', 'effects_steps', 32));
+        if (password !== undefined && password !== TEMPORARY_CRYPT_SECRET)
+            this.key = Buffer.from(hkdfSync('sha256', password, '', 'effects_steps', 32));
     }
 
     public toStored(value: string): string {

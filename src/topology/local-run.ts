@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { errorsIn, type Problem, ProblemsError } from '../config/problems';
 import type { HttpRequest, HttpResponse } from '../http/types';
 import type { ValueRecord } from '../language/value';
@@ -6,6 +5,7 @@ import type { LoadOptions, Runtime } from '../loading/load';
 import { startWorker, type Worker } from '../orchesty/worker';
 import type { Observation } from '../runtime/host';
 import { planOf } from '../runtime/jobs/plan';
+import { TEMPORARY_CRYPT_SECRET } from '../store/encryption';
 import { checkTopology } from './check';
 import { isEntry, type Topology } from './model';
 import { ParkedWaits } from './parked-waits';
@@ -171,7 +171,10 @@ export async function runTopology(options: LocalRunOptions): Promise<Summary> {
         const { offline } = options;
         const given = offline?.environment ?? options.environment ?? process.env;
         // The trace tells of failures already, and installs last no longer than the run.
-        const defaults = { LOG_LEVEL: given.LOG_LEVEL || 'error', CRYPT_SECRET: given.CRYPT_SECRET || randomUUID() };
+        const defaults = {
+            LOG_LEVEL: given.LOG_LEVEL || 'error',
+            CRYPT_SECRET: given.CRYPT_SECRET || TEMPORARY_CRYPT_SECRET,
+        };
         const environment = { ...given, ...defaults, ...services.environment };
         const worker = await startWorker({
             ...options,

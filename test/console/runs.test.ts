@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { applyEdit } from '../../src/console/dev/edit';
 import { fieldAsJson, indentJson } from '../../src/console/page/text';
 import { startApi } from '../support/api';
+import { tempFolder } from '../support/cleanup';
 import { effect, startProject, topologyOf } from './support';
 
 const CONFIG = 'connectors/effects.json';
@@ -87,6 +88,35 @@ test.each([
     for (const index of steps.keys()) await get(`${path}/step?index=${index}`);
     expect(responses.join()).not.toMatch(/\w{32}\.\w{32}/);
 });
+
+test.each(['', 'a-secret-set-since'])(
+    'a job that waits goes on in the next dev, whose CRYPT_SECRET is %j',
+    async (next) => {
+        const resume = { topology: 'main', node: 'back' };
+        const effects = {
+            key: { parameters: [{ name: 'token', defaultValue: '$(env:API_KEY)' }], map: '{key: token}' },
+            wait: effect('Receive.Http', { app: 'shop', key: 'node-key-1234', deadline: 'PT5M', resume }),
+            a: {
+                steps: [
+                    { id: 'key', effect: 'key' },
+                    { id: 'waited', effect: 'wait' },
+                    { id: 'end', value: 'key' },
+                ],
+            },
+            b: effect('Const', { message: 'done' }),
+        };
+        const files = { [CONFIG]: { effects }, [MAIN]: topologyOf('start -> a -> b\nstart:back -> a') };
+        const env = { API_KEY: 'key-of-the-worker-5678', EFFECTS_STORE: `sqlite:${tempFolder()}/effects.db` };
+        const first = await startProject(files, env);
+        await first.until(await first.run('main', '{}'), ({ steps }) => steps.at(-1)?.reason?.includes('Waiting'));
+        await first.close();
+        const { get, post, until } = await startProject(files, { ...env, CRYPT_SECRET: next });
+        await post(`waits/${(await get('operations')).rows[0].id}/complete`);
+        const [{ id }] = await until('topologies/main/runs', (runs) => runs.length);
+        const { steps } = await until(`runs/${id}`, ({ state }) => state === 'finished');
+        expect(steps.at(-1)).toMatchObject({ node: 'b', state: 'ok' });
+    },
+);
 
 describe('editing a masked message', () => {
     const original = '[{"id":1,"token":"aaaa"},{"id":2,"token":"bbbb"}]';

@@ -1,10 +1,10 @@
-import { randomUUID } from 'node:crypto';
 import { Secrets } from '../../base/secrets';
 import type { Environment } from '../../base/settings';
 import { maskWrittenCredentials } from '../../describing/written';
 import type { ValueRecord } from '../../language/value';
 import type { LoadOptions, Runtime } from '../../loading/load';
 import { startWorker, type Worker } from '../../orchesty/worker';
+import { TEMPORARY_CRYPT_SECRET } from '../../store/encryption';
 import type { Front } from './front';
 import { Rehearsals } from './rehearsal';
 
@@ -21,8 +21,6 @@ export interface WorkersOptions extends Pick<LoadOptions, 'observe' | 'writeLog'
 export class Workers {
     /** One for all, so that a secret which was removed stays masked in older messages. */
     public readonly secrets = new Secrets();
-    /** Installs last no longer than the process. */
-    private readonly cryptSecret = randomUUID();
     private readonly retiring = new Set<Promise<void>>();
     private current: Worker | undefined;
     private offline: Rehearsals | undefined;
@@ -55,7 +53,8 @@ export class Workers {
         const { front, callbackFront, environment: given, overrides, observe, writeLog } = this.options;
         const environment = {
             ...given,
-            CRYPT_SECRET: given.CRYPT_SECRET || this.cryptSecret,
+            // Installs last no longer than the process.
+            CRYPT_SECRET: given.CRYPT_SECRET || TEMPORARY_CRYPT_SECRET,
             CALLBACK_URL: given.CALLBACK_URL || callbackFront.url,
             ...overrides,
         };
