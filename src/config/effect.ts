@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { anyValue, setting } from './fields';
 import { memoryKeys } from './memory';
+import { ROUTE_KEYS } from './names';
 import { pagingSchema, watermarkSchema } from './paging';
 import { checkSchema, parameterSchema, transformKeys } from './parameter';
 import { reconcileSchema, stepsSchema, switchSchema } from './steps';
@@ -14,13 +15,6 @@ export const FORMS = ['implementation', 'steps', 'map', 'switch'] as const;
 /** An uncertain write has the outcome `timeout`, and a route of its own. */
 export const ROUTES = [...OUTCOMES, 'uncertain'] as const;
 export type RouteName = (typeof ROUTES)[number];
-
-export const ROUTE_KEYS = {
-    ok: 'ContinueOnOk',
-    fail: 'ContinueOnFail',
-    timeout: 'ContinueOnTimeout',
-    uncertain: 'ContinueOnUncertain',
-} as const;
 
 const DAY_SECONDS = 86_400;
 

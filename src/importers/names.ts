@@ -1,4 +1,4 @@
-import { ROUTE_KEYS } from '../config/effect';
+import { ROUTE_KEYS } from '../config/names';
 
 const LONGEST_NAME = 80;
 const FILLER = /^(?:swagger|openapi|open|oas|rest|restful|api|apis|the|an?|for|of|and|with|v?\d+)$/;

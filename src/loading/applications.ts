@@ -12,7 +12,7 @@ import { isRecord, type Value, type ValueRecord } from '../language/value';
 import { type AccountCalls, compileAccountCalls } from './account';
 import type { Authenticators } from './authenticators';
 import type { Surroundings } from './effect';
-import { NODE_NAME } from './placement';
+import { NODE_NAME } from '../config/names';
 import { checkSettingName, SettingsForm } from './settings-form';
 import { compileWebhook, type Webhook } from './webhooks';
 

@@ -1,5 +1,6 @@
 import type { Authenticate } from '../auth/define';
-import { type EffectDefinition, effectSchema, ROUTE_KEYS, sendsIdempotencyKey } from '../config/effect';
+import { type EffectDefinition, effectSchema, sendsIdempotencyKey } from '../config/effect';
+import { ROUTE_KEYS } from '../config/names';
 import type { Entry, Named } from '../config/sections';
 import type { Site } from '../config/site';
 import { builtInEffects } from '../effects';

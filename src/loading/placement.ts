@@ -1,6 +1,7 @@
 import { EffectError } from '../base/errors';
 import { suggest } from '../base/suggest';
-import { type ActivityDefinition, type RouteName, ROUTES, ROUTE_KEYS } from '../config/effect';
+import { type ActivityDefinition, type RouteName, ROUTES } from '../config/effect';
+import { NODE_NAME, ROUTE_KEYS } from '../config/names';
 import { findKey } from '../config/normalise';
 import type { Site } from '../config/site';
 import { toText } from '../language/json';
@@ -11,9 +12,6 @@ import { isAbsent, type Value, type ValueRecord } from '../language/value';
 import type { Effect, Placement, Routes } from '../runtime/running/effect';
 import type { Binding } from '../runtime/running/parameters';
 import { atListTime } from './list-clock';
-
-/** Names that a URL path and the bridge both take as they are. */
-export const NODE_NAME = /^(?!\.+$)[\w.-]+$/;
 
 const ROUTE_NAMES = new Set(Object.values(ROUTE_KEYS).map((key) => key.toLowerCase()));
 

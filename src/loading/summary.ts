@@ -1,4 +1,5 @@
-import { ROUTE_KEYS, ROUTES } from '../config/effect';
+import { ROUTES } from '../config/effect';
+import { ROUTE_KEYS } from '../config/names';
 import type { StartingOperation } from '../effects/topology-start';
 import { planOf } from '../runtime/jobs/plan';
 import type { Effect, Routes } from '../runtime/running/effect';

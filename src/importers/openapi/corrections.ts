@@ -1,21 +1,10 @@
-import { z } from 'zod';
-import { pagingSchema } from '../../config/paging';
 import { isRecord, type Value, type ValueRecord } from '../../language/value';
 import type { Draft, DraftRecord } from '../layout';
+import type { StatedPaging } from './paging/stated';
 
 /** The keys of an overlay that speak of the configuration. In a description they are ignored, since they may read secrets. */
 export const CORRECTIONS = { operation: ['x-effect', 'x-paging'], root: ['x-api', 'x-application'] } as const;
 export type CorrectionKey = (typeof CORRECTIONS)[keyof typeof CORRECTIONS][number];
-
-export const statedPaging = pagingSchema
-    .extend({ split: z.string(), parameter: z.string().optional(), sizeParameter: z.string().optional() })
-    .refine(({ type, parameter }) => (parameter === undefined) === (type === 'link' || type === 'nextUrl'), {
-        error: 'every type but "link" and "nextUrl" needs "parameter", and those two take none',
-    })
-    .refine(({ size, sizeParameter }) => sizeParameter === undefined || size !== undefined, {
-        error: '"sizeParameter" needs "size"',
-    });
-export type StatedPaging = z.output<typeof statedPaging> | false;
 
 /** What overlays say of the configuration, by the object of the description that they aim at. */
 export class Corrections {

@@ -1,5 +1,5 @@
 import { suggest } from '../../base/suggest';
-import { NODE_NAME } from '../../loading/placement';
+import { NODE_NAME } from '../../config/names';
 import { camelCase, operationName, UniqueNames } from '../names';
 import type { Part } from '../part';
 

@@ -1,13 +1,11 @@
 import { SourceError } from '../../base/errors';
-import { Secrets } from '../../base/secrets';
 import { suggest } from '../../base/suggest';
 import type { Document } from '../../config/document';
-import { type Problem, ProblemsError } from '../../config/problems';
-import { Site } from '../../config/site';
+import { ProblemsError } from '../../config/problems';
 import { toText } from '../../language/json';
 import type { StructurePath } from '../../language/structure';
 import { getField, isRecord, kindOf, setField, type Value, type ValueRecord } from '../../language/value';
-import { CORRECTIONS, Corrections, type StatedPaging, statedPaging } from './corrections';
+import { CORRECTIONS, Corrections } from './corrections';
 import { isMethod } from './operations';
 import { type Container, isContainer, type Target, targetsOf } from './overlay-target';
 
@@ -154,7 +152,7 @@ export class Overlaid implements Document {
                     fail("belongs to an operation, such as $.paths['/orders'].get");
                 if (key !== 'x-paging')
                     this.corrections.add(value, key, isRecord(patch) ? patch : fail('must be an object'));
-                else this.corrections.setPaging(value, patch !== false && pagingIn(patch, this, fail));
+                else this.corrections.setPaging(value, patch !== false && stated().pagingIn(patch, this, fail));
             }
         }
         for (const [field, item] of Object.entries(rest)) {
@@ -183,13 +181,7 @@ export class Overlaid implements Document {
     }
 }
 
-/** Read as configuration is, so that the same spellings hold and the same sentences name a mistake. */
-function pagingIn(patch: Value | undefined, document: Document, fail: (message: string) => never): StatedPaging {
-    if (!isRecord(patch)) return fail('must be false or an object');
-    const problems: Problem[] = [];
-    const paging = new Site(document, { environment: {}, secrets: new Secrets(), problems }).read(statedPaging, patch);
-    const [problem] = problems;
-    return problem === undefined && paging !== undefined
-        ? paging
-        : fail(`has a mistake: ${problem?.message.replace(/\.$/, '')}`);
+/** It needs the configuration's schemas, which most imports do not. */
+function stated(): typeof import('./paging/stated') {
+    return require('./paging/stated') as typeof import('./paging/stated');
 }

@@ -3,11 +3,11 @@ import { commonest } from '../../commonest';
 import type { DraftRecord } from '../../layout';
 import { passesRest } from '../body';
 import type { Call } from '../call';
-import type { StatedPaging } from '../corrections';
 import { plain } from '../shape';
 import { byCursor, type Evidence, flagsOf, type Guess, guessPaging } from './guess';
 import { factsIn, listIn, splitOf } from './list';
 import { type Candidate, PagingParameters } from './parameters';
+import type { StatedPaging } from './stated';
 
 /** How one operation is paged. */
 export interface Plan {
