@@ -145,7 +145,8 @@ export class Part {
 
     /** A list of words, or the one word given. */
     public words(key: string): string[] {
-        return [this.raw(key)].flat().filter((word) => typeof word === 'string');
+        const value = this.raw(key);
+        return (Array.isArray(value) ? value : [value]).filter((word) => typeof word === 'string');
     }
 
     public keys(): string[] {

@@ -9,6 +9,7 @@ export function plain(name: string): string {
 /** What a JSON reply, or a field of it, holds: by its schema, and by its example where the schema is silent. */
 export class Shape {
     private known: Shape[] | undefined;
+    private plainName: string | undefined;
 
     public constructor(
         public readonly schema: Schema | undefined,
@@ -18,7 +19,7 @@ export class Shape {
     ) {}
 
     public get name(): string {
-        return plain(this.keys.at(-1) ?? '');
+        return (this.plainName ??= plain(this.keys.at(-1) ?? ''));
     }
 
     /** As `split` and `paging` write it. */
