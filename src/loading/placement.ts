@@ -1,7 +1,7 @@
 import { EffectError } from '../base/errors';
 import { suggest } from '../base/suggest';
 import { type ActivityDefinition, type RouteName, ROUTES } from '../config/effect';
-import { NODE_NAME, ROUTE_KEYS } from '../config/names';
+import { ROUTE_KEYS } from '../config/names';
 import { findKey } from '../config/normalise';
 import type { Site } from '../config/site';
 import { toText } from '../language/json';
