@@ -4,7 +4,7 @@ import { Payload } from '../../language/payload';
 import type { Ending, FullWait } from '../../store/waits';
 import type { Message, Result } from '../running/result';
 import type { Execution } from '../steps/execution';
-import { parseStored, withFields } from './message';
+import { messageIn, parseStored } from './message';
 import { notesIn } from './transitions';
 import type { WaitingNode } from './waiting-node';
 
@@ -33,7 +33,8 @@ export async function resultOf(
 ): Promise<Result> {
     if (wait.failure !== null) return counted(JSON.parse(wait.failure) as Result, wait);
     // The delivery's own body, since an operator may have corrected it in the trash.
-    const body = Payload.ofText(withFields(wait.message ?? message.body, wait.data, waiting.receiver), true, Infinity);
+    const text = messageIn({ message: wait.message, data: wait.data, body: message.body }, waiting.receiver);
+    const body = Payload.ofText(text, true, Infinity);
     const failure = wait.ending === null ? undefined : FAILURES[wait.ending]?.(wait);
     const reply = { status: 200, ...(failure ?? choiceOf(wait, waiting)), body, notes: notesIn(wait) };
     return counted(await waiting.waiter.conclude(await waiting.callFor(execution, message), reply), wait);
