@@ -7,7 +7,7 @@ import { causeOf } from '../http/failure';
 import type { WorkerApi } from './worker-api';
 
 /**
- * A function is asked when its batch is sent, since doing all in one go takes half the CPU. A value is written at
+ * A function is asked when its batch is sent, since doing all in one go takes less CPU. A value is written at
  * once, which lets go of the long texts that its own were cut from.
  */
 export type PostBody = Record<string, unknown> | (() => Record<string, unknown>);
